@@ -1,0 +1,17 @@
+# Picture and label files for the samples and tools. The engine does not depend on this, nor this on the engine.
+add_library(texelnet_picture STATIC
+  files.cpp
+  inspect.cpp
+  labels.cpp
+  load.cpp
+  orientation.cpp
+  picture.cpp
+  resize.cpp
+  save.cpp
+  stb.cpp)
+target_compile_features(texelnet_picture PUBLIC cxx_std_20)
+target_include_directories(texelnet_picture PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/..")
+target_link_libraries(texelnet_picture PRIVATE stb::stb)
+
+# stb's warnings are not ours to fix.
+set_source_files_properties(stb.cpp PROPERTIES COMPILE_OPTIONS -w)

@@ -1,0 +1,58 @@
+#include <stb_image.h>
+
+#include <memory>
+
+#include "picture/files.h"
+#include "picture/inspect.h"
+#include "picture/orientation.h"
+#include "picture/picture.h"
+#include "picture/pixels.h"
+
+namespace texelnet::picture {
+namespace {
+
+constexpr std::size_t max_file_bytes = std::size_t{1} << 30;  // stb counts bytes in an int.
+
+std::uint8_t over_white(int value, int alpha) {
+  return static_cast<std::uint8_t>(255 - ((255 - value) * alpha + 127) / 255);
+}
+
+Picture decode(const std::string& file) {
+  constexpr int rgba_bytes = 4;
+  int width = 0;
+  int height = 0;
+  int stored_channels = 0;
+  const std::unique_ptr<stbi_uc, void (*)(void*)> rgba(
+      stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(file.data()), static_cast<int>(file.size()), &width,
+                            &height, &stored_channels, rgba_bytes),
+      stbi_image_free);
+  if (!rgba) {
+    const char* reason = stbi_failure_reason();
+    throw std::runtime_error(std::string("the file is damaged or unsupported (") +
+                             (reason ? reason : "no reason given") + ")");
+  }
+
+  Picture picture = blank_picture(width, height);
+  const stbi_uc* pixel = rgba.get();
+  for (std::size_t offset = 0; offset < picture.rgb.size(); offset += channels, pixel += rgba_bytes) {
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+      picture.rgb[offset + channel] = over_white(pixel[channel], pixel[3]);
+    }
+  }
+  return picture;
+}
+
+}  // namespace
+
+Picture load(const std::string& path) {
+  const std::string file = read_file(path, max_file_bytes);
+  try {
+    const Description description = inspect(file);
+    checked_pixel_count(description.width, description.height);  // Before the decoder allocates that much.
+    return turn_upright(decode(file), exif_orientation(description.exif));
+  } catch (const std::runtime_error& cause) {
+    throw std::runtime_error("cannot read " + path + ": " + cause.what());
+  }
+}
+
+}  // namespace texelnet::picture
