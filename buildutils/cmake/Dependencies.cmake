@@ -1,0 +1,8 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(nlohmann_json REQUIRED)
+if(USE_EGL)
+  find_package(OpenGL COMPONENTS EGL)
+endif()
+if(USE_GLFW)
+  find_package(glfw3 QUIET)
+endif()

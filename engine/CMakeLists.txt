@@ -1,0 +1,31 @@
+file(GLOB shader_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*.glsl)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set(embedder ${PROJECT_SOURCE_DIR}/buildutils/embed_shaders.py)
+add_custom_command(
+  OUTPUT ${generated}/shaders.hpp
+  COMMAND Python3::Interpreter ${embedder} ${PROJECT_SOURCE_DIR}/shaders ${generated}/shaders.hpp
+  DEPENDS ${embedder} ${shader_files}
+  COMMENT "Embedding shaders"
+  VERBATIM)
+
+# The tests link these objects directly, to reach what the library hides.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(texelnet_objects OBJECT ${sources} ${generated}/shaders.hpp)
+target_include_directories(texelnet_objects PUBLIC include . ${generated})
+target_link_libraries(texelnet_objects PRIVATE nlohmann_json::nlohmann_json)
+target_compile_definitions(texelnet_objects PRIVATE JSON_NO_IO)
+
+if(USE_EGL AND TARGET OpenGL::EGL)
+  target_link_libraries(texelnet_objects PUBLIC OpenGL::EGL)
+  target_compile_definitions(texelnet_objects PUBLIC TEXELNET_EGL)
+endif()
+if(USE_GLFW AND TARGET glfw)
+  target_link_libraries(texelnet_objects PUBLIC glfw)
+  target_compile_definitions(texelnet_objects PUBLIC TEXELNET_GLFW)
+endif()
+
+add_library(texelnet)
+add_library(texelnet::texelnet ALIAS texelnet)
+target_link_libraries(texelnet PRIVATE texelnet_objects)
+target_include_directories(texelnet PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_compile_features(texelnet PUBLIC cxx_std_20)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+
+#include "texelnet/tensor.hpp"
+
+namespace texelnet {
+
+bool is_floating(DataType type);
+
+// Bytes of one element in a file. Throws for a number that is no DataType.
+std::size_t size_of(DataType type);
+
+// The type with this ONNX number. Throws if texelnet has none.
+DataType data_type_from_number(std::int64_t number);
+
+}  // namespace texelnet

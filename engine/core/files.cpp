@@ -1,0 +1,42 @@
+#include "core/files.hpp"
+
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+#include "core/text.hpp"
+
+namespace texelnet {
+namespace {
+
+// Protocol buffers, and so ONNX files, end here too.
+constexpr std::int64_t max_file_bytes = (std::int64_t{1} << 31) - 1;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { (void)std::fclose(file); }
+};
+
+[[noreturn]] void fail_to_read(const std::string& path, int error) {
+  fail(ErrorCode::io, path, ": ", std::generic_category().message(error));
+}
+
+}  // namespace
+
+std::vector<std::byte> read_file(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) fail_to_read(path, errno);
+  if (S_ISDIR(status.st_mode)) fail_to_read(path, EISDIR);
+  if (!S_ISREG(status.st_mode)) fail(ErrorCode::io, path, ": not a regular file");
+  require_support(status.st_size <= max_file_bytes, path, ": its ", status.st_size, " bytes are past the 2 GiB limit");
+
+  const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "rb"));
+  if (!file) fail_to_read(path, errno);
+  std::vector<std::byte> bytes(static_cast<std::size_t>(status.st_size));
+  if (!bytes.empty() && std::fread(bytes.data(), 1, bytes.size(), file.get()) != bytes.size()) fail_to_read(path, EIO);
+  return bytes;
+}
+
+}  // namespace texelnet

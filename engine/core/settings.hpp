@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "texelnet/options.hpp"
+
+namespace texelnet {
+
+// What an Options object holds.
+struct Settings {
+  Precision precision = Precision::fp16;
+  Limits limits = Limits::device;
+  std::map<std::string, Shape> shapes;
+  std::map<std::string, std::string> hints;
+  std::function<void(double)> progress;
+
+  // The hint's value, or "".
+  std::string hint(const std::string& key) const;
+};
+
+}  // namespace texelnet

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "texelnet/tensor.hpp"
+
+namespace texelnet {
+
+using Index = std::int64_t;
+
+inline constexpr int max_rank = 6;
+
+// Shaders count elements in 32 bits, with room to spare for padding.
+inline constexpr Index max_elements = Index{1} << 30;
+
+constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
+constexpr Index round_up(Index a, Index b) { return ceil_div(a, b) * b; }
+constexpr Index floor_mod(Index a, Index b) { return ((a % b) + b) % b; }
+constexpr Index floor_div(Index a, Index b) { return (a - floor_mod(a, b)) / b; }
+
+inline int rank_of(const Shape& shape) { return static_cast<int>(shape.size()); }
+
+// Throws for a negative size, or past max_elements.
+Index element_count(const Shape& shape);
+
+// The elements in axes `first` up to but without `last`.
+Index element_count(const Shape& shape, int first, int last);
+
+// The row-major distance between neighbours along each axis.
+Shape strides_of(const Shape& shape);
+
+// `axis` counted from the front. Throws if it is out of range.
+int resolve_axis(Index axis, int rank);
+
+// Resolves each axis. Throws if one appears twice.
+std::vector<int> resolve_axes(const std::vector<Index>& axes, int rank);
+
+// `shape` with ones in front, up to `rank`.
+Shape with_rank(Shape shape, int rank);
+
+// The shape that both broadcast to, by NumPy's rules. Throws if there is none.
+Shape broadcast_shapes(const Shape& a, const Shape& b);
+
+// Throws unless `from` broadcasts to exactly `to`.
+void require_broadcast(const Shape& from, const Shape& to);
+
+// Steps `position` to the next element in row-major order.
+void advance(Shape& position, const Shape& shape);
+
+// Calls `visit(i, j)` for each element i of `to`, where j is the element of `from` that is broadcast onto it.
+template <class Visit>
+void for_each_broadcast(const Shape& from, const Shape& to, const Visit& visit) {
+  const Shape padded = with_rank(from, rank_of(to));
+  const Shape strides = strides_of(padded);
+  Shape position(to.size());
+  for (Index i = 0, count = element_count(to); i < count; ++i, advance(position, to)) {
+    Index j = 0;
+    for (std::size_t axis = 0; axis < to.size(); ++axis) j += padded[axis] == 1 ? 0 : position[axis] * strides[axis];
+    visit(i, j);
+  }
+}
+
+}  // namespace texelnet

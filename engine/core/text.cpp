@@ -1,0 +1,47 @@
+#include "core/text.hpp"
+
+#include <array>
+#include <cstdio>
+
+namespace texelnet {
+
+void Piece::append_to(std::string& out) const {
+  switch (kind_) {
+    case Kind::text:
+      out += text_;
+      break;
+    case Kind::shape:
+      out += to_string(*shape_);
+      break;
+    case Kind::type:
+      out += to_string(static_cast<DataType>(integer_));
+      break;
+    case Kind::integer:
+      out += std::to_string(integer_);
+      break;
+    case Kind::real: {
+      std::array<char, 32> digits{};
+      (void)std::snprintf(digits.data(), digits.size(), "%.4g", real_);
+      out += digits.data();
+    }
+  }
+}
+
+std::string concatenate(std::initializer_list<Piece> pieces) {
+  std::string out;
+  for (const Piece& piece : pieces) piece.append_to(out);
+  return out;
+}
+
+void throw_error(ErrorCode code, std::initializer_list<Piece> pieces) { throw Error(code, concatenate(pieces)); }
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string out;
+  for (const std::string& part : parts) {
+    if (&part != parts.data()) out += separator;
+    out += part;
+  }
+  return out;
+}
+
+}  // namespace texelnet

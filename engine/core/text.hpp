@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "texelnet/error.hpp"
+#include "texelnet/tensor.hpp"
+
+namespace texelnet {
+
+// One part of a message. It formats nothing until asked, so a check that passes costs no allocation.
+// NOLINTBEGIN(google-explicit-constructor)
+class Piece {
+ public:
+  Piece(const char* text) : text_(text) {}
+  Piece(std::string_view text) : text_(text) {}
+  Piece(const std::string& text) : text_(text) {}
+  Piece(const Shape& shape) : kind_(Kind::shape), shape_(&shape) {}
+  Piece(DataType type) : kind_(Kind::type), integer_(static_cast<std::int64_t>(type)) {}
+  Piece(double number) : kind_(Kind::real), real_(number) {}
+  template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
+  Piece(Integer number) : kind_(Kind::integer), integer_(static_cast<std::int64_t>(number)) {}
+
+  void append_to(std::string& out) const;
+
+ private:
+  enum class Kind { text, shape, type, integer, real } kind_ = Kind::text;
+  std::string_view text_;
+  const Shape* shape_ = nullptr;
+  std::int64_t integer_ = 0;
+  double real_ = 0;
+};
+// NOLINTEND(google-explicit-constructor)
+
+std::string concatenate(std::initializer_list<Piece> pieces);
+[[noreturn]] void throw_error(ErrorCode code, std::initializer_list<Piece> pieces);
+
+// The parts as one string. Streams would do, but they are too big for the web build.
+template <class... Parts>
+std::string text(const Parts&... parts) {
+  return concatenate({Piece(parts)...});
+}
+
+template <class... Parts>
+[[noreturn]] void fail(ErrorCode code, const Parts&... parts) {
+  throw_error(code, {Piece(parts)...});
+}
+
+// Fails with invalid_argument unless `condition` holds.
+template <class... Parts>
+void require(bool condition, const Parts&... parts) {
+  if (!condition) fail(ErrorCode::invalid_argument, parts...);
+}
+
+// Fails with unsupported unless `condition` holds.
+template <class... Parts>
+void require_support(bool condition, const Parts&... parts) {
+  if (!condition) fail(ErrorCode::unsupported, parts...);
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+}  // namespace texelnet

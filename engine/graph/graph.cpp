@@ -1,0 +1,45 @@
+#include "graph/graph.hpp"
+
+#include "core/text.hpp"
+
+namespace texelnet::graph {
+
+Integers Call::integers(int i) const {
+  if (!has(i)) return {};
+  const Tensor converted = value(i).cast(DataType::int64);
+  return {converted.integers().begin(), converted.integers().end()};
+}
+
+std::vector<float> Call::floats(int i) const {
+  if (!has(i)) return {};
+  const Tensor converted = value(i).cast(DataType::float32);
+  return {converted.floats().begin(), converted.floats().end()};
+}
+
+std::string Node::label() const { return text(op, " \"", name, "\""); }
+
+Call Graph::call_of(const Node& node) const {
+  Call call{node.attributes, {}, static_cast<int>(node.outputs.size())};
+  for (int id : node.inputs) call.inputs.push_back(id == no_value ? nullptr : &values[id]);
+  return call;
+}
+
+std::vector<TensorInfo> Graph::describe(const std::vector<Port>& ports) const {
+  std::vector<TensorInfo> infos;
+  infos.reserve(ports.size());
+  for (const Port& port : ports) infos.push_back({port.name, values[port.value].shape, values[port.value].type});
+  return infos;
+}
+
+std::vector<int> Graph::reader_counts() const {
+  std::vector<int> counts(values.size());
+  for (const Port& port : outputs) ++counts[port.value];
+  for (const Node& node : nodes) {
+    for (int id : node.inputs) {
+      if (id != no_value) ++counts[id];
+    }
+  }
+  return counts;
+}
+
+}  // namespace texelnet::graph

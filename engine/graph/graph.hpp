@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/operator.hpp"
+#include "texelnet/network.hpp"
+
+namespace texelnet::graph {
+
+inline constexpr int no_value = -1;
+
+// What a Layer object holds.
+struct LayerData {
+  std::string op;
+  std::shared_ptr<const Operator> definition;
+  std::string name = {};
+  Attributes attributes = {};
+  std::map<int, Tensor> operands = {};
+  int output_count = 1;
+};
+
+// A layer in its place. Inputs and outputs are indices into Graph::values.
+struct Node {
+  std::string op;
+  std::string name;
+  std::shared_ptr<const Operator> definition;
+  Attributes attributes;
+  std::vector<int> inputs;
+  std::vector<int> outputs;
+
+  // Set by fold_affine(): what the outputs undergo besides, and the layers that this stands for.
+  std::optional<ChannelAffine> affine = {};
+  std::vector<std::string> folded = {};
+
+  // How messages name it.
+  std::string label() const;
+};
+
+struct Port {
+  std::string name;
+  int value = no_value;
+};
+
+// A network as data. Every node comes after those that it reads.
+struct Graph {
+  std::vector<Operand> values;
+  std::vector<Node> nodes;
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+
+  Call call_of(const Node& node) const;
+  std::vector<TensorInfo> describe(const std::vector<Port>& ports) const;
+
+  // For each value, how many node inputs and graph outputs read it.
+  std::vector<int> reader_counts() const;
+};
+
+// The library's way into the public handles.
+struct Access {
+  static const Graph& graph(const Network& network);
+  static const LayerData& data(const Layer& layer);
+  static LayerData& edit(Layer& layer) { return layer.edit(); }
+};
+
+}  // namespace texelnet::graph

@@ -1,0 +1,51 @@
+#include "texelnet/layer.hpp"
+
+#include "core/text.hpp"
+#include "graph/graph.hpp"
+
+namespace texelnet {
+
+const graph::LayerData& graph::Access::data(const Layer& layer) {
+  require(layer.data_ != nullptr, "the layer was moved from");
+  return *layer.data_;
+}
+
+Layer::Layer(graph::LayerData data) : data_(std::make_shared<graph::LayerData>(std::move(data))) {}
+
+graph::LayerData& Layer::edit() {
+  // Copies share their data, so each change makes new data.
+  data_ = std::make_shared<graph::LayerData>(graph::Access::data(*this));
+  return *data_;
+}
+
+Layer& Layer::set(const std::string& attribute, Attribute value) {
+  edit().attributes.values[attribute] = std::move(value);
+  return *this;
+}
+
+Layer& Layer::operand(int position, Tensor constant) {
+  graph::LayerData& data = edit();
+  require(position >= 0 && position < data.definition->signature().max_inputs, data.op, " has no input ", position);
+  if (constant) {
+    data.operands[position] = std::move(constant);
+  } else {
+    data.operands.erase(position);
+  }
+  return *this;
+}
+
+Layer& Layer::outputs(int count) {
+  graph::LayerData& data = edit();
+  require(count >= 1, data.op, " needs at least one output");
+  const int most = data.definition->signature().max_outputs;
+  require_support(count <= most, data.op, " gives at most ", most, most == 1 ? " output" : " outputs", ", not ", count);
+  data.output_count = count;
+  return *this;
+}
+
+Layer& Layer::named(std::string name) {
+  edit().name = std::move(name);
+  return *this;
+}
+
+}  // namespace texelnet

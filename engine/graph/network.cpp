@@ -1,0 +1,91 @@
+#include "texelnet/network.hpp"
+
+#include <algorithm>
+
+#include "core/data_type.hpp"
+#include "core/text.hpp"
+#include "graph/graph.hpp"
+
+namespace texelnet {
+namespace {
+
+int add_value(graph::Graph& graph, graph::Operand operand) {
+  graph.values.push_back(std::move(operand));
+  return static_cast<int>(graph.values.size()) - 1;
+}
+
+void require_new_name(const std::vector<graph::Port>& ports, const std::string& name, const char* kind) {
+  const bool taken = std::any_of(ports.begin(), ports.end(), [&](const auto& port) { return port.name == name; });
+  require(!taken, "the network already has an ", kind, " called \"", name, "\"");
+}
+
+}  // namespace
+
+const graph::Graph& graph::Access::graph(const Network& network) {
+  static const Graph empty;
+  return network.graph_ ? *network.graph_ : empty;
+}
+
+Value Value::then(const Layer& layer, const std::vector<Value>& others) const { return then_all(layer, others)[0]; }
+
+std::vector<Value> Value::then_all(const Layer& layer, const std::vector<Value>& others) const {
+  const graph::LayerData& data = graph::Access::data(layer);
+  require(graph_ != nullptr, data.op, " was applied to an empty value");
+  const std::string name = data.name.empty() ? text(data.op, "_", graph_->nodes.size()) : data.name;
+  graph::Node node{data.op, name, data.definition, data.attributes, {id_}, {}};
+
+  for (const Value& other : others) {
+    require(!other || other.graph_ == graph_, node.label(), " reads a value from another network");
+    node.inputs.push_back(other.id_);
+  }
+  for (const auto& [position, constant] : data.operands) {
+    if (static_cast<int>(node.inputs.size()) < position) node.inputs.resize(position, graph::no_value);
+    node.inputs.insert(node.inputs.begin() + position, add_value(*graph_, graph::operand_of(constant)));
+  }
+  while (node.inputs.back() == graph::no_value) node.inputs.pop_back();
+
+  std::vector<Value> results;
+  for (int i = 0; i < data.output_count; ++i) {
+    node.outputs.push_back(add_value(*graph_, {}));
+    results.push_back({graph_, node.outputs.back()});
+  }
+  graph_->nodes.push_back(std::move(node));
+  return results;
+}
+
+Network::Network() = default;
+Network::~Network() = default;
+Network::Network(Network&& other) noexcept = default;
+Network& Network::operator=(Network&& other) noexcept = default;
+
+graph::Graph& Network::edit() {
+  if (!graph_) graph_ = std::make_shared<graph::Graph>();
+  return *graph_;
+}
+
+Value Network::input(const std::string& name, Shape shape, DataType type) {
+  graph::Graph& graph = edit();
+  require_new_name(graph.inputs, name, "input");
+  for (Index size : shape) require(size >= any_size, "the input \"", name, "\" has a negative size: ", shape);
+  graph.inputs.push_back({name, add_value(graph, {std::move(shape), data_type_from_number(static_cast<int>(type))})});
+  return {graph_, graph.inputs.back().value};
+}
+
+Value Network::constant(Tensor tensor) {
+  require(static_cast<bool>(tensor), "a constant needs a tensor");
+  const int id = add_value(edit(), {tensor.shape(), tensor.type(), std::move(tensor)});
+  return {graph_, id};
+}
+
+void Network::output(const std::string& name, const Value& value) {
+  require(value && value.graph_ == graph_, "the output \"", name, "\" is not a value of this network");
+  require_new_name(graph_->outputs, name, "output");
+  graph_->outputs.push_back({name, value.id_});
+}
+
+std::vector<TensorInfo> Network::inputs() const {
+  const graph::Graph& graph = graph::Access::graph(*this);
+  return graph.describe(graph.inputs);
+}
+
+}  // namespace texelnet

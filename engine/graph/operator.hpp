@@ -1,0 +1,85 @@
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <vector>
+
+#include "core/shape.hpp"
+#include "graph/attributes.hpp"
+#include "texelnet/tensor.hpp"
+
+namespace texelnet::graph {
+
+// What is known of one tensor in a graph.
+struct Operand {
+  Shape shape;
+  DataType type = DataType::float32;
+  Tensor value = {};  // Set for constants, and for every input of a reference.
+};
+
+inline Operand operand_of(const Tensor& tensor) { return {tensor.shape(), tensor.type(), tensor}; }
+
+// y = x * scale + shift, with one pair for each channel.
+struct ChannelAffine {
+  std::vector<float> scale;
+  std::vector<float> shift;
+};
+
+// One use of an operator.
+struct Call {
+  const Attributes& attributes;
+  std::vector<const Operand*> inputs;  // Null where an optional input is left out.
+  int output_count = 1;
+
+  int count() const { return static_cast<int>(inputs.size()); }
+  bool has(int i) const { return i < count() && inputs[i] != nullptr; }
+  const Shape& shape(int i = 0) const { return inputs[i]->shape; }
+  int rank(int i = 0) const { return rank_of(shape(i)); }
+  DataType type(int i = 0) const { return inputs[i]->type; }
+  const Tensor& value(int i = 0) const { return inputs[i]->value; }
+
+  // A constant input's elements, converted. Empty if the input is left out.
+  Integers integers(int i) const;
+  std::vector<float> floats(int i) const;
+};
+
+// What can be checked before any size is known.
+struct Signature {
+  static constexpr int many = 1 << 20;
+
+  int min_inputs = 1;
+  int max_inputs = 1;
+  std::vector<int> constant_inputs = {};  // These must be known when the engine is built.
+  int max_outputs = 1;
+  bool reads_only_shapes = false;  // Its result is a constant whatever its inputs hold.
+  bool folds_only = false;         // It has no shader, so every input must be constant.
+};
+
+// What a layer means. Errors need not name the layer: the caller adds that.
+class Operator {
+ public:
+  Operator() = default;
+  Operator(const Operator&) = delete;
+  Operator& operator=(const Operator&) = delete;
+  virtual ~Operator() = default;
+
+  virtual Signature signature() const { return {}; }
+
+  // Throws for attributes that no input could make right.
+  virtual void check(const Attributes& /*attributes*/) const {}
+
+  // The shapes and types of the outputs. It validates the call, so the other methods need not.
+  virtual std::vector<Operand> infer(const Call& call) const = 0;
+
+  // The outputs, computed plainly on the CPU. The caller casts them to the types in `outputs`.
+  virtual std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const = 0;
+  virtual bool has_reference() const { return true; }
+
+  // Set if the call only scales and shifts each channel of its one input that is not constant.
+  virtual std::optional<ChannelAffine> as_affine(const Call& /*call*/) const { return std::nullopt; }
+
+  // Whether the call can take a following ChannelAffine into its weights.
+  virtual bool absorbs_affine(const Call& /*call*/) const { return false; }
+};
+
+}  // namespace texelnet::graph

@@ -1,0 +1,181 @@
+#include "graph/resolve.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace texelnet::graph {
+namespace {
+
+bool is_open(const Shape& shape) { return std::find(shape.begin(), shape.end(), any_size) != shape.end(); }
+
+void drop_unused_nodes(Graph& graph) {
+  std::vector<bool> needed(graph.values.size());
+  for (const Port& port : graph.outputs) needed[port.value] = true;
+  std::vector<Node> kept;
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    const auto is_wanted = [&](int id) { return needed[id] && !graph.values[id].value; };
+    if (std::none_of(node->outputs.begin(), node->outputs.end(), is_wanted)) continue;
+    for (int id : node->inputs) {
+      if (id != no_value) needed[id] = true;
+    }
+    kept.push_back(std::move(*node));
+  }
+  graph.nodes.assign(std::make_move_iterator(kept.rbegin()), std::make_move_iterator(kept.rend()));
+  for (std::size_t id = 0; id < needed.size(); ++id) {
+    if (!needed[id]) graph.values[id].value = {};
+  }
+}
+
+// Walks the nodes in order. It carries on past a failure, so that one message can list them all.
+class Resolver {
+ public:
+  explicit Resolver(Graph& graph) : graph_(graph), sized_(graph.values.size(), true), varies_(graph.values.size()) {
+    drop_unused_nodes(graph_);
+    for (const Port& port : graph_.inputs) {
+      varies_[port.value] = true;
+      sized_[port.value] = !is_open(graph_.values[port.value].shape);
+    }
+    for (const Node& node : graph_.nodes) visit(node);
+  }
+
+  std::vector<std::string> problems;
+  ErrorCode code = ErrorCode::invalid_argument;
+
+ private:
+  void visit(const Node& node) {
+    const Signature signature = node.definition->signature();
+    bool sized = true;
+    bool varies = false;
+    for (int id : node.inputs) {
+      sized = sized && (id == no_value || sized_[id]);
+      varies = varies || (id != no_value && varies_[id] && !signature.reads_only_shapes);
+    }
+    try {
+      check(node, signature);
+      if (sized) infer(node, varies || !node.definition->has_reference());
+    } catch (const Error& error) {
+      problems.push_back(text(node.label(), ": ", error.what()));
+      if (error.code() == ErrorCode::unsupported) code = error.code();
+      sized = false;
+    }
+    for (int id : node.outputs) {
+      sized_[id] = sized;
+      varies_[id] = sized ? !graph_.values[id].value : varies;
+    }
+  }
+
+  void check(const Node& node, const Signature& signature) const {
+    const int count = static_cast<int>(node.inputs.size());
+    require(count <= signature.max_inputs, "it takes at most ", signature.max_inputs, " inputs, not ", count);
+    const int required =
+        signature.max_inputs == Signature::many ? std::max(count, signature.min_inputs) : signature.min_inputs;
+    for (int i = 0; i < std::max(count, required); ++i) {
+      const bool given = i < count && node.inputs[i] != no_value;
+      require(given || i >= required, "input ", i, " is missing");
+      const auto& constants = signature.constant_inputs;
+      const bool must_be_constant = signature.folds_only || std::count(constants.begin(), constants.end(), i) != 0;
+      require_support(!given || !must_be_constant || !varies_[node.inputs[i]], "input ", i,
+                      " must be a constant, but it depends on the values of the network's inputs");
+    }
+    node.definition->check(node.attributes);
+  }
+
+  void infer(const Node& node, bool varies) {
+    const std::vector<Operand> outputs = node.definition->infer(graph_.call_of(node));
+    for (std::size_t i = 0; i < node.outputs.size(); ++i) {
+      Operand& output = graph_.values[node.outputs[i]] = outputs.at(i);
+      if (element_count(output.shape) == 0) output.value = Tensor(output.shape, {}).cast(output.type);
+      require_support(!varies || rank_of(output.shape) <= max_rank, "its output of shape ", output.shape,
+                      " has more than ", max_rank, " axes");
+    }
+    const auto is_empty = [&](int id) { return element_count(graph_.values[id].shape) == 0; };
+    if (varies || std::all_of(node.outputs.begin(), node.outputs.end(), is_empty)) return;
+    const std::vector<Tensor> results = run_reference(graph_, node);
+    for (std::size_t i = 0; i < node.outputs.size(); ++i) graph_.values[node.outputs[i]].value = results[i];
+  }
+
+  Graph& graph_;
+  std::vector<bool> sized_;
+  std::vector<bool> varies_;
+};
+
+void apply_shape(Graph& graph, const std::string& name, const Shape& given) {
+  std::vector<std::string> names;
+  for (const Port& port : graph.inputs) {
+    names.push_back(port.name);
+    if (port.name != name) continue;
+    Shape& declared = graph.values[port.value].shape;
+    const auto fits = [](Index size, Index wanted) { return size == any_size || size == wanted; };
+    require(std::equal(declared.begin(), declared.end(), given.begin(), given.end(), fits), "the input \"", name,
+            "\" has shape ", declared, ", which ", given, " does not fit");
+    declared = given;
+    return;
+  }
+  fail(ErrorCode::invalid_argument, "there is no input called \"", name, "\"; the inputs are: ", join(names, ", "));
+}
+
+}  // namespace
+
+Graph resolve(const Graph& graph, const std::map<std::string, Shape>& shapes) {
+  require(!graph.outputs.empty(), "the network has no outputs");
+  Graph resolved = graph;
+  for (const auto& [name, shape] : shapes) apply_shape(resolved, name, shape);
+  for (const Port& port : resolved.inputs) {
+    const Shape& shape = resolved.values[port.value].shape;
+    require(!is_open(shape), "the input \"", port.name, "\" has open sizes (", shape, "): give its shape");
+    require(element_count(shape) > 0, "the input \"", port.name, "\" is empty: ", shape);
+    require_support(rank_of(shape) <= max_rank, "the input \"", port.name, "\" has more than ", max_rank, " axes");
+  }
+  const Resolver resolver(resolved);
+  if (!resolver.problems.empty()) fail(resolver.code, join(resolver.problems, "\n"));
+  drop_unused_nodes(resolved);
+  return resolved;
+}
+
+std::vector<std::string> find_problems(const Graph& graph) {
+  Graph scratch = graph;
+  return Resolver(scratch).problems;
+}
+
+std::vector<Tensor> run_reference(const Graph& graph, const Node& node) {
+  std::vector<Operand> outputs;
+  outputs.reserve(node.outputs.size());
+  for (int id : node.outputs) outputs.push_back(graph.values[id]);
+  std::vector<Tensor> results = node.definition->reference(graph.call_of(node), outputs);
+  results.resize(outputs.size());
+  for (std::size_t i = 0; i < outputs.size(); ++i) results[i] = results[i].cast(outputs[i].type);
+  return results;
+}
+
+std::vector<Tensor> conform_inputs(const Graph& graph, const std::vector<Tensor>& inputs) {
+  require(inputs.size() == graph.inputs.size(), "the network takes ", graph.inputs.size(),
+          graph.inputs.size() == 1 ? " input" : " inputs", ", not ", inputs.size());
+  std::vector<Tensor> conformed;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const Port& port = graph.inputs[i];
+    const Operand& expected = graph.values[port.value];
+    require(static_cast<bool>(inputs[i]), "the input \"", port.name, "\" is missing");
+    require(inputs[i].shape() == expected.shape, "the input \"", port.name, "\" must have shape ", expected.shape,
+            ", not ", inputs[i].shape());
+    conformed.push_back(inputs[i].cast(expected.type));
+  }
+  return conformed;
+}
+
+std::vector<Tensor> evaluate(const Graph& graph, const std::vector<Tensor>& inputs) {
+  Graph filled = graph;
+  const std::vector<Tensor> conformed = conform_inputs(graph, inputs);
+  for (std::size_t i = 0; i < conformed.size(); ++i) filled.values[graph.inputs[i].value].value = conformed[i];
+  for (const Node& node : graph.nodes) {
+    require_support(node.definition->has_reference(), node.label(), " has no CPU reference");
+    const std::vector<Tensor> results = run_reference(filled, node);
+    for (std::size_t i = 0; i < results.size(); ++i) filled.values[node.outputs[i]].value = results[i];
+  }
+  std::vector<Tensor> values;
+  values.reserve(filled.values.size());
+  for (const Operand& operand : filled.values) values.push_back(operand.value);
+  return values;
+}
+
+}  // namespace texelnet::graph

@@ -1,0 +1,14 @@
+#pragma once
+
+/// \file
+/// The whole C++ API.
+
+#include "texelnet/context.hpp"
+#include "texelnet/custom_layer.hpp"
+#include "texelnet/engine.hpp"
+#include "texelnet/error.hpp"
+#include "texelnet/layers.hpp"
+#include "texelnet/network.hpp"
+#include "texelnet/options.hpp"
+#include "texelnet/tensor.hpp"
+#include "texelnet/weights.hpp"
