@@ -1,4 +1,4 @@
-#include "picture/files.h"
+#include "picture/files.hpp"
 
 #include <unistd.h>
 

@@ -1,10 +1,10 @@
-#include "picture/inspect.h"
+#include "picture/inspect.hpp"
 
 #include <array>
 #include <stdexcept>
 #include <string>
 
-#include "picture/bytes.h"
+#include "picture/bytes.hpp"
 
 namespace texelnet::picture {
 namespace {

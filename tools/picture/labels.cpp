@@ -1,11 +1,11 @@
-#include "picture/labels.h"
+#include "picture/labels.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <stdexcept>
 #include <string_view>
 
-#include "picture/files.h"
+#include "picture/files.hpp"
 
 namespace texelnet::picture {
 namespace {

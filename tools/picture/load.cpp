@@ -2,11 +2,11 @@
 
 #include <memory>
 
-#include "picture/files.h"
-#include "picture/inspect.h"
-#include "picture/orientation.h"
-#include "picture/picture.h"
-#include "picture/pixels.h"
+#include "picture/files.hpp"
+#include "picture/inspect.hpp"
+#include "picture/orientation.hpp"
+#include "picture/picture.hpp"
+#include "picture/pixels.hpp"
 
 namespace texelnet::picture {
 namespace {

@@ -1,9 +1,9 @@
-#include "picture/orientation.h"
+#include "picture/orientation.hpp"
 
 #include <algorithm>
 
-#include "picture/bytes.h"
-#include "picture/pixels.h"
+#include "picture/bytes.hpp"
+#include "picture/pixels.hpp"
 
 namespace texelnet::picture {
 

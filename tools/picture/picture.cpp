@@ -1,8 +1,8 @@
-#include "picture/picture.h"
+#include "picture/picture.hpp"
 
 #include <algorithm>
 
-#include "picture/pixels.h"
+#include "picture/pixels.hpp"
 
 namespace texelnet::picture {
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "picture/picture.h"
-#include "picture/pixels.h"
+#include "picture/picture.hpp"
+#include "picture/pixels.hpp"
 
 namespace texelnet::picture {
 namespace {

@@ -3,9 +3,9 @@
 #include <cctype>
 #include <filesystem>
 
-#include "picture/files.h"
-#include "picture/picture.h"
-#include "picture/pixels.h"
+#include "picture/files.hpp"
+#include "picture/picture.hpp"
+#include "picture/pixels.hpp"
 
 namespace texelnet::picture {
 namespace {

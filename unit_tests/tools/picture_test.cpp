@@ -1,4 +1,4 @@
-#include "picture/picture.h"
+#include "picture/picture.hpp"
 
 #include <gtest/gtest.h>
 #include <sys/resource.h>
@@ -10,8 +10,8 @@
 #include <functional>
 #include <random>
 
-#include "picture/files.h"
-#include "picture/labels.h"
+#include "picture/files.hpp"
+#include "picture/labels.hpp"
 
 namespace texelnet::picture {
 namespace {
@@ -20,8 +20,6 @@ namespace fs = std::filesystem;
 using namespace std::string_literals;
 using Bytes = std::vector<std::uint8_t>;
 using Labels = std::vector<std::string>;
-
-// ---- Fixtures ----
 
 Picture grey(int width, int height, const Bytes& values) {
   Picture picture{width, height, {}};
@@ -134,8 +132,6 @@ class PictureFiles : public testing::Test {
   const fs::path folder = fs::temp_directory_path() / ("texelnet-test-" + std::to_string(std::random_device()()));
 };
 
-// ---- Loading ----
-
 TEST_F(PictureFiles, AllEightOrientationsComeOutUpright) {
   const Picture expected[] = {
       grey(3, 2, {1, 2, 3, 4, 5, 6}), grey(3, 2, {3, 2, 1, 6, 5, 4}), grey(3, 2, {6, 5, 4, 3, 2, 1}),
@@ -221,8 +217,6 @@ TEST_F(PictureFiles, SizesPastTheLimitAreRefused) {
   EXPECT_TRUE(refuses([&] { read_file(file("12345"), 4); }, {"fixture", "limit of 4 bytes"}));
 }
 
-// ---- Saving ----
-
 TEST_F(PictureFiles, SavedPicturesLoadAgain) {
   const Picture picture = gradient(37, 21);
   save(picture, path("a.png"));
@@ -272,8 +266,6 @@ TEST_F(PictureFiles, ReplacingKeepsLinksAndPermissions) {
   EXPECT_EQ(fs::status(path("target")).permissions(), private_file);
 }
 
-// ---- Labels ----
-
 TEST_F(PictureFiles, LabelsSurviveAnyEditor) {
   for (const char* text : {"tabby cat\ncafé\n", "tabby cat\ncafé", "\xEF\xBB\xBFtabby cat\r\ncafé\r\n",
                            "tabby cat\rcafé\r", "\n tabby cat\t\n \ncafé\xC2\xA0\n\n"}) {
@@ -287,8 +279,6 @@ TEST_F(PictureFiles, LabelsThatAreNotUtf8AreRefused) {
   EXPECT_TRUE(refuses([&] { load_labels(file("cat\r\ncaf\xE9\r\n")); }, {"fixture", "line 2", "UTF-8"}));
   EXPECT_TRUE(refuses([&] { load_labels(file("\n \n")); }, {"fixture", "no labels"}));
 }
-
-// ---- Operations ----
 
 TEST(PictureOperations, ResizeGivesPillowsValues) {
   const Picture picture = grey(6, 2, {0, 255, 40, 200, 90, 10, 250, 30, 0, 120, 255, 60});
@@ -318,8 +308,6 @@ TEST(PictureOperations, ImpossibleSizesAreRefused) {
   EXPECT_TRUE(refuses([] { from_planes(std::vector<float>(5), 2, 1); }, {"5 values", "2x1"}));
   EXPECT_TRUE(refuses([] { to_planes({2, 2, {1, 2, 3}}); }, {"3 bytes", "2x2"}));
 }
-
-// ---- Files from cameras and editors, where a copy lies beside the repository ----
 
 TEST(PictureSamples, MatchPillow) {
   const fs::path folder = fs::path(TEXELNET_SOURCE_DIR) / ".." / "shared" / "pictures";

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "picture/picture.h"
+#include "picture/picture.hpp"
 
 namespace texelnet::picture {
 

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "picture/picture.h"
+#include "picture/picture.hpp"
 
 namespace texelnet::picture {
 
