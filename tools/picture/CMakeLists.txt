@@ -14,4 +14,4 @@ target_include_directories(texelnet_picture PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/
 target_link_libraries(texelnet_picture PRIVATE stb::stb)
 
 # stb's warnings are not ours to fix.
-set_source_files_properties(stb.cpp PROPERTIES COMPILE_OPTIONS -w)
+set_source_files_properties(stb.cpp PROPERTIES COMPILE_OPTIONS -w SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,0 +1,54 @@
+#include "formats/mistaken_file.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+#include "core/text.hpp"
+
+namespace texelnet {
+namespace {
+
+using namespace std::string_view_literals;
+
+bool is_web_page(std::string_view head) {
+  if (head.starts_with("\xef\xbb\xbf")) head.remove_prefix(3);
+  head.remove_prefix(std::min(head.find_first_not_of(" \t\r\n"), head.size()));
+  std::string lower(head);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower.starts_with("<!doctype html") || lower.starts_with("<html") || lower.starts_with("<?xml");
+}
+
+bool has_at(std::string_view head, std::size_t offset, std::string_view mark) {
+  return head.size() >= offset && head.substr(offset).starts_with(mark);
+}
+
+bool is_pickle(std::string_view head) {
+  // A safetensors file whose header is 0x280 bytes long starts as a pickle does, but goes on with zeros.
+  return head.size() >= 3 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5 && head[2] != 0;
+}
+
+const char* describe_mistake(std::string_view head) {
+  if (head.empty()) return "the file is empty";
+  if (head.starts_with("version https://git-lfs.github.com/spec/")) {
+    return "this is a Git LFS pointer, not the file itself. Fetch the file with `git lfs pull`";
+  }
+  if (is_web_page(head)) return "this is an HTML page, not a model. Download the raw file, not the page about it";
+  if (has_at(head, 4, "TFL3")) {
+    return "this is a TensorFlow Lite model. Convert it to ONNX with "
+           "`python -m tf2onnx.convert --tflite model.tflite --output model.onnx`";
+  }
+  if (head.starts_with("PK\x03\x04"sv) || is_pickle(head)) {
+    return "this is a PyTorch checkpoint, or another zip archive or pickle. Convert a model to ONNX with "
+           "torch.onnx.export(), or its weights with safetensors.torch.save_file()";
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void refuse_mistaken_file(std::span<const std::byte> bytes, const std::string& source) {
+  const std::string_view head(reinterpret_cast<const char*>(bytes.data()), std::min<std::size_t>(bytes.size(), 256));
+  if (const char* mistake = describe_mistake(head)) fail(ErrorCode::invalid_file, source, ": ", mistake);
+}
+
+}  // namespace texelnet
