@@ -1,0 +1,67 @@
+#!/usr/bin/env python3
+"""Check that each source file includes and calls only what its folder may. Paths start at the project's root."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# What each folder of engine/ may include, besides itself, core and the public headers.
+MAY_INCLUDE = {
+    "core": set(),
+    "graph": set(),
+    "glsl": set(),
+    "layers": {"graph", "glsl"},
+    "formats": {"graph", "layers"},
+    "gl": set(),
+    "platform": {"gl"},
+    "backends": {"graph", "layers"},
+    "runtime": {"graph", "glsl", "layers", "gl", "backends"},
+}
+PUBLIC_API_ONLY = ("samples", "tools", "bindings", "templates")
+
+INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^>"]+)')
+GL_CALL = re.compile(r"\bgl[A-Z]\w*\s*\(|[<\"](GLES\d?|GL|OpenGL)/")
+CONTEXT_CALL = re.compile(r"\b(egl[A-Z]|glfw[A-Z]|emscripten_webgl_)\w*\s*\(|[<\"](EGL|GLFW)/")
+TOO_BIG_FOR_THE_WEB = {"filesystem", "fstream", "iostream", "regex", "sstream"}
+
+
+def include_problem(path: Path, header: str) -> str | None:
+    top, folder = path.parts[0], path.parts[1]
+    internal = header.split("/")[0] if header.split("/")[0] in MAY_INCLUDE else None
+    if top in PUBLIC_API_ONLY:
+        return f"{top}/ uses the public API alone" if internal and Path("engine", header).exists() else None
+    if top != "engine":
+        return None
+    if header in TOO_BIG_FOR_THE_WEB:
+        return f"<{header}> is too big for the web build"
+    if folder == "include":
+        is_standard = "/" not in header and header not in ("jni.h", "shaders.hpp")
+        return None if is_standard or header.startswith("texelnet/") else "a public header needs only the standard ones"
+    if internal and folder in MAY_INCLUDE and internal not in MAY_INCLUDE[folder] | {"core", folder}:
+        return f"{folder} may not depend on {internal}"
+    return None
+
+
+def problems(path: Path) -> Iterator[str]:
+    folder = path.parts[1] if path.parts[0] == "engine" else None
+    if folder and len(path.parts) > 2 and folder not in (*MAY_INCLUDE, "include"):
+        yield f"{path}: add {folder} to the table in {Path(__file__).name}"
+    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), start=1):
+        code = line.split("//")[0]
+        if (include := INCLUDE.match(code)) and (problem := include_problem(path, include[2])):
+            yield f"{path}:{number}: {problem}"
+        if folder not in (None, "gl") and GL_CALL.search(code):
+            yield f"{path}:{number}: only engine/gl calls GL"
+        if folder not in (None, "platform") and CONTEXT_CALL.search(code):
+            yield f"{path}:{number}: only engine/platform makes contexts"
+
+
+def main() -> None:
+    found = [problem for name in sys.argv[1:] for problem in problems(Path(name))]
+    print("\n".join(found) or f"{len(sys.argv) - 1} files keep to their layers")
+    sys.exit(1 if found else 0)
+
+
+if __name__ == "__main__":
+    main()

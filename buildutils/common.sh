@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# What the scripts in buildutils/ share. Sourcing it stops the script at any error, and moves to the project's root.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+root=$PWD
+venv=${XDG_CACHE_HOME:-$HOME/.cache}/texelnet/venv
+cores=$(getconf _NPROCESSORS_ONLN)
+
+# A warning stops the build in CI. Elsewhere, a newer compiler's new warning should not stop a user.
+werror=${CI:+-DTEXELNET_WERROR=ON}
+
+die() {
+  echo "$(basename "$0"): $*" >&2
+  exit 1
+}
+
+# need_packages NAME...: installs those of these Debian packages that are missing. Other systems get the list.
+need_packages() {
+  if ! command -v apt-get > /dev/null; then
+    echo "If what follows fails, install your system's equivalents of these Debian packages: $*" >&2
+    return
+  fi
+  local name missing=() as_root=()
+  for name; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$name" 2> /dev/null) =~ (^|$'\n')installed ]] || missing+=("$name")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo > /dev/null || die "there is no sudo. As root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}"
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
+  "${apt[@]}" update || echo "Going on with the package lists as they are." >&2
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" > /dev/null
+}
+
+# need_python PIP_ARGUMENT...: installs Python packages, at the versions in tools/requirements.txt, in an environment
+# of the project's own, and puts that on the PATH.
+need_python() {
+  if [[ ! -x $venv/bin/pip ]]; then
+    need_packages python3-venv ca-certificates
+    python3 -m venv "$venv"
+  fi
+  [[ $PATH == "$venv/bin:"* ]] || export PATH=$venv/bin:$PATH
+  pip install --quiet --disable-pip-version-check --constraint "$root/tools/requirements.txt" "$@"
+}
+
+# The compiler, the libraries, and a driver that works with no display and no GPU.
+need_build_tools() {
+  need_packages g++ cmake ninja-build python3 libegl-dev libgles-dev libgl-dev libegl-mesa0 libgl1-mesa-dri \
+    libglfw3-dev libglm-dev libstb-dev libcli11-dev nlohmann-json3-dev libprotozero-dev libgtest-dev
+}
+
+# configure FOLDER CMAKE_ARGUMENT...: picks Ninja for a new folder, and leaves an old one's generator alone.
+configure() {
+  local folder=$1 generator=
+  shift
+  if [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja > /dev/null; then generator=-GNinja; fi
+  cmake -B "$folder" --log-level=WARNING ${generator:+"$generator"} ${werror:+"$werror"} --no-warn-unused-cli "$@" \
+    > /dev/null
+}
+
+# build_native [TARGET...]: the everyday build, in build/.
+build_native() {
+  need_build_tools
+  configure build -S .
+  cmake --build build --parallel "$cores" --target "${@:-all}"
+}
+
+# configure_variant NAME CMAKE_ARGUMENT...: another configuration, in build/checks/NAME. It is an unoptimised unity
+# build, which compiles several times as fast.
+configure_variant() {
+  need_build_tools
+  configure "build/checks/$1" -S . -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON "${@:2}"
+}
+
+# build_variant NAME [TARGET...]
+build_variant() {
+  local folder=build/checks/$1
+  shift
+  cmake --build "$folder" --parallel "$cores" --target "${@:-all}"
+}
+
+# run_unit_tests FOLDER [CTEST_ARGUMENT...]: shows only failures and totals. GTEST_FILTER picks among the tests.
+run_unit_tests() {
+  GTEST_BRIEF=1 ctest --test-dir "$1" --parallel "$cores" --no-tests=error --timeout 1500 --verbose "${@:2}" |
+    sed -E -e '/^[0-9]+: (Test command|Working Directory|Test timeout|Environment variables| GTEST_|Running main)/d' \
+      -e '/^[0-9]+: (Note: |\[=+\])/d' -e '/^([0-9]+: )?$|^test [0-9]+$|^ +Start +[0-9]+:/d'
+}
+
+# project_files PATTERN...: the files that git tracks or would add.
+project_files() {
+  git ls-files --cached --others --exclude-standard -- "$@"
+}
+
+# Sets $scratch to a new folder, which is removed when the script ends.
+make_scratch() {
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+}
