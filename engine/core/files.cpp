@@ -25,18 +25,23 @@ struct CloseFile {
 
 }  // namespace
 
-std::vector<std::byte> read_file(const std::string& path) {
+std::int64_t file_size(const std::string& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) fail_to_read(path, errno);
   if (S_ISDIR(status.st_mode)) fail_to_read(path, EISDIR);
   if (!S_ISREG(status.st_mode)) fail(ErrorCode::io, path, ": not a regular file");
-  require_support(status.st_size <= max_file_bytes, path, ": its ", status.st_size, " bytes are past the 2 GiB limit");
+  return status.st_size;
+}
 
+std::vector<std::byte> read_file_part(const std::string& path, std::int64_t offset, std::int64_t length) {
+  require_support(length <= max_file_bytes, path, ": its ", length, " bytes are past the 2 GiB limit");
   const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "rb"));
-  if (!file) fail_to_read(path, errno);
-  std::vector<std::byte> bytes(static_cast<std::size_t>(status.st_size));
+  if (!file || fseeko(file.get(), static_cast<off_t>(offset), SEEK_SET) != 0) fail_to_read(path, errno);
+  std::vector<std::byte> bytes(static_cast<std::size_t>(length));
   if (!bytes.empty() && std::fread(bytes.data(), 1, bytes.size(), file.get()) != bytes.size()) fail_to_read(path, EIO);
   return bytes;
 }
+
+std::vector<std::byte> read_file(const std::string& path) { return read_file_part(path, 0, file_size(path)); }
 
 }  // namespace texelnet

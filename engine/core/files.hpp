@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -8,5 +9,9 @@ namespace texelnet {
 
 // The whole file. Throws an error that names the path and the cause.
 std::vector<std::byte> read_file(const std::string& path);
+
+// For files that may be too big to read whole. They throw likewise.
+std::int64_t file_size(const std::string& path);
+std::vector<std::byte> read_file_part(const std::string& path, std::int64_t offset, std::int64_t length);
 
 }  // namespace texelnet

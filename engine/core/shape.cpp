@@ -28,6 +28,13 @@ Index element_count(const Shape& shape, int first, int last) {
   return empty ? 0 : count;
 }
 
+Index folded_count(const Shape& shape) {
+  const Index count = element_count(shape);
+  require_support(count <= max_folded_elements, "a constant of shape ", shape, " is past the limit of ",
+                  max_folded_elements, " elements");
+  return count;
+}
+
 Shape strides_of(const Shape& shape) {
   Shape strides(shape.size(), 1);
   for (int axis = rank_of(shape) - 1; axis > 0; --axis) strides[axis - 1] = strides[axis] * shape[axis];

@@ -14,6 +14,9 @@ inline constexpr int max_rank = 6;
 // Shaders count elements in 32 bits, with room to spare for padding.
 inline constexpr Index max_elements = Index{1} << 30;
 
+// A few bytes of a model can ask for a constant of any size, so those that folding makes have a lower limit.
+inline constexpr Index max_folded_elements = Index{1} << 27;
+
 constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
 constexpr Index round_up(Index a, Index b) { return ceil_div(a, b) * b; }
 constexpr Index floor_mod(Index a, Index b) { return ((a % b) + b) % b; }
@@ -26,6 +29,9 @@ Index element_count(const Shape& shape);
 
 // The elements in axes `first` up to but without `last`.
 Index element_count(const Shape& shape, int first, int last);
+
+// Like element_count(), but throws past max_folded_elements.
+Index folded_count(const Shape& shape);
 
 // The row-major distance between neighbours along each axis.
 Shape strides_of(const Shape& shape);

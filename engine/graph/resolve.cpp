@@ -91,6 +91,7 @@ class Resolver {
     }
     const auto is_empty = [&](int id) { return element_count(graph_.values[id].shape) == 0; };
     if (varies || std::all_of(node.outputs.begin(), node.outputs.end(), is_empty)) return;
+    for (const Operand& output : outputs) folded_count(output.shape);
     const std::vector<Tensor> results = run_reference(graph_, node);
     for (std::size_t i = 0; i < node.outputs.size(); ++i) graph_.values[node.outputs[i]].value = results[i];
   }

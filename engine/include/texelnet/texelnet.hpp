@@ -9,6 +9,8 @@
 #include "texelnet/error.hpp"
 #include "texelnet/layers.hpp"
 #include "texelnet/network.hpp"
+#include "texelnet/onnx.hpp"
 #include "texelnet/options.hpp"
 #include "texelnet/tensor.hpp"
+#include "texelnet/tensor_file.hpp"
 #include "texelnet/weights.hpp"

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "graph/attributes.hpp"
+#include "texelnet/network.hpp"
+
+namespace texelnet::onnx {
+
+struct RealForm;
+
+// One of the model's values: a constant, a value of the network, or neither if it is left out.
+struct Symbol {
+  Tensor constant = {};
+  Value value = {};
+  std::shared_ptr<const RealForm> real = {};  // For a quantised tensor.
+
+  explicit operator bool() const { return constant || value; }
+};
+
+using Symbols = std::vector<Symbol>;
+
+// The real numbers that a quantised tensor stands for, saturated but not rounded. Readers that would only dequantise
+// the integers take these instead, and then the integers are never computed.
+struct RealForm {
+  Symbol numbers;
+  Tensor scale;
+  Tensor zero_point;
+};
+
+Symbol scalar(float value);
+Symbol list_of(Integers values);
+
+// Adds the layers that stand for one node, under its name. Those that read only constants are folded at once.
+class Builder {
+ public:
+  Builder(Network& network, std::string name) : network_(network), name_(std::move(name)) {}
+
+  Symbols apply_all(Layer layer, const Symbols& inputs);
+  Symbol apply(const Layer& layer, const Symbols& inputs) { return apply_all(layer, inputs).front(); }
+  Symbol apply(const std::string& op, const Symbols& inputs) { return apply(Layer(op), inputs); }
+
+  Symbol cast(const Symbol& x, DataType type);
+
+  // `operand` with ones after its shape, so that it broadcasts onto `x` from `axis` on. One element stays a scalar.
+  Symbol line_up(const Symbol& operand, const Symbol& x, Index axis);
+
+  // Stands in for a node that cannot run, so that the rest of the graph is still checked. graph::find_problems()
+  // reports it with `reason`.
+  Symbols refuse(const std::string& op, const std::string& reason, const Symbols& inputs, int output_count);
+
+ private:
+  Network& network_;
+  std::string name_;
+};
+
+}  // namespace texelnet::onnx

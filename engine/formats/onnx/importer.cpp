@@ -1,0 +1,229 @@
+#include <unordered_map>
+
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "formats/mistaken_file.hpp"
+#include "formats/onnx/limits.hpp"
+#include "formats/onnx/node_order.hpp"
+#include "formats/onnx/rules.hpp"
+#include "formats/onnx/tensor_proto.hpp"
+#include "graph/resolve.hpp"
+#include "texelnet/onnx.hpp"
+
+namespace texelnet {
+
+struct OnnxOptions::Data {
+  std::map<std::string, Factory> factories;  // Keyed as Rules are.
+  std::map<std::string, Tensor> constants_by_name;
+  std::map<int, Tensor> constants_by_position;
+};
+
+namespace onnx {
+namespace {
+
+std::string qualified_name(std::string_view domain, std::string_view op) {
+  return domain.empty() || domain == "ai.onnx" ? std::string(op) : text(domain, ".", op);
+}
+
+// Faults in the file end the import at once. Anything else is a reason to refuse one node.
+bool ends_import(const Error& error) {
+  return error.code() == ErrorCode::invalid_file || error.code() == ErrorCode::io;
+}
+
+}  // namespace
+
+class Importer {
+ public:
+  Importer(std::string_view bytes, std::string path, const OnnxOptions& options)
+      : model_(parse_model(bytes)), path_(std::move(path)) {
+    if (options.data_) options_ = *options.data_;
+    for (std::string_view tensor : model_.initializers) initializers_[tensor_name(tensor)] = tensor;
+    add_inputs();
+    const NodeOrder order = order_nodes(model_);
+    for (const NodeProto* node : order.nodes) add_node(*node, order.wanted);
+    for (std::string_view name : model_.output_names) {
+      const Symbol& symbol = look_up(name);
+      network.output(std::string(name), symbol.constant ? network.constant(symbol.constant) : symbol.value);
+    }
+  }
+
+  Network network;
+  std::vector<std::string> problems;  // With the inputs. Those with nodes are in the network.
+
+ private:
+  template <class Key>
+  static Tensor take(std::map<Key, Tensor>& constants, const Key& key) {
+    const auto entry = constants.extract(key);
+    return entry ? entry.mapped() : Tensor();
+  }
+
+  void add_inputs() {
+    int position = 0;
+    for (std::string_view info : model_.inputs) {
+      const std::string_view name = value_name(info);
+      Tensor given = take(options_.constants_by_name, std::string(name));
+      const bool has_default = initializers_.count(name) != 0;
+      if (!has_default) {
+        require_support(position < static_cast<int>(max_ports), "it is past the limit of ", max_ports, " inputs");
+        if (Tensor by_position = take(options_.constants_by_position, position++)) given = std::move(by_position);
+      }
+      if (given || !has_default) symbols_[name] = make_input(info, given);
+    }
+    if (!options_.constants_by_name.empty()) {
+      fail(ErrorCode::invalid_argument, "it has no input called \"", options_.constants_by_name.begin()->first, "\"");
+    }
+    if (!options_.constants_by_position.empty()) {
+      fail(ErrorCode::invalid_argument, "it has no input number ", options_.constants_by_position.begin()->first);
+    }
+  }
+
+  Symbol make_input(std::string_view value_info, const Tensor& given) {
+    TensorInfo info{std::string(value_name(value_info)), {any_size}};
+    try {
+      info = decode_value_info(value_info);
+    } catch (const Error& error) {
+      problems.push_back(text("input \"", info.name, "\": ", error.what()));
+    }
+    return given ? Symbol{given.cast(info.type)} : Symbol{.value = network.input(info.name, info.shape, info.type)};
+  }
+
+  // An initialiser is decoded when it is first read, so those that nothing reads cost nothing.
+  const Symbol& look_up(std::string_view name) {
+    if (const auto known = symbols_.find(name); known != symbols_.end()) return known->second;
+    const auto initializer = initializers_.find(name);
+    if (initializer == initializers_.end()) fail(ErrorCode::invalid_file, "nothing gives the value \"", name, "\"");
+    try {
+      return define(name, {decode_tensor(initializer->second, path_)});
+    } catch (const Error& error) {
+      if (ends_import(error) || is_past_limit()) fail(error.code(), "initialiser \"", name, "\": ", error.what());
+      return define(name, Builder(network, std::string(name)).refuse("initialiser", error.what(), {}, 1).front());
+    }
+  }
+
+  const Symbol& define(std::string_view name, Symbol symbol) {
+    constant_elements_ += static_cast<Index>(symbol.constant.size());
+    require_support(!is_past_limit(), "its constants are past the limit of ", max_constant_elements, " elements");
+    return symbols_[name] = std::move(symbol);
+  }
+
+  bool is_past_limit() const { return constant_elements_ > max_constant_elements; }
+
+  void add_node(const NodeProto& proto, const std::unordered_set<std::string_view>& wanted) {
+    Node node{std::string(proto.op), model_.opset};
+    for (std::string_view name : proto.inputs) node.inputs.push_back(name.empty() ? Symbol{} : look_up(name));
+    for (int i = 0; i < static_cast<int>(proto.outputs.size()); ++i) {
+      if (!proto.outputs[i].empty() || node.op == "Split") node.output_count = i + 1;
+      if (wanted.count(proto.outputs[i]) != 0) node.wanted_count = i + 1;
+    }
+
+    Builder builder(network, std::string(proto.name));
+    Symbols results;
+    try {
+      results = translate(builder, proto, node);
+      require_support(static_cast<int>(results.size()) >= node.wanted_count, "its output ", results.size(),
+                      " is not supported");
+    } catch (const Error& error) {
+      if (ends_import(error)) fail(error.code(), proto.op, " \"", proto.name, "\": ", error.what());
+      results = builder.refuse(qualified_name(proto.domain, proto.op), error.what(), node.inputs, node.wanted_count);
+    }
+    for (int i = 0; i < node.wanted_count; ++i) define(proto.outputs[i], std::move(results[i]));
+  }
+
+  Symbols translate(Builder& builder, const NodeProto& proto, Node node) const {
+    const std::string name = qualified_name(proto.domain, proto.op);
+    node.attributes = decode_attributes(proto, path_);
+    if (const auto custom = options_.factories.find(name); custom != options_.factories.end()) {
+      return builder.apply_all(custom->second(node.attributes.values), node.inputs);
+    }
+    const auto rule = all_rules().find(name);
+    if (rule == all_rules().end()) fail(ErrorCode::unsupported, why_unknown(proto));
+    if (proto.domain.empty() && model_.opset <= 0) {
+      fail(ErrorCode::invalid_file, "the model names no opset, so it may be cut short");
+    }
+    return import_keeping_real_form(rule->second, builder, node);
+  }
+
+  const char* why_unknown(const NodeProto& proto) const {
+    if (!proto.domain.empty()) {
+      return model_.has_functions ? "this operator is unknown: if it is a function, inline it with onnx.inliner"
+                                  : "this operator is unknown: register it with OnnxOptions::custom_operator()";
+    }
+    if (proto.op == "If" || proto.op == "Loop" || proto.op == "Scan") {
+      return "control flow is not supported: exporting with fixed sizes often removes it";
+    }
+    if (proto.op == "NonMaxSuppression" || proto.op == "TopK") {
+      return "this operator is not supported: export the model without its post-processing";
+    }
+    if (proto.op == "DynamicQuantizeLinear" || proto.op == "ConvInteger" || proto.op == "MatMulInteger") {
+      return "dynamic quantisation is not supported: use the float model, or quantise it statically";
+    }
+    return "this operator is not supported";
+  }
+
+  ModelProto model_;
+  std::string path_;
+  OnnxOptions::Data options_;
+  std::unordered_map<std::string_view, std::string_view> initializers_;
+  std::unordered_map<std::string_view, Symbol> symbols_;
+  Index constant_elements_ = 0;
+};
+
+namespace {
+
+Network import_model(std::span<const std::byte> bytes, const std::string& path, const OnnxOptions& options) {
+  const std::string source = path.empty() ? "the model in memory" : path;
+  refuse_mistaken_file(bytes, source);
+  try {
+    require_support(bytes.size() <= max_model_bytes, "its ", bytes.size(), " bytes are past the 2 GiB limit");
+    Importer importer(view_of(bytes), path, options);
+    std::vector<std::string> problems = std::move(importer.problems);
+    for (std::string& line : graph::find_problems(graph::Access::graph(importer.network))) {
+      if (problems.empty() || problems.back() != line) problems.push_back(std::move(line));
+    }
+    require_support(problems.empty(), "this model cannot run:\n  ", join(problems, "\n  "));
+    return std::move(importer.network);
+  } catch (const Error& error) {
+    fail(error.code(), source, ": ", error.what());
+  } catch (const protozero::end_of_buffer_exception&) {
+    fail(ErrorCode::invalid_file, source, ": the file is cut short, or is no ONNX model");
+  } catch (const protozero::exception&) {
+    fail(ErrorCode::invalid_file, source, ": the file is damaged, or is no ONNX model");
+  }
+}
+
+}  // namespace
+}  // namespace onnx
+
+OnnxOptions::Data& OnnxOptions::edit() {
+  // Copies share their data, so each change makes new data.
+  data_ = data_ ? std::make_shared<Data>(*data_) : std::make_shared<Data>();
+  return *data_;
+}
+
+OnnxOptions& OnnxOptions::custom_operator(const std::string& domain, const std::string& name, Factory factory) {
+  require(factory != nullptr, "the custom operator ", name, " needs a factory");
+  edit().factories[onnx::qualified_name(domain, name)] = std::move(factory);
+  return *this;
+}
+
+OnnxOptions& OnnxOptions::constant(const std::string& input, Tensor value) {
+  require(static_cast<bool>(value), "a constant needs a tensor");
+  edit().constants_by_name[input] = std::move(value);
+  return *this;
+}
+
+OnnxOptions& OnnxOptions::constant(int position, Tensor value) {
+  require(static_cast<bool>(value), "a constant needs a tensor");
+  edit().constants_by_position[position] = std::move(value);
+  return *this;
+}
+
+Network load_onnx(const std::string& path, const OnnxOptions& options) {
+  return onnx::import_model(read_file(path), path, options);
+}
+
+Network load_onnx(std::span<const std::byte> bytes, const OnnxOptions& options) {
+  return onnx::import_model(bytes, "", options);
+}
+
+}  // namespace texelnet

@@ -1,0 +1,155 @@
+#include "formats/onnx/model_proto.hpp"
+
+#include <cstring>
+#include <optional>
+
+#include "core/text.hpp"
+#include "formats/onnx/limits.hpp"
+#include "formats/onnx/tensor_proto.hpp"
+
+namespace texelnet::onnx {
+namespace {
+
+// Field numbers from onnx.proto.
+enum class ModelField { ir_version = 1, graph = 7, opset_import = 8, functions = 25 };
+enum class OpsetField { domain = 1, version = 2 };
+enum class GraphField { node = 1, initializer = 5, input = 11, output = 12, sparse_initializer = 15 };
+enum class NodeField { input = 1, output = 2, name = 3, op_type = 4, attribute = 5, domain = 7 };
+enum class AttributeField { name = 1, f = 2, i = 3, s = 4, t = 5, floats = 7, ints = 8, type = 20 };
+enum class AttributeType { unstated = 0, real = 1, integer = 2, text = 3, tensor = 4, reals = 6, integers = 7 };
+enum class ValueInfoField { name = 1, type = 2 };
+enum class TypeField { tensor_type = 1 };
+enum class TensorTypeField { elem_type = 1, shape = 2 };
+enum class ShapeField { dim = 1 };
+enum class DimensionField { dim_value = 1 };
+
+template <class Field>
+Index find_integer(std::string_view bytes, Field field) {
+  Index found = 0;
+  for (Message message(bytes); message.next();) {
+    if (message.field<Field>() == field) found = message.integer();
+  }
+  return found;
+}
+
+std::string_view short_domain(std::string_view domain) { return domain == "ai.onnx" ? "" : domain; }
+
+NodeProto parse_node(std::string_view bytes) {
+  NodeProto node;
+  for (Message message(bytes); message.next();) {
+    const auto field = message.field<NodeField>();
+    if (field == NodeField::input) push_limited(node.inputs, message.view(), max_ports, "inputs to a node");
+    if (field == NodeField::output) push_limited(node.outputs, message.view(), max_ports, "outputs from a node");
+    if (field == NodeField::attribute) push_limited(node.attributes, message.view(), max_attributes, "attributes");
+    if (field == NodeField::name) node.name = message.view();
+    if (field == NodeField::op_type) node.op = message.view();
+    if (field == NodeField::domain) node.domain = short_domain(message.view());
+  }
+  if (node.name.empty() && !node.outputs.empty()) node.name = node.outputs.front();
+  return node;
+}
+
+void parse_graph(std::string_view bytes, ModelProto& model) {
+  for (Message message(bytes); message.next();) {
+    const auto field = message.field<GraphField>();
+    if (field == GraphField::node) push_limited(model.nodes, parse_node(message.view()), max_nodes, "nodes");
+    if (field == GraphField::initializer) push_limited(model.initializers, message.view(), max_nodes, "initialisers");
+    // Old models list their initialisers among the inputs.
+    if (field == GraphField::input) push_limited(model.inputs, message.view(), max_nodes, "inputs and initialisers");
+    if (field == GraphField::output) push_limited(model.output_names, value_name(message.view()), max_ports, "outputs");
+    require_support(field != GraphField::sparse_initializer, "sparse initialisers are not supported");
+  }
+}
+
+// Nothing for the kinds that no layer takes: graphs, sparse tensors, types and lists of anything but numbers.
+std::optional<Attribute> decode_attribute(std::string_view bytes, const std::string& model_path) {
+  std::optional<Attribute> value;
+  Integers integers;
+  std::vector<std::byte> reals;
+  const auto add_integer = [&](Index i) { push_limited(integers, i, max_attribute_values, "values in an attribute"); };
+  for (Message message(bytes); message.next();) {
+    const auto field = message.field<AttributeField>();
+    if (field == AttributeField::f) value = message.real();
+    if (field == AttributeField::i) value = message.integer();
+    if (field == AttributeField::s) value = std::string(message.view());
+    if (field == AttributeField::t) value = decode_tensor(message.view(), model_path);
+    if (field == AttributeField::floats) message.append_reals(reals);
+    if (field == AttributeField::ints) message.each_integer(add_integer);
+  }
+
+  // Some writers leave out a value that is zero or empty, and the oldest leave out the type.
+  const auto is = [type = find_integer(bytes, AttributeField::type)](AttributeType wanted) {
+    return type == static_cast<Index>(wanted);
+  };
+  if (is(AttributeType::integers) || (is(AttributeType::unstated) && !integers.empty())) return integers;
+  if (is(AttributeType::reals) || (is(AttributeType::unstated) && !reals.empty())) {
+    std::vector<float> floats(reals.size() / sizeof(float));
+    if (!floats.empty()) std::memcpy(floats.data(), reals.data(), floats.size() * sizeof(float));
+    return floats;
+  }
+  if (!value && is(AttributeType::real)) return 0.0F;
+  if (!value && is(AttributeType::integer)) return Index{0};
+  if (!value && is(AttributeType::text)) return std::string();
+  return value;
+}
+
+Shape decode_declared_shape(std::string_view bytes) {
+  Shape shape;
+  for (Message message(bytes); message.next();) {
+    if (message.field<ShapeField>() != ShapeField::dim) continue;
+    const Index size = find_integer(message.view(), DimensionField::dim_value);
+    push_limited(shape, size > 0 ? size : any_size, max_axes, "axes in a tensor");
+  }
+  return shape;
+}
+
+}  // namespace
+
+ModelProto parse_model(std::string_view bytes) {
+  ModelProto model;
+  bool has_graph = false;
+  Index ir_version = 0;
+  for (Message message(bytes); message.next();) {
+    const auto field = message.field<ModelField>();
+    if (field == ModelField::ir_version) ir_version = message.integer();
+    if (field == ModelField::functions) model.has_functions = true;
+    if (field == ModelField::graph) {
+      parse_graph(message.view(), model);
+      has_graph = true;
+    }
+    if (field == ModelField::opset_import) {
+      const std::string_view opset = message.view();
+      if (short_domain(find_field(opset, OpsetField::domain)).empty()) {
+        model.opset = std::max(model.opset, find_integer(opset, OpsetField::version));
+      }
+    }
+  }
+  if (!has_graph) fail(ErrorCode::invalid_file, "this is no ONNX model: it holds no graph");
+  if (model.output_names.empty()) fail(ErrorCode::invalid_file, "the model has no outputs");
+  if (model.opset == 0 && ir_version < 3) model.opset = 1;  // From before there were opsets.
+  return model;
+}
+
+graph::Attributes decode_attributes(const NodeProto& node, const std::string& model_path) {
+  graph::Attributes attributes;
+  for (std::string_view bytes : node.attributes) {
+    const std::string name(find_field(bytes, AttributeField::name));
+    if (std::optional<Attribute> value = decode_attribute(bytes, model_path))
+      attributes.values[name] = *std::move(value);
+  }
+  return attributes;
+}
+
+std::string_view value_name(std::string_view value_info) { return find_field(value_info, ValueInfoField::name); }
+
+TensorInfo decode_value_info(std::string_view value_info) {
+  const std::string_view tensor = find_field(find_field(value_info, ValueInfoField::type), TypeField::tensor_type);
+  require_support(!tensor.empty(), "only tensors are supported, not sequences, maps or optionals");
+  const std::string_view shape = find_field(tensor, TensorTypeField::shape);
+  // A scalar's shape is there, though it is empty.
+  require_support(shape.data() != nullptr, "the model does not say how many axes it has");
+  return {std::string(value_name(value_info)), decode_declared_shape(shape),
+          element_type(find_integer(tensor, TensorTypeField::elem_type))};
+}
+
+}  // namespace texelnet::onnx

@@ -1,0 +1,30 @@
+#include "formats/onnx/rules.hpp"
+
+namespace texelnet::onnx {
+
+void Node::set_input(std::size_t i, Symbol symbol) {
+  if (inputs.size() <= i) inputs.resize(i + 1);
+  inputs[i] = std::move(symbol);
+}
+
+Layer Node::as(const std::string& name) const {
+  Layer layer(name);
+  for (const auto& [key, value] : attributes.values) layer.set(key, value);
+  return layer.outputs(output_count);
+}
+
+Symbols import_plain(Builder& builder, Node& node) { return builder.apply_all(node.as(node.op), node.inputs); }
+
+const Rules& all_rules() {
+  static const Rules rules = [] {
+    Rules all;
+    for (const std::string& name : Layer::built_in()) all[name] = import_plain;
+    add_upgrades(all);
+    add_compositions(all);
+    add_quantised(all);
+    return all;
+  }();
+  return rules;
+}
+
+}  // namespace texelnet::onnx

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "formats/onnx/builder.hpp"
+
+namespace texelnet::onnx {
+
+// A node of the model with its inputs looked up. Rules edit it freely.
+struct Node {
+  std::string op;
+  Index opset = 0;
+  graph::Attributes attributes = {};
+  Symbols inputs = {};
+  int output_count = 1;
+  int wanted_count = 1;  // Outputs after these are never read.
+
+  // Input `i`, or an empty symbol if it is left out.
+  Symbol input(std::size_t i) const { return i < inputs.size() ? inputs[i] : Symbol{}; }
+  void set_input(std::size_t i, Symbol symbol);
+
+  // The built-in layer `name` with this node's attributes and number of outputs.
+  Layer as(const std::string& name) const;
+};
+
+// Turns a node into layers and returns at least its wanted outputs. Throws to refuse it.
+using Rule = Symbols (*)(Builder&, Node&);
+
+// Keyed by name in ONNX's own domain, and by "domain.name" in others.
+using Rules = std::map<std::string, Rule>;
+
+// The layer of the same name.
+Symbols import_plain(Builder& builder, Node& node);
+
+void add_upgrades(Rules& rules);      // Older forms of the layers.
+void add_compositions(Rules& rules);  // Operators that are a few other layers.
+void add_quantised(Rules& rules);
+
+// A rule for every operator that can be imported.
+const Rules& all_rules();
+
+// Runs `rule`. If the node only moves or picks elements of quantised tensors, it moves their real forms too.
+Symbols import_keeping_real_form(Rule rule, Builder& builder, Node& node);
+
+}  // namespace texelnet::onnx

@@ -1,0 +1,122 @@
+#include "formats/onnx/tensor_proto.hpp"
+
+#include <charconv>
+
+#include "core/data_type.hpp"
+#include "core/shape.hpp"
+#include "core/text.hpp"
+#include "formats/onnx/external_data.hpp"
+#include "formats/onnx/limits.hpp"
+
+namespace texelnet::onnx {
+namespace {
+
+// Field numbers from onnx.proto.
+enum class TensorField {
+  dims = 1,
+  data_type = 2,
+  float_data = 4,
+  int32_data = 5,
+  int64_data = 7,
+  name = 8,
+  raw_data = 9,
+  double_data = 10,
+  uint64_data = 11,
+  external_data = 13,
+  data_location = 14,
+};
+enum class EntryField { key = 1, value = 2 };
+
+struct TensorHeader {
+  Shape shape;
+  Index type = 0;
+  std::string_view raw;
+  bool external = false;
+  std::string location;
+  Index offset = 0;
+  Index length = -1;
+};
+
+Index parse_byte_count(std::string_view digits) {
+  Index count = -1;
+  const char* end = digits.data() + digits.size();
+  if (std::from_chars(digits.data(), end, count).ptr != end || count < 0) {
+    fail(ErrorCode::invalid_file, "\"", digits, "\" is no offset or length for external data");
+  }
+  return count;
+}
+
+void read_external_entry(std::string_view entry, TensorHeader& header) {
+  const std::string_view key = find_field(entry, EntryField::key);
+  const std::string_view value = find_field(entry, EntryField::value);
+  if (key == "location") header.location = value;
+  if (key == "offset") header.offset = parse_byte_count(value);
+  if (key == "length") header.length = parse_byte_count(value);
+}
+
+TensorHeader read_tensor_header(std::string_view tensor_proto) {
+  TensorHeader header;
+  for (Message message(tensor_proto); message.next();) {
+    const auto field = message.field<TensorField>();
+    if (field == TensorField::dims) {
+      message.each_integer([&](Index size) { push_limited(header.shape, size, max_axes, "axes in a tensor"); });
+    }
+    if (field == TensorField::data_type) header.type = message.integer();
+    if (field == TensorField::raw_data) header.raw = message.view();
+    if (field == TensorField::external_data) read_external_entry(message.view(), header);
+    if (field == TensorField::data_location) header.external = message.integer() == 1;
+  }
+  return header;
+}
+
+// Elements that are listed as numbers, packed as raw data would be. The integer lists hold halves as their bits.
+std::vector<std::byte> pack_listed_elements(std::string_view tensor_proto, std::size_t width) {
+  std::vector<std::byte> bytes;
+  const auto append = [&](Index value) {
+    for (std::size_t i = 0; i < width; ++i) bytes.push_back(static_cast<std::byte>(value >> (8 * i)));
+  };
+  for (Message message(tensor_proto); message.next();) {
+    const auto field = message.field<TensorField>();
+    if (field == TensorField::float_data || field == TensorField::double_data) message.append_reals(bytes);
+    if (field == TensorField::int32_data || field == TensorField::int64_data || field == TensorField::uint64_data) {
+      message.each_integer(append);
+    }
+  }
+  return bytes;
+}
+
+}  // namespace
+
+DataType element_type(std::int64_t number) {
+  require_support(number != 8, "string tensors are not supported");
+  require_support(number != 14 && number != 15, "complex numbers are not supported");
+  require_support(number < 17 || number > 26, "8-bit floats and types of under 8 bits are not supported");
+  return data_type_from_number(number);
+}
+
+std::string_view tensor_name(std::string_view tensor_proto) { return find_field(tensor_proto, TensorField::name); }
+
+Tensor decode_tensor(std::string_view tensor_proto, const std::string& model_path) {
+  const TensorHeader header = read_tensor_header(tensor_proto);
+  if (header.type == 0) fail(ErrorCode::invalid_file, "the tensor is damaged: it has no element type");
+  const DataType type = element_type(header.type);
+  const Index needed = element_count(header.shape) * static_cast<Index>(size_of(type));
+  const auto require_length = [&](Index length) {
+    if (length == needed) return;
+    fail(ErrorCode::invalid_file, "the tensor is damaged: ", header.shape, " elements of ", type, " need ", needed,
+         " bytes, but it has ", length);
+  };
+
+  std::vector<std::byte> owned;
+  if (header.external) {
+    if (header.length >= 0) require_length(header.length);
+    owned = read_external_data(model_path, header.location, header.offset, needed);
+  } else if (header.raw.empty()) {
+    owned = pack_listed_elements(tensor_proto, size_of(type));
+  }
+  const std::span<const std::byte> bytes = owned.empty() ? bytes_of(header.raw) : owned;
+  require_length(static_cast<Index>(bytes.size()));
+  return Tensor::from_bytes(type, header.shape, bytes);
+}
+
+}  // namespace texelnet::onnx
