@@ -1,0 +1,129 @@
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <numeric>
+#include <random>
+
+#include "commands.hpp"
+#include "inputs.hpp"
+#include "progress.hpp"
+#include "tensors.hpp"
+#include "texelnet/onnx.hpp"
+
+namespace texelnet::program {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double milliseconds_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+std::int64_t peak_rss_bytes() {
+  // On Linux, getrusage() would also count what the parent process held.
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("VmHWM:")) return std::stoll(line.substr(6)) * 1024;
+  }
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+#ifdef __APPLE__
+  return usage.ru_maxrss;
+#else
+  return std::int64_t{usage.ru_maxrss} * 1024;
+#endif
+}
+
+// From 0 to 1, so integer inputs get zeros, which are valid indices.
+std::vector<Tensor> random_inputs(const Engine& engine) {
+  std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): every run should time the same numbers.
+  std::uniform_real_distribution<float> unit;
+  std::vector<Tensor> inputs;
+  for (const TensorInfo& input : engine.inputs()) {
+    std::vector<float> values(element_count(input.shape));
+    for (float& value : values) value = unit(random);
+    inputs.push_back(Tensor(input.shape, std::move(values)).cast(input.type));
+  }
+  return inputs;
+}
+
+// In milliseconds, sorted.
+std::vector<double> time_frames(Engine& engine, const std::vector<Tensor>& inputs, const BenchFlags& flags) {
+  Progress progress("Timing");
+  std::vector<double> times;
+  for (int frame = -flags.warmup; frame < flags.runs; ++frame) {
+    const Clock::time_point start = Clock::now();
+    engine.run(inputs);
+    if (frame >= 0) times.push_back(milliseconds_since(start));
+    progress.show(static_cast<double>(flags.warmup + frame + 1) / (flags.warmup + flags.runs));
+  }
+  std::sort(times.begin(), times.end());
+  return times;
+}
+
+double quantile(const std::vector<double>& sorted, double fraction) {
+  const double position = fraction * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<std::size_t>(position);
+  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)], position - std::floor(position));
+}
+
+void print_timings(const nlohmann::ordered_json& result) {
+  const auto number = [&](const char* key) { return result[key].get<double>(); };
+  std::cout << std::fixed << std::setprecision(2) << "Renderer     " << result["renderer"].get<std::string>()
+            << (result["software"] == true ? ", a software rasteriser" : "") << "\nFrame        " << number("median_ms")
+            << " ms median, " << number("min_ms") << " ms at best, " << number("p90_ms") << " ms at the 90th percentile"
+            << "\nRate         " << number("fps") << " frames a second, over " << result["runs"] << " frames in "
+            << result["precision"].get<std::string>() << "\nFirst frame  " << number("first_frame_ms")
+            << " ms from loading the model\nDraws        " << result["draws"] << std::setprecision(1)
+            << "\nMemory       " << number("texture_bytes") / 1e6 << " MB of textures, "
+            << number("peak_rss_bytes") / 1e6 << " MB in this process at its peak\n";
+}
+
+}  // namespace
+
+int bench(const BenchFlags& flags) {
+  const Context context = open_context(flags.engine);
+  const Clock::time_point start = Clock::now();
+  Network network = load_onnx(flags.model);
+  std::vector<Tensor> inputs = flags.inputs.empty() ? std::vector<Tensor>() : load_inputs(network, flags);
+  Engine engine = build_engine(network, context, flags.engine, inputs);
+  network = Network();
+  if (inputs.empty()) inputs = random_inputs(engine);
+  engine.run(inputs);
+  const double first_frame_ms = milliseconds_since(start);
+  const std::vector<double> times = time_frames(engine, inputs, flags);
+
+  const auto device = nlohmann::ordered_json::parse(context.report());
+  const auto plan = nlohmann::ordered_json::parse(engine.report());
+  const nlohmann::ordered_json result{
+      {"version", 1},
+      {"fps", 1000 * flags.runs / std::accumulate(times.begin(), times.end(), 0.0)},
+      {"median_ms", quantile(times, 0.5)},
+      {"min_ms", times.front()},
+      {"p90_ms", quantile(times, 0.9)},
+      {"first_frame_ms", first_frame_ms},
+      {"runs", flags.runs},
+      {"precision", plan.at("precision")},
+      {"draws", plan.at("totals").at("draws")},
+      {"texture_bytes", plan.at("totals").at("texture_bytes")},
+      {"peak_rss_bytes", peak_rss_bytes()},
+      {"renderer", device.at("renderer")},
+      {"vendor", device.at("vendor")},
+      {"gl_version", device.at("gl_version")},
+      {"software", device.at("software")},
+  };
+  if (flags.json) {
+    std::cout << result.dump(2) << '\n';
+  } else {
+    print_timings(result);
+  }
+  return 0;
+}
+
+}  // namespace texelnet::program

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine_flags.hpp"
+#include "pictures.hpp"
+
+// Each command returns the exit status, or throws an exception whose message is for the user.
+namespace texelnet::program {
+
+// What `run` and `bench` both take.
+struct ModelFlags {
+  std::string model;
+  std::vector<std::string> inputs;
+  PictureFlags pictures;
+  EngineFlags engine;
+};
+
+struct RunFlags : ModelFlags {
+  std::string folder;
+  std::string labels;
+  bool verify = false;
+};
+
+struct BenchFlags : ModelFlags {
+  int runs = 20;
+  int warmup = 3;
+  bool json = false;
+};
+
+struct InfoFlags {
+  std::string model;
+  EngineFlags engine;
+  bool json = false;
+};
+
+struct TestFlags {
+  std::vector<std::string> folders;
+  EngineFlags engine{.precision = Precision::fp32};
+};
+
+int run(const RunFlags& flags);
+int bench(const BenchFlags& flags);
+int info(const InfoFlags& flags);
+int test(const TestFlags& flags);
+
+}  // namespace texelnet::program

@@ -1,0 +1,53 @@
+#include "engine_flags.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "progress.hpp"
+
+namespace texelnet::program {
+namespace {
+
+Shape closed_shape(const TensorInfo& input) {
+  Shape shape = input.shape;
+  if (shape.size() > 1 && shape[0] == any_size) shape[0] = 1;
+  if (std::count(shape.begin(), shape.end(), any_size) == 0) return shape;
+  std::replace(shape.begin(), shape.end(), any_size, std::int64_t{224});
+  throw std::runtime_error("the input \"" + input.name + "\" has open sizes (" + to_string(input.shape) +
+                           "): give them, as in --shape " + input.name + "=" + to_string(shape));
+}
+
+}  // namespace
+
+Context open_context(const EngineFlags& flags) { return Context::headless(flags.api); }
+
+Options options_for(const EngineFlags& flags) {
+  Options options;
+  options.precision(flags.precision).limits(flags.limits);
+  for (const auto& [key, value] : flags.hints) options.hint(key, value);
+  return options;
+}
+
+std::vector<TensorInfo> shaped_inputs(const Network& network, const EngineFlags& flags) {
+  std::vector<TensorInfo> inputs = network.inputs();
+  for (TensorInfo& input : inputs) {
+    if (const auto given = flags.shapes.find(input.name); given != flags.shapes.end()) input.shape = given->second;
+  }
+  return inputs;
+}
+
+Engine build_engine(const Network& network, const Context& context, const EngineFlags& flags,
+                    const std::vector<Tensor>& inputs) {
+  // The engine names any of these that matches no input.
+  std::map<std::string, Shape> shapes = flags.shapes;
+  const std::vector<TensorInfo> declared = shaped_inputs(network, flags);
+  for (std::size_t i = 0; i < declared.size(); ++i) {
+    shapes[declared[i].name] = i < inputs.size() ? inputs[i].shape() : closed_shape(declared[i]);
+  }
+  Options options = options_for(flags);
+  for (const auto& [name, shape] : shapes) options.shape(name, shape);
+  Progress progress("Building");
+  return {network, context, options.progress([&](double done) { progress.show(done); })};
+}
+
+}  // namespace texelnet::program

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "texelnet/context.hpp"
+#include "texelnet/engine.hpp"
+#include "texelnet/network.hpp"
+#include "texelnet/options.hpp"
+
+namespace texelnet::program {
+
+// How every command builds its engine.
+struct EngineFlags {
+  Precision precision = Precision::fp16;
+  Limits limits = Limits::device;
+  Api api = Api::any;
+  std::map<std::string, Shape> shapes = {};
+  std::map<std::string, std::string> hints = {};
+};
+
+Context open_context(const EngineFlags& flags);
+
+// Everything but the shapes.
+Options options_for(const EngineFlags& flags);
+
+// The network's inputs, with the sizes that --shape gives.
+std::vector<TensorInfo> shaped_inputs(const Network& network, const EngineFlags& flags);
+
+// Open sizes come from `inputs` where there are any, else from --shape. An open batch is 1. Shows its progress.
+Engine build_engine(const Network& network, const Context& context, const EngineFlags& flags,
+                    const std::vector<Tensor>& inputs = {});
+
+}  // namespace texelnet::program

@@ -1,0 +1,105 @@
+#include <algorithm>
+#include <iomanip>
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "commands.hpp"
+#include "table.hpp"
+#include "texelnet/onnx.hpp"
+
+namespace texelnet::program {
+namespace {
+
+using Report = nlohmann::ordered_json;
+
+std::string plain_text(const Report& value) {
+  if (value.is_string()) return value.get<std::string>();
+  if (value.is_boolean()) return value.get<bool>() ? "yes" : "no";
+  if (!value.is_array()) return value.dump();
+  std::string list;
+  for (const Report& item : value) list += (list.empty() ? "" : ", ") + plain_text(item);
+  return list;
+}
+
+std::string scaled(const Report& count, double unit, const char* name) {
+  std::ostringstream out;
+  out << std::fixed << std::setprecision(2) << count.get<double>() / unit << ' ' << name;
+  return out.str();
+}
+
+void print_device(const Report& device) {
+  Table rows;
+  const auto add_fields = [&](const Report& object) {
+    for (const auto& field : object.items()) {
+      if (field.value().is_object() || field.key() == "version") continue;
+      std::string name = field.key();
+      std::replace(name.begin(), name.end(), '_', ' ');
+      rows.push_back({name, plain_text(field.value())});
+    }
+  };
+  add_fields(device);
+  rows.emplace_back();
+  add_fields(device.at("limits"));
+  print_table(rows);
+}
+
+void print_ports(const Engine& engine) {
+  Table rows;
+  for (const TensorInfo& port : engine.inputs()) {
+    rows.push_back({"input", port.name, to_string(port.shape), to_string(port.type)});
+  }
+  for (const TensorInfo& port : engine.outputs()) {
+    rows.push_back({"output", port.name, to_string(port.shape), to_string(port.type)});
+  }
+  rows.emplace_back();
+  print_table(rows);
+}
+
+void print_plan(const Report& plan) {
+  Table rows{{"layer", "name", "shape", "storage", "draws", "variant", "fused"}};
+  for (const Report& pass : plan.at("passes")) {
+    const Report& shape = pass.at("shape");
+    rows.push_back({plain_text(pass.at("op")), plain_text(pass.at("name")),
+                    shape.is_array() ? to_string(shape.get<Shape>()) : plain_text(shape),
+                    plain_text(pass.at("storage")), plain_text(pass.at("draws")), plain_text(pass.at("variant")),
+                    plain_text(pass.at("fused"))});
+  }
+  rows.emplace_back();
+  print_table(rows);
+
+  const Report& totals = plan.at("totals");
+  const auto count = [&](const char* key) { return plain_text(totals.at(key)); };
+  const auto megabytes = [&](const char* key) { return scaled(totals.at(key), 1e6, "MB"); };
+  print_table({
+      {"device", plain_text(plan.at("renderer")) + ", in " + plain_text(plan.at("precision"))},
+      {"passes", count("passes") + ", with " + count("programs") + " programs"},
+      {"draws", count("draws") + ", of which " + count("blended_draws") + " blend"},
+      {"arithmetic", scaled(totals.at("flops"), 1e9, "GFLOP")},
+      {"memory", megabytes("texture_bytes") + " in " + count("textures") + " textures (" + megabytes("tensor_bytes") +
+                     " without reuse), " + megabytes("constant_bytes") + " of weights"},
+  });
+}
+
+}  // namespace
+
+int info(const InfoFlags& flags) {
+  if (flags.model.empty()) {
+    const Report device = Report::parse(open_context(flags.engine).report());
+    if (flags.json) std::cout << device.dump(2) << '\n';
+    if (!flags.json) print_device(device);
+    return 0;
+  }
+  const Network network = load_onnx(flags.model);
+  const Engine engine = build_engine(network, open_context(flags.engine), flags.engine);
+  const Report plan = Report::parse(engine.report());
+  if (flags.json) {
+    std::cout << plan.dump(2) << '\n';
+  } else {
+    print_ports(engine);
+    print_plan(plan);
+  }
+  return 0;
+}
+
+}  // namespace texelnet::program

@@ -1,0 +1,51 @@
+#include "inputs.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <stdexcept>
+
+#include "texelnet/tensor_file.hpp"
+
+namespace texelnet::program {
+namespace {
+
+bool names_tensor_file(std::string path) {
+  for (char& c : path) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return path.ends_with(".npy") || path.ends_with(".pb");
+}
+
+bool fits_declared(const Shape& shape, const Shape& declared) {
+  return std::equal(shape.begin(), shape.end(), declared.begin(), declared.end(),
+                    [](std::int64_t size, std::int64_t wanted) { return wanted == any_size || size == wanted; });
+}
+
+Tensor load_input(const std::string& path, const TensorInfo& input, const PictureFlags& flags) {
+  if (path.ends_with(".npz")) throw std::runtime_error(path + ": save each array of this archive with numpy.save()");
+  if (!names_tensor_file(path)) return picture_to_tensor(picture::load(path), input, flags);
+  Tensor tensor = load_tensor(path);
+  if (!fits_declared(tensor.shape(), input.shape)) {
+    throw std::runtime_error(path + " has shape " + to_string(tensor.shape()) + ", but the input \"" + input.name +
+                             "\" takes " + to_string(input.shape));
+  }
+  return tensor;
+}
+
+}  // namespace
+
+std::vector<Tensor> load_inputs(const Network& network, const ModelFlags& flags) {
+  const std::vector<TensorInfo> declared = shaped_inputs(network, flags.engine);
+  if (declared.size() != flags.inputs.size()) {
+    std::string message = flags.model + " takes " + std::to_string(declared.size()) +
+                          (declared.size() == 1 ? " input" : " inputs") + ", not " +
+                          std::to_string(flags.inputs.size());
+    for (const TensorInfo& input : declared) message += "\n  " + input.name + ": " + to_string(input.shape);
+    throw std::runtime_error(message);
+  }
+  std::vector<Tensor> tensors;
+  for (const TensorInfo& input : declared) {
+    tensors.push_back(load_input(flags.inputs[tensors.size()], input, flags.pictures));
+  }
+  return tensors;
+}
+
+}  // namespace texelnet::program

@@ -1,0 +1,195 @@
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cmath>
+#include <iostream>
+
+#include "commands.hpp"
+
+namespace texelnet::program {
+namespace {
+
+constexpr int failure = 1;
+constexpr int wrong_usage = 2;
+
+template <class Value>
+void add_choice(CLI::App& command, const std::string& name, Value& value,
+                const std::vector<std::pair<std::string, Value>>& choices, const std::string& help) {
+  std::string names;
+  for (const auto& choice : choices) names += (names.empty() ? "" : "|") + choice.first;
+  const auto choose = [=, &value](const std::string& given) {
+    const auto found = std::find_if(choices.begin(), choices.end(), [&](auto choice) { return choice.first == given; });
+    if (found == choices.end()) throw CLI::ValidationError(name, "\"" + given + "\" is not one of " + names);
+    value = found->second;
+  };
+  command.add_option_function<std::string>(name, choose, help)->type_name(names);
+}
+
+// An option of the form KEY=VALUE that may be given many times.
+void add_pairs(CLI::App& command, const std::string& name, const std::string& form, const std::string& help,
+               const std::function<bool(const std::string&, const std::string&)>& store) {
+  const auto store_all = [=](const std::vector<std::string>& pairs) {
+    for (const std::string& pair : pairs) {
+      const std::size_t equals = pair.rfind('=');
+      if (equals == std::string::npos || equals == 0 || !store(pair.substr(0, equals), pair.substr(equals + 1))) {
+        throw CLI::ValidationError(name, "\"" + pair + "\" is not of the form " + form);
+      }
+    }
+  };
+  command.add_option_function<std::vector<std::string>>(name, store_all, help)
+      ->type_name(form)
+      ->allow_extra_args(false);
+}
+
+std::vector<std::string> split(const std::string& list, char separator) {
+  std::vector<std::string> parts(1);
+  for (char c : list) {
+    if (c == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += c;
+    }
+  }
+  return parts;
+}
+
+bool parse_shape(const std::string& sizes, Shape& shape) {
+  shape.clear();
+  for (const std::string& digits : split(sizes, 'x')) {
+    const char* end = digits.data() + digits.size();
+    if (std::from_chars(digits.data(), end, shape.emplace_back()).ptr != end || shape.back() < 1) return false;
+  }
+  return true;
+}
+
+void add_engine_flags(CLI::App& command, EngineFlags& flags) {
+  add_choice(command, "--precision", flags.precision, {{"fp16", Precision::fp16}, {"fp32", Precision::fp32}},
+             flags.precision == Precision::fp16 ? "How tensors are stored (default: fp16)"
+                                                : "How tensors are stored (default: fp32)");
+  add_choice(command, "--limits", flags.limits, {{"device", Limits::device}, {"es30-min", Limits::es30_min}},
+             "es30-min acts as on the weakest OpenGL ES 3.0 device");
+  add_choice(command, "--api", flags.api, {{"gles", Api::gles}, {"desktop", Api::desktop}},
+             "Which OpenGL to use (default: ES where there is one)");
+  add_pairs(command, "--hint", "KEY=VALUE", "Pick a variant, as Options::hint() does",
+            [&](const std::string& key, const std::string& value) { return !(flags.hints[key] = value).empty(); });
+}
+
+void add_shape_flag(CLI::App& command, EngineFlags& flags) {
+  add_pairs(command, "--shape", "NAME=1x3x224x224", "Give an input's open sizes",
+            [&](const std::string& name, const std::string& sizes) { return parse_shape(sizes, flags.shapes[name]); });
+}
+
+void add_channel_numbers(CLI::App& command, const std::string& name, std::vector<float>& numbers, bool positive,
+                         const std::string& help) {
+  const auto store = [=, &numbers](const std::string& list) {
+    bool valid = true;
+    for (const std::string& number : split(list, ',')) {
+      char* end = nullptr;
+      numbers.push_back(std::strtof(number.c_str(), &end));
+      valid =
+          valid && !number.empty() && *end == 0 && std::isfinite(numbers.back()) && (!positive || numbers.back() > 0);
+    }
+    if (!valid || (numbers.size() != 1 && numbers.size() != 3)) {
+      throw CLI::ValidationError(name, positive ? "give one positive number, or three with commas between"
+                                                : "give one number, or three with commas between");
+    }
+  };
+  command.add_option_function<std::string>(name, store, help)->type_name("N[,N,N]")->group("Pictures");
+}
+
+void add_model_flags(CLI::App& command, ModelFlags& flags, const std::string& inputs_help) {
+  command.add_option("MODEL", flags.model, "An ONNX file")->required()->type_name("");
+  command.add_option("INPUT", flags.inputs, inputs_help)->type_name("");
+  add_engine_flags(command, flags.engine);
+  add_shape_flag(command, flags.engine);
+  add_channel_numbers(command, "--mean", flags.pictures.mean, false, "Subtract this from each channel");
+  add_channel_numbers(command, "--std", flags.pictures.deviation, true, "Then divide by this");
+  command.add_flag("--bgr", flags.pictures.bgr, "The model's channels are blue, green, red")->group("Pictures");
+  add_choice(command, "--layout", flags.pictures.layout, {{"nchw", Layout::nchw}, {"nhwc", Layout::nhwc}},
+             "Where the channels are (default: told from the shape)");
+  command.get_option("--layout")->group("Pictures");
+  command.footer(
+      "Pixels run from 0 to 1, or from 0 to 255 if a --mean is over 1, a --std is 1 or more, or the input is an\n"
+      "integer. So --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225 suits torchvision, and --std 1 gives bytes.");
+}
+
+// Once its flags are parsed, the chosen command's callback leaves it in `action`.
+using Action = std::function<int()>;
+
+void add_run(CLI::App& app, RunFlags& flags, Action& action) {
+  CLI::App& command = *app.add_subcommand("run", "Run a model on .npy files or pictures");
+  command.add_option("-o,--output", flags.folder, "Write output_0.npy, output_1.npy... here")->type_name("DIR");
+  command.add_option("--labels", flags.labels, "Print the top five of these classes, one a line")->type_name("FILE");
+  command.add_flag("--verify", flags.verify, "Name the first layer that overflows or departs from the CPU reference");
+  add_model_flags(command, flags, "A .npy file or a picture for each of the model's inputs, in order");
+  command.get_option("INPUT")->required();
+  command.callback([&] {
+    if (flags.folder.empty() && flags.labels.empty() && !flags.verify) throw CLI::RequiredError("-o DIR");
+    action = [&] { return run(flags); };
+  });
+}
+
+void add_bench(CLI::App& app, BenchFlags& flags, Action& action) {
+  constexpr int most = 100'000'000;
+  CLI::App& command = *app.add_subcommand("bench", "Time whole frames, with upload and readback");
+  command.add_option("--runs", flags.runs, "Frames to time (default: 20)")->check(CLI::Range(1, most).description(""));
+  command.add_option("--warmup", flags.warmup, "Untimed frames after the first (default: 3)")
+      ->check(CLI::Range(0, most).description(""));
+  command.add_flag("--json", flags.json, "Print JSON");
+  add_model_flags(command, flags, "Inputs, as for run (default: random numbers)");
+  command.callback([&] { action = [&] { return bench(flags); }; });
+}
+
+void add_info(CLI::App& app, InfoFlags& flags, Action& action) {
+  CLI::App& command = *app.add_subcommand("info", "Show the device and its limits, or a model's plan");
+  command.add_option("MODEL", flags.model, "An ONNX file")->type_name("");
+  command.add_flag("--json", flags.json, "Print JSON");
+  add_engine_flags(command, flags.engine);
+  add_shape_flag(command, flags.engine);
+  command.callback([&] { action = [&] { return info(flags); }; });
+}
+
+void add_test(CLI::App& app, TestFlags& flags, Action& action) {
+  CLI::App& command = *app.add_subcommand("test", "Check this device with cases in ONNX's test-data format");
+  command.add_option("DIR", flags.folders, "A case, or a folder of cases")->required()->type_name("");
+  add_engine_flags(command, flags.engine);
+  command.callback([&] { action = [&] { return test(flags); }; });
+}
+
+int parse_and_run(int argc, char** argv) {
+  CLI::App app("Runs ONNX models on the GPU, through OpenGL ES 3.0 shaders.", "texelnet");
+  app.set_version_flag("--version", "texelnet " TEXELNET_VERSION);
+  app.require_subcommand(0, 1);
+  RunFlags run_flags;
+  InfoFlags info_flags;
+  TestFlags test_flags;
+  BenchFlags bench_flags;
+  Action action;
+  add_run(app, run_flags, action);
+  add_info(app, info_flags, action);
+  add_test(app, test_flags, action);
+  add_bench(app, bench_flags, action);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : wrong_usage;
+  }
+  if (action) return action();
+  std::cerr << app.help();
+  return wrong_usage;
+}
+
+}  // namespace
+}  // namespace texelnet::program
+
+int main(int argc, char** argv) {
+  try {
+    const int status = texelnet::program::parse_and_run(argc, argv);
+    if (std::cout.flush()) return status;
+    std::cerr << "texelnet: cannot write to standard output\n";
+  } catch (const std::bad_alloc&) {
+    std::cerr << "texelnet: out of memory\n";
+  } catch (const std::exception& error) {
+    std::cerr << "texelnet: " << error.what() << '\n';
+  }
+  return texelnet::program::failure;
+}

@@ -1,0 +1,126 @@
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <iomanip>
+#include <iostream>
+#include <numeric>
+
+#include "commands.hpp"
+#include "inputs.hpp"
+#include "picture/files.hpp"
+#include "picture/labels.hpp"
+#include "progress.hpp"
+#include "tensors.hpp"
+#include "texelnet/onnx.hpp"
+#include "texelnet/tensor_file.hpp"
+
+namespace texelnet::program {
+namespace {
+
+std::string output_path(const RunFlags& flags, std::size_t index, const char* extension) {
+  return std::filesystem::path(flags.folder) / ("output_" + std::to_string(index) + extension);
+}
+
+// Before the long work, so that none is wasted and no result is half replaced.
+void prepare_folder(const RunFlags& flags, std::size_t output_count) {
+  std::error_code error;
+  std::filesystem::create_directories(flags.folder, error);
+  if (error) throw std::runtime_error(flags.folder + ": cannot make this folder: " + error.message());
+  for (std::size_t i = 0; i < output_count; ++i) picture::check_writable(output_path(flags, i, ".npy"));
+}
+
+void save_outputs(const RunFlags& flags, const std::vector<TensorInfo>& infos, const std::vector<Tensor>& outputs) {
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    std::string paths = output_path(flags, i, ".npy");
+    picture::write_file_atomically(paths, to_npy(outputs[i]));
+    if (const std::optional<picture::Picture> shown = tensor_to_picture(outputs[i], flags.pictures)) {
+      picture::save(*shown, output_path(flags, i, ".png"));
+      paths += ", " + output_path(flags, i, ".png");
+    }
+    std::cout << infos[i].name << " (" << to_string(infos[i].shape) << ' ' << to_string(infos[i].type) << "): " << paths
+              << '\n';
+  }
+}
+
+bool has_non_finite(const Tensor& tensor) {
+  const Tensor real = tensor.cast(DataType::float32);
+  return !std::all_of(real.floats().begin(), real.floats().end(), [](float value) { return std::isfinite(value); });
+}
+
+// The first output with a score for each label. TensorFlow's classifiers have one more in front, for the background.
+std::size_t find_scores(const std::vector<TensorInfo>& outputs, std::vector<std::string>& labels) {
+  const auto count = static_cast<std::int64_t>(labels.size());
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const std::int64_t size = element_count(outputs[i].shape);
+    if (count == 1000 && size == 1001) labels.insert(labels.begin(), "background");
+    if (size == static_cast<std::int64_t>(labels.size())) return i;
+  }
+  throw std::runtime_error("--labels gives " + std::to_string(count) + " names, but no output has as many scores: \"" +
+                           outputs[0].name + "\" has shape " + to_string(outputs[0].shape));
+}
+
+// Applies a softmax, unless the model has.
+std::vector<float> as_probabilities(const Tensor& scores) {
+  const Tensor real = scores.cast(DataType::float32);
+  std::vector<float> values(real.floats().begin(), real.floats().end());
+  const float highest = *std::max_element(values.begin(), values.end());
+  if (*std::min_element(values.begin(), values.end()) >= 0 && highest <= 1) return values;
+  float sum = 0;
+  for (float& value : values) sum += value = std::exp(value - highest);
+  for (float& value : values) value /= sum;
+  return values;
+}
+
+void print_top_five(const Tensor& scores, const std::vector<std::string>& labels) {
+  if (has_non_finite(scores)) throw std::runtime_error("the scores cannot be ranked");
+  const std::vector<float> probabilities = as_probabilities(scores);
+  std::vector<std::size_t> order(labels.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return probabilities[a] > probabilities[b]; });
+  order.resize(std::min<std::size_t>(order.size(), 5));
+  for (std::size_t i : order) {
+    std::cout << std::fixed << std::setprecision(1) << std::setw(5) << 100 * probabilities[i] << "%  " << labels[i]
+              << '\n';
+  }
+}
+
+void warn_of_non_finite(const RunFlags& flags, const std::vector<TensorInfo>& infos,
+                        const std::vector<Tensor>& outputs) {
+  const auto found = std::find_if(outputs.begin(), outputs.end(), has_non_finite);
+  if (found == outputs.end()) return;
+  std::cerr << "texelnet: warning: the output \"" << infos[found - outputs.begin()].name
+            << "\" holds infinities or NaNs"
+            << (flags.engine.precision == Precision::fp16 ? ". Try --precision fp32, or --verify to find where" : "")
+            << '\n';
+}
+
+}  // namespace
+
+int run(const RunFlags& flags) {
+  std::vector<std::string> labels;
+  if (!flags.labels.empty()) labels = picture::load_labels(flags.labels);
+  Network network = load_onnx(flags.model);
+  const std::vector<Tensor> inputs = load_inputs(network, flags);
+  Engine engine = build_engine(network, open_context(flags.engine), flags.engine, inputs);
+  network = Network();
+
+  const std::vector<TensorInfo> infos = engine.outputs();
+  const std::size_t scores = labels.empty() ? 0 : find_scores(infos, labels);
+  if (!flags.folder.empty()) prepare_folder(flags, infos.size());
+
+  std::vector<Tensor> outputs;
+  std::optional<std::string> fault;
+  {
+    const Progress progress(flags.verify ? "Running, here and on the CPU" : "Running");
+    outputs = engine.run(inputs);
+    if (flags.verify) fault = engine.verify(inputs);
+  }
+  if (!flags.folder.empty()) save_outputs(flags, infos, outputs);
+  if (fault) throw std::runtime_error(*fault);
+  if (flags.verify) std::cout << "Every layer agrees with the CPU reference.\n";
+  warn_of_non_finite(flags, infos, outputs);
+  if (!labels.empty()) print_top_five(outputs[scores], labels);
+  return 0;
+}
+
+}  // namespace texelnet::program
