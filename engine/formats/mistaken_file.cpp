@@ -23,8 +23,8 @@ bool has_at(std::string_view head, std::size_t offset, std::string_view mark) {
 }
 
 bool is_pickle(std::string_view head) {
-  // A safetensors file whose header is 0x280 bytes long starts as a pickle does, but goes on with zeros.
-  return head.size() >= 3 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5 && head[2] != 0;
+  // A safetensors file starts with its header's size, which can look like a pickle's mark.
+  return head.size() >= 2 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5 && !has_at(head, 4, "\0\0\0\0{"sv);
 }
 
 const char* describe_mistake(std::string_view head) {
