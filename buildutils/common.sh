@@ -63,11 +63,11 @@ configure() {
     > /dev/null
 }
 
-# build_native [TARGET...]: the everyday build, in build/.
+# build_native TARGET...: the everyday build, in build/.
 build_native() {
   need_build_tools
   configure build -S .
-  cmake --build build --parallel "$cores" --target "${@:-all}"
+  cmake --build build --parallel "$cores" --target "$@"
 }
 
 # configure_variant NAME CMAKE_ARGUMENT...: another configuration, in build/checks/NAME. It is an unoptimised unity
@@ -77,11 +77,11 @@ configure_variant() {
   configure "build/checks/$1" -S . -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON "${@:2}"
 }
 
-# build_variant NAME [TARGET...]
+# build_variant NAME TARGET...
 build_variant() {
   local folder=build/checks/$1
   shift
-  cmake --build "$folder" --parallel "$cores" --target "${@:-all}"
+  cmake --build "$folder" --parallel "$cores" --target "$@"
 }
 
 # run_unit_tests FOLDER [CTEST_ARGUMENT...]: shows only failures and totals. GTEST_FILTER picks among the tests.

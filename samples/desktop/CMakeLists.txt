@@ -1,0 +1,14 @@
+file(RELATIVE_PATH data_from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/texelnet)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/data ${PROJECT_BINARY_DIR}/data SYMBOLIC)
+
+add_library(texelnet_sample STATIC bundled.cpp painter.cpp sample.cpp)
+target_compile_definitions(texelnet_sample PRIVATE TEXELNET_INSTALLED_DATA="${data_from_programs}")
+target_link_libraries(texelnet_sample PUBLIC texelnet_networks texelnet_picture CLI11::CLI11)
+
+add_executable(stylenet stylenet.cpp)
+add_executable(resnet resnet.cpp)
+target_link_libraries(stylenet PRIVATE texelnet_sample)
+target_link_libraries(resnet PRIVATE texelnet_sample)
+
+# CLI11 takes long to optimise, and runs once.
+set_source_files_properties(resnet.cpp sample.cpp stylenet.cpp PROPERTIES COMPILE_OPTIONS -O0)
