@@ -1,0 +1,1 @@
+"""Benchmarks models with texelnet on a fleet of devices."""

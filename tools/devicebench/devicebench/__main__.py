@@ -1,0 +1,3 @@
+from devicebench.cli import main
+
+main()
