@@ -53,6 +53,7 @@ struct Signature {
   int max_outputs = 1;
   bool reads_only_shapes = false;  // Its result is a constant whatever its inputs hold.
   bool folds_only = false;         // It has no shader, so every input must be constant.
+  bool is_branch = false;          // Its readers get input 1 if the constant input 0 is true, else input 2.
 };
 
 // What a layer means. Errors need not name the layer: the caller adds that.

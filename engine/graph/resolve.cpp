@@ -1,6 +1,7 @@
 #include "graph/resolve.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/text.hpp"
 
@@ -30,19 +31,46 @@ void drop_unused_nodes(Graph& graph) {
 // Walks the nodes in order. It carries on past a failure, so that one message can list them all.
 class Resolver {
  public:
-  explicit Resolver(Graph& graph) : graph_(graph), sized_(graph.values.size(), true), varies_(graph.values.size()) {
+  explicit Resolver(Graph& graph)
+      : graph_(graph),
+        sized_(graph.values.size(), true),
+        varies_(graph.values.size()),
+        stands_for_(graph.values.size()) {
+    std::iota(stands_for_.begin(), stands_for_.end(), 0);
     drop_unused_nodes(graph_);
     for (const Port& port : graph_.inputs) {
       varies_[port.value] = true;
       sized_[port.value] = !is_open(graph_.values[port.value].shape);
     }
-    for (const Node& node : graph_.nodes) visit(node);
+    for (Node& node : graph_.nodes) {
+      for (int& id : node.inputs) id = id == no_value ? id : stands_for_[id];
+      if (!take_branch(node)) visit(node);
+    }
+    for (Port& port : graph_.outputs) port.value = stands_for_[port.value];
+    drop_unused_nodes(graph_);
+    list_problems();
   }
 
   std::vector<std::string> problems;
   ErrorCode code = ErrorCode::invalid_argument;
 
  private:
+  bool take_branch(const Node& node) {
+    if (!node.definition->signature().is_branch || graph_.values[node.inputs[0]].value.size() != 1) return false;
+    stands_for_[node.outputs[0]] = node.inputs[graph_.call_of(node).integers(0)[0] != 0 ? 1 : 2];
+    return true;
+  }
+
+  // Only of the nodes that are left: a branch that is not taken need not make sense.
+  void list_problems() {
+    for (const Node& node : graph_.nodes) {
+      const auto failure = failures_.find(node.outputs[0]);
+      if (failure == failures_.end()) continue;
+      problems.push_back(text(node.label(), ": ", failure->second.what()));
+      if (failure->second.code() == ErrorCode::unsupported) code = ErrorCode::unsupported;
+    }
+  }
+
   void visit(const Node& node) {
     const Signature signature = node.definition->signature();
     bool sized = true;
@@ -55,8 +83,8 @@ class Resolver {
       check(node, signature);
       if (sized) infer(node, varies || !node.definition->has_reference());
     } catch (const Error& error) {
-      problems.push_back(text(node.label(), ": ", error.what()));
-      if (error.code() == ErrorCode::unsupported) code = error.code();
+      failures_.emplace(node.outputs[0], error);
+      for (int id : node.outputs) graph_.values[id].value = {};
       sized = false;
     }
     for (int id : node.outputs) {
@@ -99,6 +127,8 @@ class Resolver {
   Graph& graph_;
   std::vector<bool> sized_;
   std::vector<bool> varies_;
+  std::vector<int> stands_for_;
+  std::map<int, Error> failures_;  // By the node's first output.
 };
 
 void apply_shape(Graph& graph, const std::string& name, const Shape& given) {
@@ -130,7 +160,6 @@ Graph resolve(const Graph& graph, const std::map<std::string, Shape>& shapes) {
   }
   const Resolver resolver(resolved);
   if (!resolver.problems.empty()) fail(resolver.code, join(resolver.problems, "\n"));
-  drop_unused_nodes(resolved);
   return resolved;
 }
 

@@ -38,6 +38,7 @@ class LinedUpShape : public graph::Operator {
   }
 };
 
+// It fails with `reason` as soon as it is checked.
 class Refusal : public graph::Operator {
  public:
   explicit Refusal(std::string reason) : reason_(std::move(reason)) {}
@@ -54,6 +55,21 @@ class Refusal : public graph::Operator {
 
  private:
   std::string reason_;
+};
+
+// Resolving the graph takes it out, unless its condition is faulty.
+class Branch : public graph::Operator {
+ public:
+  graph::Signature signature() const override {
+    return {.min_inputs = 3, .max_inputs = 3, .constant_inputs = {0}, .is_branch = true};
+  }
+  std::vector<graph::Operand> infer(const graph::Call& /*call*/) const override {
+    fail(ErrorCode::invalid_argument, "its condition must have one element");
+  }
+  std::vector<Tensor> reference(const graph::Call& /*call*/,
+                                const std::vector<graph::Operand>& /*outputs*/) const override {
+    return {};
+  }
 };
 
 std::vector<Value> add_layer(Network& network, const Layer& layer, const Symbols& inputs) {
@@ -108,6 +124,13 @@ Symbol Builder::line_up(const Symbol& operand, const Symbol& x, Index axis) {
   if (operand.constant.size() == 1) return {operand.constant.reshaped({})};
   PrivateLayer shape("Broadcast", std::make_shared<LinedUpShape>());
   return apply("Reshape", {operand, apply(shape.set("axis", axis), {operand, x})});
+}
+
+Symbol Builder::choose(const Symbol& condition, const Symbol& if_true, const Symbol& if_false) {
+  require(if_true && if_false, "a branch gives no value");
+  if (condition.constant.size() == 1)
+    return condition.constant.cast(DataType::boolean).integers()[0] != 0 ? if_true : if_false;
+  return apply(PrivateLayer("If", std::make_shared<Branch>()), {condition, if_true, if_false});
 }
 
 Symbols Builder::refuse(const std::string& op, const std::string& reason, const Symbols& inputs, int output_count) {

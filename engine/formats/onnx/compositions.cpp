@@ -16,6 +16,15 @@ Symbols import_constant(Builder& /*builder*/, Node& node) {
   return {Symbol{Tensor({static_cast<Index>(reals->size())}, *reals)}};
 }
 
+// PyTorch writes an If for each squeeze of an open size.
+Symbols import_if(Builder& builder, Node& node) {
+  const std::size_t count = node.inputs.size() / 2;
+  Symbols results;
+  for (std::size_t i = 1; i <= count; ++i)
+    results.push_back(builder.choose(node.input(0), node.input(i), node.input(count + i)));
+  return results;
+}
+
 Symbols import_swish(Builder& builder, Node& node) {
   const Symbol x = node.input(0);
   const float alpha = node.attributes.real("alpha", node.op == "QuickGelu" ? 1.702F : 1);
@@ -64,6 +73,7 @@ Symbols import_scatter(Builder& builder, Node& node) {
 void add_compositions(Rules& rules) {
   rules["Constant"] = import_constant;
   rules["GatherElements"] = rules["GatherND"] = import_indexed_gather;
+  rules["If"] = import_if;
   rules["LpNormalization"] = import_lp_normalization;
   rules["ScatterND"] = import_scatter;
   rules["Swish"] = rules["com.microsoft.QuickGelu"] = import_swish;

@@ -37,7 +37,7 @@ class Importer {
   Importer(std::string_view bytes, std::string path, const OnnxOptions& options)
       : model_(parse_model(bytes)), path_(std::move(path)) {
     if (options.data_) options_ = *options.data_;
-    for (std::string_view tensor : model_.initializers) initializers_[tensor_name(tensor)] = tensor;
+    for (const Initializer& entry : model_.initializers) initializers_[entry.name] = entry.tensor;
     add_inputs();
     const NodeOrder order = order_nodes(model_);
     for (const NodeProto* node : order.nodes) add_node(*node, order.wanted);
@@ -148,8 +148,8 @@ class Importer {
       return model_.has_functions ? "this operator is unknown: if it is a function, inline it with onnx.inliner"
                                   : "this operator is unknown: register it with OnnxOptions::custom_operator()";
     }
-    if (proto.op == "If" || proto.op == "Loop" || proto.op == "Scan") {
-      return "control flow is not supported: exporting with fixed sizes often removes it";
+    if (proto.op == "Loop" || proto.op == "Scan") {
+      return "loops are not supported: exporting with fixed sizes often removes them";
     }
     if (proto.op == "NonMaxSuppression" || proto.op == "TopK") {
       return "this operator is not supported: export the model without its post-processing";

@@ -1,7 +1,9 @@
 #include "formats/onnx/model_proto.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <optional>
+#include <unordered_map>
 
 #include "core/text.hpp"
 #include "formats/onnx/limits.hpp"
@@ -15,7 +17,7 @@ enum class ModelField { ir_version = 1, graph = 7, opset_import = 8, functions =
 enum class OpsetField { domain = 1, version = 2 };
 enum class GraphField { node = 1, initializer = 5, input = 11, output = 12, sparse_initializer = 15 };
 enum class NodeField { input = 1, output = 2, name = 3, op_type = 4, attribute = 5, domain = 7 };
-enum class AttributeField { name = 1, f = 2, i = 3, s = 4, t = 5, floats = 7, ints = 8, type = 20 };
+enum class AttributeField { name = 1, f = 2, i = 3, s = 4, t = 5, g = 6, floats = 7, ints = 8, type = 20 };
 enum class AttributeType { unstated = 0, real = 1, integer = 2, text = 3, tensor = 4, reals = 6, integers = 7 };
 enum class ValueInfoField { name = 1, type = 2 };
 enum class TypeField { tensor_type = 1 };
@@ -49,17 +51,70 @@ NodeProto parse_node(std::string_view bytes) {
   return node;
 }
 
-void parse_graph(std::string_view bytes, ModelProto& model) {
-  for (Message message(bytes); message.next();) {
-    const auto field = message.field<GraphField>();
-    if (field == GraphField::node) push_limited(model.nodes, parse_node(message.view()), max_nodes, "nodes");
-    if (field == GraphField::initializer) push_limited(model.initializers, message.view(), max_nodes, "initialisers");
-    // Old models list their initialisers among the inputs.
-    if (field == GraphField::input) push_limited(model.inputs, message.view(), max_nodes, "inputs and initialisers");
-    if (field == GraphField::output) push_limited(model.output_names, value_name(message.view()), max_ports, "outputs");
-    require_support(field != GraphField::sparse_initializer, "sparse initialisers are not supported");
+class GraphParser {
+ public:
+  explicit GraphParser(ModelProto& model) : model_(model) {}
+
+  void parse(std::string_view bytes, GraphProto& graph, int depth = 0) {
+    require_support(depth <= max_nesting, "it is past the limit of ", max_nesting, " nested graphs");
+    for (Message message(bytes); message.next();) {
+      const auto field = message.field<GraphField>();
+      if (field == GraphField::node) add_node(parse_node(message.view()), graph, depth);
+      if (field == GraphField::initializer) {
+        const std::string_view tensor = message.view();
+        push_limited(graph.initializers, {tensor_name(tensor), tensor}, max_nodes, "initialisers");
+      }
+      // Old models list their initialisers among the inputs.
+      if (field == GraphField::input) push_limited(graph.inputs, message.view(), max_nodes, "inputs and initialisers");
+      if (field == GraphField::output)
+        push_limited(graph.output_names, value_name(message.view()), max_ports, "outputs");
+      require_support(field != GraphField::sparse_initializer, "sparse initialisers are not supported");
+    }
   }
-}
+
+ private:
+  void add_node(NodeProto node, GraphProto& graph, int depth) {
+    if (node.op == "If" && node.domain.empty()) {
+      node.inputs.resize(1);
+      for (std::string_view name : {"then_branch", "else_branch"}) {
+        GraphProto branch;
+        for (std::string_view attribute : node.attributes) {
+          if (find_field(attribute, AttributeField::name) != name) continue;
+          parse(find_field(attribute, AttributeField::g), branch, depth + 1);
+        }
+        if (branch.output_names.size() != node.outputs.size()) {
+          fail(ErrorCode::invalid_file, "the ", name, " of If \"", node.name, "\" has the wrong number of outputs");
+        }
+        rename_locals(branch);
+        for (NodeProto& inner : branch.nodes) push_limited(graph.nodes, std::move(inner), max_nodes, "nodes");
+        for (const Initializer& inner : branch.initializers) {
+          push_limited(graph.initializers, inner, max_nodes, "initialisers");
+        }
+        node.inputs.insert(node.inputs.end(), branch.output_names.begin(), branch.output_names.end());
+      }
+    }
+    push_limited(graph.nodes, std::move(node), max_nodes, "nodes");
+  }
+
+  // Two branches may use the same name for different values.
+  void rename_locals(GraphProto& branch) {
+    std::unordered_map<std::string_view, std::string_view> renamed;
+    const auto define = [&](std::string_view& name) {
+      if (name.empty()) return;
+      const std::string_view old = name;
+      name = renamed[old] = model_.made_names->emplace_back(text("(branch value ", model_.made_names->size(), ")"));
+    };
+    const auto refer = [&](std::string_view& name) {
+      if (const auto found = renamed.find(name); found != renamed.end()) name = found->second;
+    };
+    for (Initializer& initializer : branch.initializers) define(initializer.name);
+    for (NodeProto& node : branch.nodes) std::for_each(node.outputs.begin(), node.outputs.end(), define);
+    for (NodeProto& node : branch.nodes) std::for_each(node.inputs.begin(), node.inputs.end(), refer);
+    std::for_each(branch.output_names.begin(), branch.output_names.end(), refer);
+  }
+
+  ModelProto& model_;
+};
 
 // Nothing for the kinds that no layer takes: graphs, sparse tensors, types and lists of anything but numbers.
 std::optional<Attribute> decode_attribute(std::string_view bytes, const std::string& model_path) {
@@ -107,6 +162,7 @@ Shape decode_declared_shape(std::string_view bytes) {
 
 ModelProto parse_model(std::string_view bytes) {
   ModelProto model;
+  model.made_names = std::make_unique<std::deque<std::string>>();
   bool has_graph = false;
   Index ir_version = 0;
   for (Message message(bytes); message.next();) {
@@ -114,7 +170,7 @@ ModelProto parse_model(std::string_view bytes) {
     if (field == ModelField::ir_version) ir_version = message.integer();
     if (field == ModelField::functions) model.has_functions = true;
     if (field == ModelField::graph) {
-      parse_graph(message.view(), model);
+      GraphParser(model).parse(message.view(), model);
       has_graph = true;
     }
     if (field == ModelField::opset_import) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,8 +10,7 @@
 #include "graph/attributes.hpp"
 #include "texelnet/tensor.hpp"
 
-// An ONNX file as views into its bytes. Tensors, attributes and types stay encoded until they are needed, and nested
-// graphs are never opened.
+// An ONNX file as views into its bytes. Tensors, attributes and types stay encoded until they are needed.
 namespace texelnet::onnx {
 
 struct NodeProto {
@@ -21,13 +22,23 @@ struct NodeProto {
   std::vector<std::string_view> attributes;
 };
 
-struct ModelProto {
-  std::int64_t opset = 0;
+struct Initializer {
+  std::string_view name;
+  std::string_view tensor;
+};
+
+// Both branches of an If are part of the graph. The If reads its condition, then the outputs of one, then the other.
+struct GraphProto {
   std::vector<NodeProto> nodes;
-  std::vector<std::string_view> initializers;
+  std::vector<Initializer> initializers;
   std::vector<std::string_view> inputs;  // Each a ValueInfoProto.
   std::vector<std::string_view> output_names;
+};
+
+struct ModelProto : GraphProto {
+  std::int64_t opset = 0;
   bool has_functions = false;
+  std::unique_ptr<std::deque<std::string>> made_names;  // For the values inside branches.
 };
 
 ModelProto parse_model(std::string_view bytes);
