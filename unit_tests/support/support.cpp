@@ -60,7 +60,9 @@ std::vector<float> values_of(const Tensor& tensor) {
   return {floats.floats().begin(), floats.floats().end()};
 }
 
-Network network_of(const Layer& layer, const std::vector<Tensor>& inputs) {
+Network network_of(const Layer& layer, const std::vector<Tensor>& inputs) { return network_of_each({layer}, inputs); }
+
+Network network_of_each(const std::vector<Layer>& layers, const std::vector<Tensor>& inputs) {
   Network network;
   std::vector<Value> values;
   values.reserve(inputs.size());
@@ -68,8 +70,10 @@ Network network_of(const Layer& layer, const std::vector<Tensor>& inputs) {
     values.push_back(network.input(text("input", values.size()), input.shape(), input.type()));
   }
   int count = 0;
-  for (const Value& result : values[0].then_all(layer, {values.begin() + 1, values.end()})) {
-    network.output(text("output", count++), result);
+  for (const Layer& layer : layers) {
+    for (const Value& result : values[0].then_all(layer, {values.begin() + 1, values.end()})) {
+      network.output(text("output", count++), result);
+    }
   }
   return network;
 }

@@ -29,6 +29,9 @@ std::vector<float> values_of(const Tensor& tensor);
 // A network that applies `layer` to inputs like these, and gives all its outputs.
 Network network_of(const Layer& layer, const std::vector<Tensor>& inputs);
 
+// The same with several layers side by side.
+Network network_of_each(const std::vector<Layer>& layers, const std::vector<Tensor>& inputs);
+
 // The outputs from the CPU references.
 std::vector<Tensor> reference(const Network& network, const std::vector<Tensor>& inputs);
 Tensor reference(const Layer& layer, const std::vector<Tensor>& inputs);

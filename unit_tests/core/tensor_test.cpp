@@ -1,0 +1,63 @@
+#include <cmath>
+#include <limits>
+
+#include "core/half.hpp"
+#include "support/support.hpp"
+
+namespace texelnet::test {
+namespace {
+
+TEST(Tensor, CopiesShareTheirData) {
+  const Tensor tensor = ramp({2, 3});
+  EXPECT_EQ(tensor.reshaped({6}).floats().data(), tensor.floats().data());
+  EXPECT_EQ(tensor.reshaped({6}).shape(), Shape{6});
+  EXPECT_FALSE(Tensor());
+}
+
+TEST(Tensor, RefusesTheWrongSizeOrType) {
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"2x3", "6", "2"}, [] { Tensor({2, 3}, {1, 2}); }));
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"negative"}, [] { Tensor({-2}, {}); }));
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"needs 4"}, [] { ramp({3}).reshaped({4}); }));
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"float32"}, [] { ramp({3}).integers(); }));
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"missing"}, [] { Tensor().floats(); }));
+  EXPECT_TRUE(fails_with(ErrorCode::unsupported, {"limit"}, [] { Tensor({1 << 20, 1 << 20}, {}); }));
+}
+
+TEST(Tensor, CastsAsOnnxDoes) {
+  const Tensor values({4}, {-1.75F, 0, 0.25F, 2049});
+  EXPECT_EQ(values_of(values.cast(DataType::int32)), (std::vector<float>{-1, 0, 0, 2049}));
+  EXPECT_EQ(values_of(values.cast(DataType::boolean)), (std::vector<float>{1, 0, 1, 1}));
+  EXPECT_EQ(values_of(values.cast(DataType::float16)), (std::vector<float>{-1.75F, 0, 0.25F, 2048}));
+  EXPECT_EQ(values_of(Tensor::from_integers({2}, {200, -1}).cast(DataType::int8)), (std::vector<float>{-56, -1}));
+}
+
+TEST(Tensor, EveryTypeSurvivesPacking) {
+  using enum DataType;
+  for (const DataType type :
+       {float32, uint8, int8, uint16, int16, int32, int64, boolean, float16, float64, uint32, uint64, bfloat16}) {
+    const Tensor tensor = Tensor({3}, {0, 1, 100}).cast(type);
+    EXPECT_TRUE(is_close(Tensor::from_bytes(type, {3}, tensor.to_bytes()), tensor, 0)) << to_string(type);
+  }
+}
+
+TEST(Half, EveryValueSurvivesAndTiesGoToEven) {
+  for (std::uint16_t bits = 0; bits < 0x7bff; ++bits) {
+    const float value = from_half(bits);
+    const float halfway = (value + from_half(bits + 1)) / 2;
+    ASSERT_EQ(to_half(value), bits);
+    ASSERT_EQ(to_half(-value), bits | 0x8000);
+    ASSERT_EQ(to_half(halfway), bits + bits % 2);
+    ASSERT_EQ(to_half(std::nextafter(halfway, 0.0F)), bits);
+  }
+}
+
+TEST(Half, KnowsItsLimits) {
+  EXPECT_EQ(from_half(0x3c00), 1);
+  EXPECT_EQ(from_half(1), 0x1p-24F);
+  EXPECT_EQ(from_half(to_half(65519)), max_half);
+  EXPECT_EQ(from_half(to_half(65520)), std::numeric_limits<float>::infinity());
+  EXPECT_TRUE(std::isnan(from_half(to_half(std::nanf("")))));
+}
+
+}  // namespace
+}  // namespace texelnet::test
