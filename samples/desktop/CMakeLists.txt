@@ -9,6 +9,9 @@ add_executable(stylenet stylenet.cpp)
 add_executable(resnet resnet.cpp)
 target_link_libraries(stylenet PRIVATE texelnet_sample)
 target_link_libraries(resnet PRIVATE texelnet_sample)
+if(TEXELNET_INSTALL)
+  install(TARGETS resnet stylenet)
+endif()
 
 # CLI11 takes long to optimise, and runs once.
 set_source_files_properties(resnet.cpp sample.cpp stylenet.cpp PROPERTIES COMPILE_OPTIONS -O0)

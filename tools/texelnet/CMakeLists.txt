@@ -8,3 +8,7 @@ target_compile_definitions(texelnet_program PRIVATE TEXELNET_VERSION="${PROJECT_
 
 # Reading the command line takes no time, but optimising CLI11 does.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+if(TEXELNET_INSTALL)
+  install(TARGETS texelnet_program)
+endif()
