@@ -1,0 +1,2 @@
+add_executable(run_network run_network.cpp)
+target_link_libraries(run_network PRIVATE texelnet_networks texelnet_picture)

@@ -1,0 +1,34 @@
+// Runs a hand-coded network on .npy files, for check_pytorch.py. Input i gives FOLDER/i.npy.
+
+#include <cstdio>
+
+#include "networks/resnet50.hpp"
+#include "networks/stylenet.hpp"
+#include "picture/files.hpp"
+#include "texelnet/texelnet.hpp"
+
+namespace tn = texelnet;
+
+int main(int argc, char** argv) try {
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  if (words.size() < 5 || !(words[0] == "resnet50" || words[0].starts_with("stylenet")) ||
+      !(words[2] == "fp16" || words[2] == "fp32")) {
+    std::fputs("usage: run_network stylenet3|stylenet9|resnet50 WEIGHTS fp16|fp32 FOLDER INPUT.npy...\n", stderr);
+    return 2;
+  }
+
+  const tn::Context context = tn::Context::headless();
+  const tn::Weights weights = tn::load_safetensors(words[1]);
+  const tn::Options options = tn::Options()
+                                  .precision(words[2] == "fp32" ? tn::Precision::fp32 : tn::Precision::fp16)
+                                  .shape("image", tn::load_tensor(words[4]).shape());
+  tn::Engine engine(words[0] == "resnet50" ? networks::resnet50(weights) : networks::stylenet(weights), context,
+                    options);
+  for (std::size_t i = 4; i < words.size(); ++i) {
+    const tn::Tensor output = engine.run({tn::load_tensor(words[i])})[0];
+    tn::picture::write_file_atomically(words[3] + "/" + std::to_string(i - 4) + ".npy", tn::to_npy(output));
+  }
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "run_network: %s\n", error.what());
+  return 1;
+}
