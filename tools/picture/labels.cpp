@@ -10,7 +10,7 @@
 namespace texelnet::picture {
 namespace {
 
-constexpr std::size_t max_file_bytes = std::size_t{16} << 20;
+constexpr std::size_t max_label_file_bytes = std::size_t{16} << 20;
 constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
 
 // Checks the pattern of lead and continuation bytes, which is enough to tell UTF-8 from the legacy encodings.
@@ -51,7 +51,7 @@ std::string_view take_line(std::string_view& text) {
 }  // namespace
 
 std::vector<std::string> load_labels(const std::string& path) {
-  const std::string bytes = read_file(path, max_file_bytes);
+  const std::string bytes = read_file(path, max_label_file_bytes);
   const auto refusal = [&](const std::string& cause) {
     return std::runtime_error("cannot read " + path + ": " + cause);
   };
