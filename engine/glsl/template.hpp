@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/shape.hpp"
+#include "core/text.hpp"
+
+namespace texelnet::glsl {
+
+// What a name in a template stands for: GLSL text, an integer, or a list of either.
+// NOLINTBEGIN(google-explicit-constructor)
+struct Binding {
+  Binding(std::string code = "") : items{std::move(code)} {}
+  Binding(const char* code) : items{code} {}
+  template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
+  Binding(Integer number) : items{text(number)} {}
+  Binding(std::vector<std::string> list) : items(std::move(list)), is_list(true) {}
+  Binding(const std::vector<Index>& list);
+
+  std::vector<std::string> items;
+  bool is_list = false;
+};
+// NOLINTEND(google-explicit-constructor)
+
+using Bindings = std::map<std::string, Binding, std::less<>>;
+
+// Fills in a shader template. We unroll loops ourselves, because drivers will not unroll large ones.
+//
+//   $name  $list[i]  $(i * 2 + 1)      are replaced
+//   @for i in count ... @end           repeats its lines
+//   @if test ... @else ... @end        picks lines
+//
+// Expressions have integers, names and C's operators.
+std::string expand(std::string_view source, const Bindings& bindings);
+
+// A GLSL float that is exactly `value`.
+std::string literal(float value);
+
+}  // namespace texelnet::glsl

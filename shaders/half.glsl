@@ -1,0 +1,18 @@
+// Halves by bit arithmetic. Desktop GLSL 4.10 has no packHalf2x16, and Mesa's is slow.
+// A half's bits, moved to a float's place, make a float that is 2^112 times too small.
+const float half_to_float = 5.192296858534828e33;
+
+vec4 high_halves(uvec4 words) { return uintBitsToFloat(uvec4(ivec4(words) >> 3) & 0x8fffe000u) * half_to_float; }
+mat2x4 unpack_pair(uvec4 words) { return mat2x4(high_halves(words << 16), high_halves(words)); }
+
+// A driver may truncate what it writes to a half, which biases every layer the same way.
+vec4 round_to_half(vec4 value) {
+  uvec4 bits = floatBitsToUint(value);
+  return uintBitsToFloat((bits + 0xfffu + ((bits >> 13) & 1u)) & 0xffffe000u);
+}
+
+uvec4 half_bits(vec4 value) {
+  uvec4 magnitude = floatBitsToUint(min(abs(value), 65536.0) / half_to_float);
+  return ((magnitude + 0x1000u) >> 13) | ((floatBitsToUint(value) >> 16) & 0x8000u);
+}
+uvec4 pack_pair(mat2x4 pair) { return half_bits(pair[0]) | (half_bits(pair[1]) << 16); }

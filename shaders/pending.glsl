@@ -1,0 +1,31 @@
+// A chain of pointwise layers, as one function. One operand may be given rather than fetched.
+@if given
+$Type $name($Type given, int n, int c, int y, int x) {
+@else
+$Type $name(int n, int c, int y, int x) {
+@end
+  @for i in fetches
+  $Type fetched$i = $fetch[i];
+  @end
+  @if pair
+  mat2x4 result;
+  @end
+  @for slice in 1 + pair
+  {
+    @if pair
+    const int i = $slice;
+    @end
+    @for i in steps
+    vec4 value$i = $step[i];
+    @end
+    @if pair
+    result[i] = value$(steps - 1);
+    @else
+    return $Type(value$(steps - 1));
+    @end
+  }
+  @end
+  @if pair
+  return result;
+  @end
+}

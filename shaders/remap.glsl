@@ -1,0 +1,32 @@
+// An IndexMap.
+$Type $name(int n, int c, int y, int x) {
+  @if by_slice
+  c *= 4;
+  @end
+  bool inside = true;
+  @for i in rank
+  @if i == lookup_axis
+  int at$i = int($lookup(n, c, y, x));
+  at$i += at$i < 0 ? $size[i] : 0;
+  @else
+  int at$i = $position[i];
+  @end
+  @if fills
+  inside = inside && is_inside(at$i, $size[i]);
+  @end
+  @if reflects && size[i] > 1
+  at$i = $(size[i] - 1) - abs(remainder(abs(at$i), $(2 * size[i] - 2)) - $(size[i] - 1));
+  @end
+  @if clamps || (reflects && size[i] == 1)
+  at$i = clamp(at$i, 0, $(size[i] - 1));
+  @end
+  @if wraps
+  at$i = remainder(at$i + $((offset[i] < 0) * (1 - offset[i] / size[i]) * size[i]), $size[i]);
+  @end
+  @end
+  @if by_slice
+  at$channel_axis >>= 2;
+  @end
+  $Type value = $source($arguments);
+  return inside ? value : $Type($fill);
+}
