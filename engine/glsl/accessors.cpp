@@ -14,8 +14,8 @@ Form natural_form(const Term& term, Form wanted) {
   if (term.kind == Term::Kind::pointwise || term.kind == Term::Kind::constant || wanted == Form::element) return wanted;
   if (term.kind == Term::Kind::concat) {
     const auto fills_slices = [](const Term* part) { return part->grid().channels % 4 == 0; };
-    const bool aligned =
-        term.axis != channel_axis(term.shape) || std::all_of(term.operands.begin(), term.operands.end() - 1, fills_slices);
+    const bool aligned = term.axis != channel_axis(term.shape) ||
+                         std::all_of(term.operands.begin(), term.operands.end() - 1, fills_slices);
     return aligned ? Form::slice : Form::element;
   }
   const bool whole =

@@ -41,6 +41,7 @@ struct Variant {
   double cost = 0;  // Its estimated time, in any unit.
 
   Index chunks() const { return steps == 0 ? 1 : ceil_div(steps, chunk); }
+  bool stores_pairs(const Situation& at) const { return at.can_pair && chunks() == 1 && block.slices % 2 == 0; }
   std::string block_name() const;
   std::string weights_name() const;
   std::string name() const;

@@ -19,13 +19,14 @@ enum class Api {
 };
 
 /// An OpenGL context, and the programs that its engines share. Copies refer to the same context, and engines keep
-/// it alive. It belongs to the thread that made it.
+/// it alive. One that texelnet made is current only during texelnet's calls, which may come from any thread
+/// and take turns.
 class TEXELNET_API Context {
  public:
   /// A context that shows nothing: through EGL, on a hardware device if there is one; failing that, hidden_window().
   static Context headless(Api api = Api::any);
 
-  /// A context in a hidden GLFW window, as macOS needs. Call it on the main thread.
+  /// A context in a hidden GLFW window, as macOS needs. Make it, and let go of it, on the main thread.
   static Context hidden_window(Api api = Api::any);
 
   /// The driver and its limits, as JSON with a "version" field. See docs/reports.md.

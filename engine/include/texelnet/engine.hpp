@@ -14,7 +14,7 @@
 namespace texelnet {
 
 /// A network made ready for one context and one set of input sizes. Building compiles, allocates and uploads;
-/// a frame only replays draws. Build, use and destroy it on its context's thread.
+/// a frame only replays draws. Its context says which threads may call it.
 class TEXELNET_API Engine {
  public:
   /// Builds the engine. It keeps what it needs, so the arguments may be destroyed afterwards.
@@ -43,6 +43,7 @@ class TEXELNET_API Engine {
 
  private:
   struct State;
+  State& state() const;
   std::unique_ptr<State> state_;
 };
 

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "gl/program.hpp"
+#include "gl/resources.hpp"
+
+namespace texelnet::gl {
+
+// Issues a run of draws, and skips the calls that would change nothing. No other GL state may change while it lives.
+class Painter {
+ public:
+  // A core profile needs a vertex array, although our vertices have no attributes.
+  explicit Painter(const Object& vertex_array);
+  Painter(const Painter&) = delete;
+  Painter& operator=(const Painter&) = delete;
+  ~Painter() { blend(false); }
+
+  void use(const Program& program);
+  void bind(int unit, const Texture& texture);
+  void bind(const UniformBuffer& buffer, std::ptrdiff_t offset, std::ptrdiff_t size);
+  void set(int location, std::span<const int> ivec4s);
+
+  // Draws to `framebuffer` from here on. If that is a change, what it held is given up.
+  void overwrite(const Framebuffer& framebuffer, bool poison);
+
+  // Whether draws add to what is there.
+  void blend(bool enabled);
+
+  void draw(int x, int y, int width, int height);
+
+ private:
+  const Device& device_;
+  const Functions& gl_;
+  Name program_ = 0;
+  Name framebuffer_ = 0;
+  std::array<Name, 16> textures_{};
+  std::array<int, 4> viewport_{};
+  bool blends_ = false;
+};
+
+}  // namespace texelnet::gl

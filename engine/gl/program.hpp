@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gl/device.hpp"
+
+namespace texelnet::gl {
+
+// A linked program. Its samplers texture0, texture1 and so on read the units of those numbers.
+class Program {
+ public:
+  // Starts compiling, and does not wait.
+  Program(Device& device, const std::string& vertex, const std::string& fragment);
+
+  // Whether finish() would return without waiting.
+  bool ready() const;
+
+  // Waits for the compiler. Throws with its message if it failed.
+  void finish(int samplers);
+
+  // The location of a uniform, or -1 if the program does not use it.
+  int location(const char* uniform) const { return object_.gl().GetUniformLocation(name(), uniform); }
+
+  Name name() const { return object_.name(); }
+
+ private:
+  Object object_;
+  std::vector<Object> shaders_;
+  bool finished_ = false;
+};
+
+}  // namespace texelnet::gl

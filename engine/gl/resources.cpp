@@ -1,0 +1,96 @@
+#include "gl/resources.hpp"
+
+#include <array>
+#include <limits>
+#include <vector>
+
+#include "core/text.hpp"
+#include "gl/constants.hpp"
+
+namespace texelnet::gl {
+namespace {
+
+struct Format {
+  Enum internal;
+  Enum channels;
+  Enum type;
+};
+
+Format format_of(Storage storage) {
+  if (is_integer(storage)) return {constant::rgba32ui, constant::rgba_integer, constant::unsigned_int};
+  if (storage == Storage::half) return {constant::rgba16f, constant::rgba, constant::half_float};
+  return {constant::rgba32f, constant::rgba, constant::float_type};
+}
+
+}  // namespace
+
+Texture::Texture(Device& device, Storage storage, const Extent& extent, const void* texels)
+    : Object(device, ObjectKind::texture), storage_(storage) {
+  constexpr Enum target = constant::texture_2d_array;
+  const Format format = format_of(storage);
+  gl().BindTexture(target, name());
+  for (Enum filter : {constant::texture_min_filter, constant::texture_mag_filter}) {
+    gl().TexParameteri(target, filter, constant::nearest);
+  }
+  for (Enum wrap : {constant::texture_wrap_s, constant::texture_wrap_t}) {
+    gl().TexParameteri(target, wrap, constant::clamp_to_edge);
+  }
+  gl().TexImage3D(target, 0, static_cast<int>(format.internal), extent.width, extent.height, extent.layers, 0,
+                  format.channels, format.type, texels);
+}
+
+void Texture::upload(const Extent& extent, const void* texels) const {
+  const Format format = format_of(storage_);
+  gl().BindTexture(constant::texture_2d_array, name());
+  gl().TexSubImage3D(constant::texture_2d_array, 0, 0, 0, 0, extent.width, extent.height, extent.layers,
+                     format.channels, format.type, texels);
+}
+
+Framebuffer::Framebuffer(const Texture& texture, int first_layer, int targets)
+    : Object(texture.device(), ObjectKind::framebuffer), is_integer_(is_integer(texture.storage())), targets_(targets) {
+  gl().BindFramebuffer(constant::framebuffer, name());
+  std::vector<Enum> attachments;
+  for (int i = 0; i < targets; ++i) {
+    attachments.push_back(constant::color_attachment0 + i);
+    gl().FramebufferTextureLayer(constant::framebuffer, attachments.back(), texture.name(), 0, first_layer + i);
+  }
+  gl().DrawBuffers(targets, attachments.data());
+  if (gl().CheckFramebufferStatus(constant::framebuffer) != constant::framebuffer_complete) {
+    device().check("making a framebuffer");
+    fail(ErrorCode::driver, "the driver cannot draw to ", targets, " layers of ", name_of(texture.storage()));
+  }
+}
+
+void Framebuffer::read(int width, int height, void* texels) const {
+  // These are the only formats that float and integer targets are sure to read back in.
+  const Format format = format_of(is_integer_ ? Storage::single_bits : Storage::single);
+  gl().BindFramebuffer(constant::framebuffer, name());
+  for (int i = 0; i < targets_; ++i) {
+    gl().ReadBuffer(constant::color_attachment0 + i);
+    gl().ReadPixels(0, 0, width, height, format.channels, format.type,
+                    static_cast<std::byte*>(texels) + std::ptrdiff_t{16} * width * height * i);
+  }
+}
+
+void Framebuffer::poison() const {
+  std::array<float, 4> floats{};
+  floats.fill(std::numeric_limits<float>::quiet_NaN());
+  const std::array<unsigned, 4> words{~0U, ~0U, ~0U, ~0U};
+  gl().BindFramebuffer(constant::framebuffer, name());
+  for (int i = 0; i < targets_; ++i) {
+    if (is_integer_) {
+      gl().ClearBufferuiv(constant::color, i, words.data());
+    } else {
+      gl().ClearBufferfv(constant::color, i, floats.data());
+    }
+  }
+}
+
+UniformBuffer::UniformBuffer(Device& device, std::span<const std::uint32_t> words)
+    : Object(device, ObjectKind::buffer) {
+  gl().BindBuffer(constant::uniform_buffer, name());
+  gl().BufferData(constant::uniform_buffer, static_cast<std::ptrdiff_t>(words.size_bytes()), words.data(),
+                  constant::static_draw);
+}
+
+}  // namespace texelnet::gl

@@ -1,0 +1,153 @@
+// Functions of one tensor. A new one is a row in the table.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "core/data_type.hpp"
+#include "layers/pointwise.hpp"
+
+namespace texelnet::layers {
+namespace {
+
+constexpr int costly = glsl::Terms::costly;
+
+double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
+double softplus(double x) { return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x))); }
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define CPU(result) [](double a, [[maybe_unused]] double b, [[maybe_unused]] double c) -> double { return result; }
+
+// clang-format off
+const std::array activations = std::to_array<Formula>({
+    {"Relu", "max($a, 0.0)", 1, CPU(std::max(a, 0.0))},
+    {"LeakyRelu", "safe_select(lessThan($a, vec4(0.0)), $a * $b, $a)", 3, CPU(a < 0 ? a * b : a), {{{"alpha", 0.01F}}}},
+    {"ThresholdedRelu", "safe_select(greaterThan($a, $b), $a, vec4(0.0))", 2, CPU(a > b ? a : 0), {{{"alpha", 1}}}},
+    {"Elu", "max($a, 0.0) + $b * (exp(min($a, 0.0)) - 1.0)", costly, CPU(a < 0 ? b * std::expm1(a) : a),
+     {{{"alpha", 1}}}},
+    {"Selu", "$c * (max($a, 0.0) + $b * (exp(min($a, 0.0)) - 1.0))", costly, CPU(c * (a < 0 ? b * std::expm1(a) : a)),
+     {{{"alpha", 1.67326319F}, {"gamma", 1.05070102F}}}},
+    {"Celu", "max($a, 0.0) + $b * (exp(min($a, 0.0) / $b) - 1.0)", costly, CPU(a < 0 ? b * std::expm1(a / b) : a),
+     {{{"alpha", 1}}}},
+    {"Sigmoid", "safe_sigmoid($a)", costly, CPU(sigmoid(a))},
+    {"HardSigmoid", "clamp($a * $b + $c, 0.0, 1.0)", 3, CPU(std::clamp(a * b + c, 0.0, 1.0)),
+     {{{"alpha", 0.2F}, {"beta", 0.5F}}}},
+    {"HardSwish", "$a * clamp($a * (1.0 / 6.0) + 0.5, 0.0, 1.0)", 4, CPU(a * std::clamp(a / 6 + 0.5, 0.0, 1.0))},
+    {"SiLU", "$a * safe_sigmoid($a)", costly, CPU(a * sigmoid(a))},
+    {"Mish", "$a * safe_tanh(safe_softplus($a))", costly, CPU(a * std::tanh(softplus(a)))},
+    {"Tanh", "safe_tanh($a)", costly, CPU(std::tanh(a))},
+    {"Softplus", "safe_softplus($a)", costly, CPU(softplus(a))},
+    {"Softsign", "$a / (1.0 + abs($a))", costly, CPU(a / (1 + std::abs(a)))},
+    {"Exp", "exp($a)", costly, CPU(std::exp(a))},
+    {"Log", "log($a)", costly, CPU(std::log(a))},
+    {"Sqrt", "sqrt($a)", costly, CPU(std::sqrt(a))},
+    {"Reciprocal", "1.0 / $a", costly, CPU(1 / a)},
+    {"Erf", "safe_erf($a)", costly, CPU(std::erf(a))},
+    {"Floor", "floor($a)", 1, CPU(std::floor(a))},
+    {"Ceil", "ceil($a)", 1, CPU(std::ceil(a))},
+    {"Round", "roundEven($a)", 1, CPU(std::nearbyint(a))},
+    {"Sign", "sign($a)", 2, CPU(a > 0 ? 1 : a < 0 ? -1 : a)},
+    {"Sin", "sin($a)", costly, CPU(std::sin(a))},
+    {"Cos", "cos($a)", costly, CPU(std::cos(a))},
+    {"Tan", "tan($a)", costly, CPU(std::tan(a))},
+    {"Atan", "atan($a)", costly, CPU(std::atan(a))},
+});
+
+const Formula exact_gelu{"Gelu", "0.5 * $a * (1.0 + safe_erf($a * 0.70710678))", costly,
+                         CPU(a * std::erfc(-a / std::numbers::sqrt2) / 2)};
+const Formula tanh_gelu{"Gelu", "$a * safe_sigmoid($a * (1.59576912 + 0.07135482 * $a * $a))", costly,
+                        CPU(a * sigmoid(std::sqrt(8 / std::numbers::pi) * (a + 0.044715 * a * a * a)))};
+const Formula clip{"Clip", "min(max($a, $b), $c)", 2, CPU(std::min(std::max(a, b), c)), {}, 3,
+                   [](Index a, Index b, Index c) { return std::min(std::max(a, b), c); }};
+// clang-format on
+
+#undef CPU
+
+class GeluOperator : public Pointwise {
+ public:
+  GeluOperator() : Pointwise(exact_gelu) {}
+  void check(const graph::Attributes& attributes) const override { approximates(attributes); }
+
+ private:
+  static bool approximates(const graph::Attributes& attributes) {
+    return attributes.choice("approximate", {"none", "tanh"}) == 1;
+  }
+  Formula formula(const Call& call) const override { return approximates(call.attributes) ? tanh_gelu : exact_gelu; }
+};
+
+class ClipOperator : public Pointwise {
+ public:
+  ClipOperator() : Pointwise(clip) {}
+  Signature signature() const override { return {.max_inputs = 3}; }
+
+ private:
+  Tensor implied_operand(const Call& call, int position) const override {
+    const int sign = position == 1 ? -1 : 1;
+    if (!is_floating(call.type())) return Tensor::from_integers({}, {sign * std::numeric_limits<Index>::max()});
+    return {{}, {static_cast<float>(sign) * std::numeric_limits<float>::max()}};
+  }
+};
+
+class CastOperator : public GpuOperator {
+ public:
+  explicit CastOperator(bool like) : like_(like) {}
+
+  Signature signature() const override { return {.min_inputs = like_ ? 2 : 1, .max_inputs = like_ ? 2 : 1}; }
+
+  void check(const graph::Attributes& attributes) const override {
+    if (!like_) data_type_from_number(attributes.integer("to"));
+  }
+
+  std::vector<Operand> infer(const Call& call) const override {
+    return {{call.shape(), like_ ? call.type(1) : data_type_from_number(call.attributes.integer("to"))}};
+  }
+
+  std::vector<Term*> lower(const Lowering& lowering) const override {
+    const DataType to = lowering.outputs[0].type;
+    Term* source = lowering.input(0);
+    if (to == lowering.call.type() || to == DataType::float32 || to == DataType::float64) return {source};
+    if (!is_floating(to) && to != DataType::boolean) glsl::Terms::widen(source);
+    return {lowering.terms.pointwise(conversion(to), {source}, 3)};
+  }
+
+  std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& /*outputs*/) const override {
+    return {call.value()};
+  }
+
+ private:
+  static const char* conversion(DataType to) {
+    switch (to) {
+      case DataType::boolean:
+        return "vec4(notEqual($a, vec4(0.0)))";
+      case DataType::float16:
+        return "round_to_half($a)";
+      case DataType::bfloat16:
+        return "safe_round_to_bfloat($a)";
+      case DataType::uint8:
+        return "vec4(ivec4($a) & 255)";
+      case DataType::int8:
+        return "vec4(ivec4($a) << 24 >> 24)";
+      case DataType::uint16:
+        return "vec4(ivec4($a) & 65535)";
+      case DataType::int16:
+        return "vec4(ivec4($a) << 16 >> 16)";
+      default:
+        return "trunc($a)";
+    }
+  }
+
+  bool like_;
+};
+
+}  // namespace
+
+void add_activations(Registry& registry) {
+  add_formulas(registry, activations);
+  registry["Gelu"] = std::make_shared<GeluOperator>();
+  registry["Clip"] = std::make_shared<ClipOperator>();
+  registry["Cast"] = std::make_shared<CastOperator>(false);
+  registry["CastLike"] = std::make_shared<CastOperator>(true);
+}
+
+}  // namespace texelnet::layers

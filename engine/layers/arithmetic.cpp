@@ -1,0 +1,181 @@
+// Arithmetic, comparisons and logic, with broadcasting. They are exact on integers, which shapes are made of.
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/data_type.hpp"
+#include "layers/pointwise.hpp"
+
+namespace texelnet::layers {
+namespace {
+
+// Unsigned arithmetic wraps where signed arithmetic would be undefined.
+std::uint64_t wrapping(Index value) { return static_cast<std::uint64_t>(value); }
+
+Index whole_quotient(Index a, Index b) {
+  require(b != 0, "an integer is divided by zero");
+  return b == -1 ? static_cast<Index>(0 - wrapping(a)) : a / b;
+}
+
+Index whole_remainder(Index a, Index b) { return static_cast<Index>(wrapping(a) - wrapping(whole_quotient(a, b)) * b); }
+
+template <class Number>
+Number with_sign_of(Number divisor, Number rest) {
+  return rest != 0 && (rest < 0) != (divisor < 0) ? rest + divisor : rest;
+}
+
+#define ON(Number, result) \
+  [](Number a, [[maybe_unused]] Number b, [[maybe_unused]] Number c) { return static_cast<Number>(result); }
+#define ROW(op, glsl, cost, inputs, real, exact) \
+  Formula { op, glsl, cost, ON(double, real), {}, inputs, ON(Index, exact) }
+#define SAME(op, glsl, cost, inputs, result) ROW(op, glsl, cost, inputs, result, result)
+#define TEST(op, glsl, inputs, result) \
+  Formula { op, glsl, 1, ON(double, result), {}, inputs, ON(Index, result), true }
+
+// clang-format off
+const std::array plain_arithmetic{
+    ROW("Neg", "-$a", 1, 1, -a, 0 - wrapping(a)),
+    ROW("Abs", "abs($a)", 1, 1, std::abs(a), a < 0 ? 0 - wrapping(a) : wrapping(a)),
+    ROW("Sum", "$a + $b", 1, Signature::many, a + b, wrapping(a) + b),
+    SAME("Min", "min($a, $b)", 1, Signature::many, std::min(a, b)),
+    SAME("Max", "max($a, $b)", 1, Signature::many, std::max(a, b)),
+    Formula{"PRelu", "safe_select(lessThan($a, vec4(0.0)), $a * $b, $a)", 3, ON(double, a < 0 ? a * b : a), {}, 2},
+    TEST("Equal", "vec4(equal($a, $b))", 2, a == b),
+    TEST("Less", "vec4(lessThan($a, $b))", 2, a < b),
+    TEST("LessOrEqual", "vec4(lessThanEqual($a, $b))", 2, a <= b),
+    TEST("Greater", "vec4(greaterThan($a, $b))", 2, a > b),
+    TEST("GreaterOrEqual", "vec4(greaterThanEqual($a, $b))", 2, a >= b),
+    TEST("IsNaN", "vec4(isnan($a))", 1, std::isnan(a)),
+    TEST("Not", "1.0 - $a", 1, a == 0),
+    TEST("And", "$a * $b", 2, a != 0 && b != 0),
+    TEST("Or", "max($a, $b)", 2, a != 0 || b != 0),
+    TEST("Xor", "abs($a - $b)", 2, (a != 0) != (b != 0)),
+};
+const Formula addition = ROW("Add", "$a + $b", 1, 2, a + b, wrapping(a) + b);
+const Formula subtraction = ROW("Sub", "$a - $b", 1, 2, a - b, wrapping(a) - b);
+const Formula multiplication = ROW("Mul", "$a * $b", 1, 2, a * b, wrapping(a) * b);
+const Formula division = ROW("Div", "$a / $b", 2, 2, a / b, whole_quotient(a, b));
+const Formula truncated_rest = ROW("Mod", "safe_fmod($a, $b)", 8, 2, std::fmod(a, b), whole_remainder(a, b));
+const Formula floored_rest = ROW("Mod", "safe_mod($a, $b)", 8, 2, with_sign_of(b, std::fmod(a, b)),
+                                 with_sign_of(b, whole_remainder(a, b)));
+const Formula selection = SAME("Where", "safe_select(bvec4($a), $b, $c)", 2, 3, a != 0 ? b : c);
+const Formula power{"Pow", "safe_pow($a, $b)", glsl::Terms::costly, ON(double, std::pow(a, b)), {}, 2};
+// clang-format on
+
+#undef ON
+#undef ROW
+#undef SAME
+#undef TEST
+
+// Add, Sub, Mul and Div, which fold into a convolution when the other operand is one constant for each channel.
+class FoldingArithmetic : public Pointwise {
+ public:
+  explicit FoldingArithmetic(const Formula& formula) : Pointwise(formula), row_(formula) {}
+
+  std::optional<graph::ChannelAffine> as_affine(const Call& call) const override {
+    const int constant = call.value(0) ? 0 : 1;
+    const Shape& shape = call.shape(1 - constant);
+    if (!call.value(constant) || shape.size() < 2 || call.rank(constant) > rank_of(shape)) return std::nullopt;
+    if (divides() && constant == 0) return std::nullopt;
+    const std::vector<float> values = call.floats(constant);
+    const Index count = std::ssize(values);
+    if (count != 1 && (count != shape[1] || with_rank(call.shape(constant), rank_of(shape))[1] != count)) {
+      return std::nullopt;
+    }
+    graph::ChannelAffine affine;
+    for (Index channel = 0; channel < shape[1]; ++channel) {
+      const double value = values[channel % count];
+      const auto at = [&](double x) { return constant == 0 ? row_.real(value, x, 0) : row_.real(x, value, 0); };
+      const bool shifts = row_.real == addition.real || row_.real == subtraction.real;
+      const double sign = row_.real == subtraction.real && constant == 0 ? -1 : 1;
+      affine.shift.push_back(static_cast<float>(at(0)));
+      affine.scale.push_back(static_cast<float>(shifts ? sign : at(1)));
+      if (!std::isfinite(affine.scale.back() + affine.shift.back())) return std::nullopt;
+    }
+    return affine;
+  }
+
+ private:
+  bool divides() const { return row_.real == division.real; }
+
+  Formula formula(const Call& call) const override {
+    Formula chosen = row_;
+    if (divides() && !is_floating(call.type())) chosen.glsl = "roundEven(($a - safe_fmod($a, $b)) / $b)";
+    return chosen;
+  }
+
+  Formula row_;
+};
+
+class ModOperator : public Pointwise {
+ public:
+  ModOperator() : Pointwise(floored_rest) {}
+
+ private:
+  Formula formula(const Call& call) const override {
+    return call.attributes.flag("fmod") ? truncated_rest : floored_rest;
+  }
+};
+
+class PowOperator : public Pointwise {
+ public:
+  PowOperator() : Pointwise(power) {}
+
+ private:
+  Formula formula(const Call& call) const override {
+    Formula chosen = power;
+    if (call.value(1).size() == 1 && call.floats(1)[0] == 2) {
+      chosen.glsl = "$a * $a";
+      chosen.cost = 1;
+    } else if (!is_floating(call.type())) {
+      chosen.glsl = "trunc(safe_pow($a, $b) * 1.000002)";  // pow() may fall just short of a whole number.
+    }
+    return chosen;
+  }
+};
+
+class WhereOperator : public Pointwise {
+ public:
+  WhereOperator() : Pointwise(selection) {}
+
+ private:
+  DataType result_type(const Call& call) const override { return call.type(1); }
+};
+
+class MeanOperator : public Pointwise {
+ public:
+  MeanOperator() : Pointwise(sum()) {}
+
+  std::vector<Term*> lower(const Lowering& lowering) const override {
+    Term* count = lowering.terms.scalar(static_cast<float>(lowering.call.count()));
+    return {lowering.terms.pointwise("$a / $b", {Pointwise::lower(lowering)[0], count})};
+  }
+
+  std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override {
+    std::vector<double> values = doubles_of(Pointwise::reference(call, outputs)[0]);
+    for (double& value : values) value /= call.count();
+    return {tensor_like(outputs[0], values)};
+  }
+
+ private:
+  static Formula sum() {
+    Formula formula = addition;
+    formula.inputs = Signature::many;
+    return formula;
+  }
+};
+
+}  // namespace
+
+void add_arithmetic(Registry& registry) {
+  add_formulas(registry, plain_arithmetic);
+  for (const Formula& formula : {addition, subtraction, multiplication, division}) {
+    registry[formula.op] = std::make_shared<FoldingArithmetic>(formula);
+  }
+  registry["Mod"] = std::make_shared<ModOperator>();
+  registry["Pow"] = std::make_shared<PowOperator>();
+  registry["Where"] = std::make_shared<WhereOperator>();
+  registry["Mean"] = std::make_shared<MeanOperator>();
+}
+
+}  // namespace texelnet::layers

@@ -1,0 +1,109 @@
+#include <algorithm>
+
+#include "layers/convolution.hpp"
+#include "layers/registry.hpp"
+
+namespace texelnet::layers {
+namespace {
+
+// Whether `term` repeats each pixel of a picture, as a nearest upsampling by whole factors does.
+bool repeats_pixels(const Term& term) {
+  if (term.kind != Term::Kind::remap || term.shape.size() != 4 || term.map.digits.size() != 4) return false;
+  const Shape& source = term.operands[0]->shape;
+  if (term.map.offsets != Shape(4) || term.map.lookup_axis >= 0 || source == term.shape) return false;
+  for (int axis = 0; axis < 4; ++axis) {
+    const glsl::Digit& digit = term.map.digits[axis];
+    const bool straight = digit.from == axis && digit.to == axis && digit.step == 1 && digit.modulus == 0;
+    if (!straight || digit.divisor > (axis < 2 ? 1 : 8) || term.shape[axis] != source[axis] * digit.divisor)
+      return false;
+  }
+  return true;
+}
+
+class ConvOperator : public GpuOperator {
+ public:
+  Signature signature() const override { return {.min_inputs = 2, .max_inputs = 3, .constant_inputs = {1, 2}}; }
+  void check(const graph::Attributes& attributes) const override { Window::auto_pad(attributes); }
+  bool absorbs_affine(const Call& /*call*/) const override { return true; }
+
+  std::vector<Operand> infer(const Call& call) const override {
+    const Shape& weights = call.shape(1);
+    require(call.rank(1) == call.rank() && call.rank() > 2, "weights of shape ", weights,
+            " do not suit an input of shape ", call.shape());
+    const Window window = window_of(call);
+    const Index groups = groups_of(call);
+    require(groups > 0 && weights[0] % groups == 0, "its ", weights[0], " outputs do not form ", groups, " groups");
+    require(weights[1] > 0 && call.shape()[1] % groups == 0 && call.shape()[1] / groups == weights[1], "its input has ",
+            call.shape()[1], " channels, which does not suit weights of shape ", weights,
+            groups > 1 ? text(" in ", groups, " groups") : "");
+    if (call.has(2)) {
+      require(element_count(call.shape(2)) == weights[0], "it has ", weights[0], " outputs but a bias of shape ",
+              call.shape(2));
+    }
+    return {{window.output_shape(call.shape(), weights[0]), call.type()}};
+  }
+
+  std::vector<Term*> lower(const Lowering& lowering) const override {
+    const Convolution convolution = convolution_of(lowering.call, lowering.affine);
+    Term* source = lowering.input(0);
+    const auto is_plain = [](const Slide& slide) { return slide.stride == 1 && slide.dilation == 1; };
+    const Window& window = convolution.window;
+    if (repeats_pixels(*source) && convolution.groups == 1 && is_plain(window.y) && is_plain(window.x)) {
+      const auto rule = [](const Slide& slide, Index factor, Index phase, Index tap) {
+        return std::optional(floor_div(slide.position(phase, tap), factor));
+      };
+      const std::vector<glsl::Digit>& digits = source->map.digits;
+      return {convolve_in_phases(lowering.terms, source->operands[0], convolution, digits[2].divisor, digits[3].divisor,
+                                 rule)};
+    }
+    return {convolve(lowering.terms, source, convolution)};
+  }
+
+  std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override {
+    return {convolution_of(call, std::nullopt).reference(call, outputs[0], accumulate)};
+  }
+
+ private:
+  static Window window_of(const Call& call) {
+    return Window::sliding(call.attributes, call.shape(), {call.shape(1).begin() + 2, call.shape(1).end()});
+  }
+
+  // A group count of any_size, which ONNX does not have, means one group for each channel.
+  static Index groups_of(const Call& call) {
+    const Index groups = call.attributes.integer("group", 1);
+    return groups == any_size ? call.shape()[1] : groups;
+  }
+
+  static Convolution convolution_of(const Call& call, const std::optional<graph::ChannelAffine>& affine) {
+    const Index outputs = call.shape(1)[0];
+    return {window_of(call),
+            call.shape()[1],
+            outputs,
+            groups_of(call),
+            call.value(1).cast(DataType::float32),
+            Convolution::affine_of(outputs, call.floats(2), affine)};
+  }
+
+  static void accumulate(const Window& window, const float* plane, const float* filter, double* sums) {
+    const Slide& y = window.y;
+    const Slide& x = window.x;
+    for (Index tap = 0; tap < window.taps(); ++tap) {
+      const Index tap_y = tap / x.kernel;
+      const Index tap_x = tap % x.kernel;
+      const Index first = x.first_output_from(0, tap_x);
+      const Index end = x.first_output_from(x.input, tap_x);
+      const Index end_row = y.first_output_from(y.input, tap_y);
+      const double weight = filter[tap];
+      for (Index row = y.first_output_from(0, tap_y); row < end_row; ++row) {
+        const float* line = plane + y.position(row, tap_y) * x.input;
+        for (Index at = first; at < end; ++at) sums[row * x.output + at] += weight * line[x.position(at, tap_x)];
+      }
+    }
+  }
+};
+
+}  // namespace
+
+void add_convolutions(Registry& registry) { registry["Conv"] = std::make_shared<ConvOperator>(); }
+
+}  // namespace texelnet::layers

@@ -1,0 +1,184 @@
+#include "layers/conv_variants.hpp"
+
+#include <algorithm>
+
+namespace texelnet::layers {
+namespace {
+
+using glsl::Situation;
+using glsl::Variant;
+using glsl::WeightSource;
+
+// What things cost one fragment, counted in multiply-adds of a vec4.
+struct Prices {
+  double fetch;
+  double unpack;   // Of a pair.
+  double uniform;  // Loading one vec4.
+  double step;
+  double target;  // Writing one.
+  double blend;
+  double fragment;
+  double draw;
+  Index square;            // Fragments are shaded in whole squares of this side.
+  Index fewest_fragments;  // Fewer leave the device idle.
+  Index longest_step;      // More multiply-adds in a step spill registers, or take too long to compile.
+};
+
+// Fitted to timings of Mesa's llvmpipe.
+constexpr Prices software_prices{20, 8, 22, 12, 30, 30, 100, 60000, 4, 16, 400};
+
+// From the published rates of phone GPUs. None has been timed.
+constexpr Prices hardware_prices{6, 4, 0.5, 2, 8, 16, 10, 600000, 8, 8192, 96};
+
+// Uniforms past this leave a GPU's fast constant memory.
+constexpr Index fast_uniform_bytes = 16384;
+
+// Each blended draw rounds the sum to its storage.
+constexpr Index most_exact_chunks = 8;
+
+// The work in one step.
+struct StepWork {
+  Index multiply_adds;
+  Index weight_vectors;
+};
+
+const Prices& prices_for(const Situation& situation) {
+  return situation.device.is_software() ? software_prices : hardware_prices;
+}
+
+int targets_of(const Variant& variant, const Situation& situation) {
+  return variant.block.slices * variant.block.pixels / (variant.stores_pairs(situation) ? 2 : 1);
+}
+
+double cost_of(const Variant& variant, StepWork work, const Convolution& convolution, Index images,
+               const Situation& situation) {
+  const Prices& prices = prices_for(situation);
+  const auto real = [](auto count) { return static_cast<double>(count); };
+  const bool uniform = variant.weights == WeightSource::uniform;
+  const int packing = slices_per_texel(variant.weight_storage);
+  const double step =
+      prices.step + real(work.multiply_adds) +
+      real(Columns(convolution.window.x, variant).offsets.size()) *
+          (prices.fetch * (situation.reads_pairs ? 1 : variant.depth) + (situation.reads_pairs ? prices.unpack : 0)) +
+      real(ceil_div(work.weight_vectors, packing)) *
+          ((uniform ? prices.uniform : prices.fetch) + (packing == 2 ? prices.unpack : 0));
+  const double targets = targets_of(variant, situation);
+  const double chunks = real(variant.chunks());
+  const double fragment = real(variant.steps) * step + variant.block.slices * prices.fetch +
+                          chunks * (prices.fragment + targets * prices.target) + (chunks - 1) * targets * prices.blend;
+
+  // A draw with uniform weights covers one tile. Any other covers them all.
+  const Index tiles = images * ceil_div(ceil_div(convolution.outputs, 4), variant.block.slices);
+  const Index side = uniform ? prices.square : 1;
+  const Index fragments = tiles * round_up(ceil_div(convolution.window.x.output, variant.block.pixels), side) *
+                          round_up(convolution.window.y.output, side);
+  const double cost =
+      real(std::max(fragments, prices.fewest_fragments)) * fragment + chunks * real(uniform ? tiles : 1) * prices.draw;
+  return variant.chunks() > most_exact_chunks ? cost * chunks : cost;
+}
+
+// Tries every block and number of taps. `describe` completes a variant and gives its work, or declines it.
+template <class Describe>
+std::vector<Variant> list_variants(const Convolution& convolution, Index images, const Situation& situation,
+                                   WeightSource weights, const Describe& describe) {
+  const Capabilities& device = situation.device;
+  const Storage halves = device.is_software()               ? Storage::half_pairs
+                         : weights == WeightSource::texture ? Storage::half
+                                                            : Storage::single;
+  std::vector<Variant> variants;
+  for (int slices : {1, 2, 3, 4, 5, 6, 8}) {
+    for (int pixels = 1; pixels <= 8 && slices * pixels * situation.target_bits <= device.target_bits(); ++pixels) {
+      for (int taps = 1; taps <= 9; ++taps) {
+        if (convolution.window.x.kernel % taps != 0) continue;
+        Variant variant{{slices, pixels}, weights, situation.half_weights ? halves : Storage::single};
+        variant.taps = taps;
+        const std::optional<StepWork> work = describe(variant);
+        if (!work || (taps > 1 && work->multiply_adds > prices_for(situation).longest_step)) continue;
+        if (targets_of(variant, situation) > device.max_draw_buffers) continue;
+        variant.cost = cost_of(variant, *work, convolution, images, situation);
+        variants.push_back(variant);
+      }
+    }
+  }
+  return variants;
+}
+
+}  // namespace
+
+InputSpan::InputSpan(const Convolution& convolution, const Variant& variant)
+    : tile_channels(Index{4} * variant.block.slices),
+      unit_channels(Index{4} * variant.depth),
+      outputs_per_group(convolution.outputs_per_group()),
+      inputs_per_group(convolution.inputs_per_group()),
+      used_channels(std::min(unit_channels, convolution.inputs)) {
+  const Index differing_tiles = convolution.groups == 1 ? 1 : ceil_div(convolution.outputs, tile_channels);
+  for (Index tile = 0; tile < differing_tiles; ++tile) {
+    const Index end_group = ceil_div(std::min((tile + 1) * tile_channels, convolution.outputs), outputs_per_group);
+    units = std::max(units, ceil_div(end_group * inputs_per_group, unit_channels) - first_unit(tile));
+  }
+}
+
+Columns::Columns(const Slide& x, const Variant& variant) {
+  for (int tap = 0; tap < variant.taps; ++tap) {
+    for (int pixel = 0; pixel < variant.block.pixels; ++pixel) {
+      const Index offset = pixel * x.stride + tap * x.dilation;
+      under_tap.push_back(std::find(offsets.begin(), offsets.end(), offset) - offsets.begin());
+      if (under_tap.back() == std::ssize(offsets)) offsets.push_back(offset);
+    }
+  }
+}
+
+std::vector<Variant> dense_variants(const Convolution& convolution, Index images, const Situation& situation) {
+  const auto describe = [&](Variant& variant) -> std::optional<StepWork> {
+    variant.depth = situation.reads_pairs && ceil_div(convolution.inputs, 4) % 2 == 0 ? 2 : 1;
+    const InputSpan span(convolution, variant);
+    const Index weight_vectors = variant.taps * span.used_channels * variant.block.slices;
+    variant.chunk = variant.steps = span.units * convolution.window.taps() / variant.taps;
+    if (variant.weights == WeightSource::uniform) {
+      const Index bytes = std::min<Index>(situation.device.max_uniform_block_bytes, fast_uniform_bytes);
+      const Index most_steps = bytes / 16 / ceil_div(weight_vectors, slices_per_texel(variant.weight_storage));
+      if (variant.steps > most_steps && !situation.can_blend) return std::nullopt;
+      variant.chunk = ceil_div(variant.steps, ceil_div(variant.steps, most_steps));
+    }
+    return StepWork{weight_vectors * variant.block.pixels, weight_vectors};
+  };
+  std::vector<Variant> variants = list_variants(convolution, images, situation, WeightSource::texture, describe);
+  for (const Variant& variant : list_variants(convolution, images, situation, WeightSource::uniform, describe)) {
+    variants.push_back(variant);
+  }
+  return variants;
+}
+
+std::vector<Variant> depthwise_variants(const Convolution& convolution, Index images, const Situation& situation) {
+  const auto describe = [&](Variant& variant) -> std::optional<StepWork> {
+    // Slices share no input here, so more than a pair gains nothing.
+    if (variant.block.slices > 2) return std::nullopt;
+    variant.depth = variant.block.slices;
+    variant.chunk = variant.steps = convolution.window.taps() / variant.taps;
+    const Index weight_vectors = Index{variant.taps} * variant.block.slices;
+    return StepWork{weight_vectors * variant.block.pixels, weight_vectors};
+  };
+  return list_variants(convolution, images, situation, WeightSource::texture, describe);
+}
+
+glsl::Bindings convolution_bindings(const Convolution& convolution, const Variant& variant, glsl::Shader& shader,
+                                    float prescale) {
+  const Columns columns(convolution.window.x, variant);
+  glsl::Bindings bindings = convolution.window.bindings(shader);
+  bindings.insert({{"slices", variant.block.slices},
+                   {"pixels", variant.block.pixels},
+                   {"depth", variant.depth},
+                   {"taps", variant.taps},
+                   {"packing", slices_per_texel(variant.weight_storage)},
+                   {"columns", columns.offsets.size()},
+                   {"offset", columns.offsets},
+                   {"under_tap", columns.under_tap},
+                   {"fetch", shader.fetch(0, variant.depth == 2 ? glsl::Form::pair : glsl::Form::slice)},
+                   {"bias", shader.table(convolution.bias_table(variant.block.slices))},
+                   {"unscale", shader.real(1 / prescale)},
+                   {"steps", shader.size(variant.steps)},
+                   {"blends", variant.chunks() > 1}});
+  return bindings;
+}
+
+}  // namespace texelnet::layers

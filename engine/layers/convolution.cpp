@@ -1,0 +1,113 @@
+#include "layers/convolution.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/half.hpp"
+
+namespace texelnet::layers {
+namespace {
+
+// The same convolution of input channels `first` to `first + count`.
+Convolution part_of(Convolution whole, Index first, Index count) {
+  const Index taps = whole.window.taps();
+  std::vector<float> weights;
+  for (Index output = 0; output < whole.outputs; ++output) {
+    const auto row = whole.weights.floats().subspan((output * whole.inputs + first) * taps, count * taps);
+    weights.insert(weights.end(), row.begin(), row.end());
+  }
+  whole.inputs = count;
+  whole.weights = Tensor({whole.outputs * count * taps}, std::move(weights));
+  if (first > 0) whole.affine.shift.assign(whole.outputs, 0);
+  return whole;
+}
+
+Term* convolve_in_halves(glsl::Terms& terms, Term* source, const Convolution& whole) {
+  const auto half = [&](Index first, Index count) {
+    Shape start(source->shape.size());
+    Shape shape = source->shape;
+    start[1] = first;
+    shape[1] = count;
+    Term* sum = convolve(terms, terms.crop(source, start, shape), part_of(whole, first, count));
+    sum->wide = true;
+    return sum;
+  };
+  const Index middle = round_up(whole.inputs / 2, 4);
+  return terms.pointwise("$a + $b", {half(0, middle), half(middle, whole.inputs - middle)});
+}
+
+}  // namespace
+
+graph::ChannelAffine Convolution::affine_of(Index outputs, std::vector<float> bias,
+                                            const std::optional<graph::ChannelAffine>& then) {
+  bias.resize(outputs);
+  if (!then) return {std::vector<float>(outputs, 1), bias};
+  for (Index i = 0; i < outputs; ++i) bias[i] = bias[i] * then->scale[i] + then->shift[i];
+  return {then->scale, bias};
+}
+
+double Convolution::flops(Index images) const {
+  return 2.0 * static_cast<double>(weights.size()) * static_cast<double>(images * window.y.output * window.x.output);
+}
+
+float Convolution::prescale(Storage storage) const {
+  if (!holds_halves(storage)) return 1;
+  const Index row_size = inputs_per_group() * window.taps();
+  float largest = 0;
+  for (Index output = 0; output < outputs; ++output) {
+    std::int32_t bits = 0;  // Magnitudes order as their bits do, and this loop vectorises.
+    for (float weight : weights.floats().subspan(output * row_size, row_size)) {
+      bits = std::max(bits, same_bits<std::int32_t>(weight) & 0x7fffffff);
+    }
+    largest = std::max(largest, same_bits<float>(bits) * std::abs(affine.scale[output]));
+  }
+  return std::isnormal(largest) ? std::ldexp(1.0F, std::min(13 - std::ilogb(largest), 60)) : 1;
+}
+
+glsl::Table Convolution::bias_table(int slices) const {
+  const Index channels = Index{4} * slices;
+  return {ceil_div(outputs, channels), slices, Storage::single, [=, bias = affine.shift](Index tile, float* values) {
+            std::copy_n(&bias[tile * channels], std::min(channels, std::ssize(bias) - tile * channels), values);
+          }};
+}
+
+Tensor Convolution::reference(const Call& call, const Operand& output,
+                              void (*add)(const Window&, const float*, const float*, double*)) const {
+  const Tensor input = call.value().cast(DataType::float32);
+  const Index output_area = window.y.output * window.x.output;
+  std::vector<double> result(element_count(output.shape));
+  for (Index plane = 0; plane < output.shape[0] * outputs; ++plane) {
+    double* sums = &result[plane * output_area];
+    std::fill_n(sums, output_area, affine.shift[plane % outputs]);
+    for (Index i = 0; i < inputs_per_group(); ++i) {
+      const Index from = plane / outputs_per_group() * inputs_per_group() + i;
+      const Index filter = plane % outputs * inputs_per_group() + i;
+      add(window, input.floats().data() + from * window.y.input * window.x.input,
+          &weights.floats()[filter * window.taps()], sums);
+    }
+  }
+  return tensor_like(output, result);
+}
+
+Term* convolve(glsl::Terms& terms, Term* source, Convolution convolution) {
+  const Index steps = ceil_div(convolution.inputs_per_group(), 4) * convolution.window.taps();
+  if (steps > max_loop_steps) {
+    require_support(convolution.groups == 1 && convolution.inputs > 4, "its window is too large");
+    return convolve_in_halves(terms, source, convolution);
+  }
+  const Shape shape = convolution.window.output_shape(source->shape, convolution.outputs);
+  if (convolution.groups == 1 || convolution.inputs_per_group() > 1) {
+    return terms.kernel(dense_kernel(std::move(convolution), *source), shape, {source});
+  }
+  if (convolution.outputs != convolution.inputs) {
+    // Repeating each channel for each of its outputs leaves a plain depthwise convolution.
+    glsl::IndexMap repeating = glsl::IndexMap::identity(rank_of(shape));
+    repeating.digits[1].divisor = convolution.outputs_per_group();
+    Shape repeated = source->shape;
+    repeated[1] = convolution.inputs = convolution.groups = convolution.outputs;
+    source = terms.remap(source, repeated, repeating);
+  }
+  return terms.kernel(depthwise_kernel(std::move(convolution), *source), shape, {source});
+}
+
+}  // namespace texelnet::layers

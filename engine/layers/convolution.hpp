@@ -1,0 +1,51 @@
+#pragma once
+
+#include "layers/lowering.hpp"
+#include "layers/window.hpp"
+
+namespace texelnet::layers {
+
+// What Conv, ConvTranspose, Gemm and MatMul all come down to.
+struct Convolution {
+  Window window;
+  Index inputs;  // Channels.
+  Index outputs;
+  Index groups;
+  Tensor weights;               // {outputs, inputs / groups, window.y.kernel, window.x.kernel}, in any shape.
+  graph::ChannelAffine affine;  // Applied to each sum. Its shift holds the bias.
+
+  // `bias` may be empty. `then` is applied after it.
+  static graph::ChannelAffine affine_of(Index outputs, std::vector<float> bias,
+                                        const std::optional<graph::ChannelAffine>& then);
+
+  Index inputs_per_group() const { return inputs / groups; }
+  Index outputs_per_group() const { return outputs / groups; }
+  double flops(Index images) const;
+
+  // A power of two that brings the scaled weights into the middle of fp16's range, for a table of that storage.
+  float prescale(Storage storage) const;
+
+  // One row for each tile of `slices` output slices.
+  glsl::Table bias_table(int slices) const;
+
+  // The result on the CPU. `add` adds one filter's response to one input plane to the sums of one output plane.
+  Tensor reference(const Call& call, const Operand& output,
+                   void (*add)(const Window&, const float* plane, const float* filter, double* sums)) const;
+};
+
+// The convolution of `source`, by whichever kernel suits it.
+Term* convolve(glsl::Terms& terms, Term* source, Convolution convolution);
+
+// The two kernels.
+glsl::Kernel dense_kernel(Convolution convolution, const Term& source);
+glsl::Kernel depthwise_kernel(Convolution convolution, const Term& source);
+
+// Says which input a tap reads, relative to output / factor, given output % factor. Nothing if it reads none.
+using PhaseRule = std::function<std::optional<Index>(const Slide& slide, Index factor, Index phase, Index tap)>;
+
+// A convolution whose output is `factor_y` by `factor_x` times as fine as `source`. Each phase of the output is a small
+// convolution of `source`, which skips the taps that would read a zero, and adds up those that would read one pixel.
+Term* convolve_in_phases(glsl::Terms& terms, Term* source, const Convolution& convolution, Index factor_y,
+                         Index factor_x, const PhaseRule& rule);
+
+}  // namespace texelnet::layers

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/text.hpp"
+#include "glsl/shader.hpp"
+#include "glsl/terms.hpp"
+#include "graph/operator.hpp"
+
+namespace texelnet::layers {
+
+using glsl::Term;
+using graph::Call;
+using graph::Operand;
+using graph::Signature;
+
+// Mesa's software rasteriser ends a shader's loops after 65,535 iterations in all, without a word.
+inline constexpr Index max_loop_steps = 32768;
+
+// One call of a layer, as it is turned into terms.
+struct Lowering {
+  const Call& call;
+  const std::vector<Operand>& outputs;
+  const std::optional<graph::ChannelAffine>& affine;
+  glsl::Terms& terms;
+  std::function<Term*(int)> input;
+
+  const Shape& output_shape() const { return outputs[0].shape; }
+};
+
+// An operator that runs on the GPU. It describes its work as terms, and never draws.
+class GpuOperator : public graph::Operator {
+ public:
+  // A term for each output.
+  virtual std::vector<Term*> lower(const Lowering& lowering) const = 0;
+};
+
+// For references: a tensor's elements, and a tensor of `like`'s shape that is floating-point if `like` is.
+std::vector<double> doubles_of(const Tensor& tensor);
+Tensor tensor_like(const Operand& like, const std::vector<double>& values);
+
+}  // namespace texelnet::layers

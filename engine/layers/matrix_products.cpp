@@ -1,0 +1,240 @@
+// MatMul and Gemm. With constant weights they are 1x1 convolutions.
+
+#include <algorithm>
+
+#include "layers/convolution.hpp"
+#include "layers/registry.hpp"
+#include "shaders.hpp"
+
+namespace texelnet::layers {
+namespace {
+
+// batch x rows x depth, times batch x depth x columns.
+struct Product {
+  Shape batch;
+  Index rows;
+  Index depth;
+  Index columns;
+
+  Shape with_batch(Index first, Index second) const {
+    Shape shape = batch;
+    shape.insert(shape.end(), {first, second});
+    return shape;
+  }
+};
+
+Tensor transposed_matrix(const Tensor& matrix, Index rows, Index columns) {
+  const Tensor source = matrix.cast(DataType::float32);
+  const std::span<const float> values = source.floats();
+  std::vector<float> result(values.size());
+  for (Index i = 0; i < rows * columns; ++i) result[i % columns * rows + i / columns] = values[i];
+  return {{columns, rows}, std::move(result)};
+}
+
+// `rows` is a matrix, and `weights` has a row for each output.
+Term* multiply_by_weights(glsl::Terms& terms, Term* rows, Tensor weights, graph::ChannelAffine affine) {
+  const Index count = rows->shape[0];
+  const Index inputs = rows->shape[1];
+  const Index outputs = std::ssize(affine.scale);
+  Convolution convolution{{}, inputs, outputs, 1, std::move(weights), std::move(affine)};
+  if (count < 8) return convolve(terms, rows, std::move(convolution));
+
+  // Many rows become pixels, which can share each weight.
+  convolution.window.x = {count, count};
+  Term* pixels = terms.reshape(terms.transpose(rows, {1, 0}), {1, inputs, count});
+  return terms.transpose(terms.reshape(convolve(terms, pixels, std::move(convolution)), {outputs, count}), {1, 0});
+}
+
+// Both have three axes, and a batch of one or of the same size.
+Term* multiply_terms(glsl::Terms& terms, Term* left, Term* right) {
+  const Shape shape{std::max(left->shape[0], right->shape[0]), left->shape[1], right->shape[2]};
+  const Index depth = left->shape[2];
+  require_support(depth <= 4 * max_loop_steps, "it sums more than ", 4 * max_loop_steps, " products");
+  glsl::Kernel kernel;
+  kernel.flops = 2.0 * static_cast<double>(element_count(shape) * depth);
+  kernel.variants = [=](const glsl::Situation& situation) {
+    const Index most = std::min(4, situation.device.target_bits() / situation.target_bits);
+    return std::vector<glsl::Variant>{{.block = {1, static_cast<int>(std::min(most, shape[2]))}}};
+  };
+  kernel.write = [=](glsl::Shader& shader, const glsl::Variant& variant) {
+    shader.add(shaders::matmul, {{"left", shader.fetch(0)},
+                                 {"right", shader.fetch(1)},
+                                 {"left_batch", left->shape[0] > 1 ? "n" : "0"},
+                                 {"right_batch", right->shape[0] > 1 ? "n" : "0"},
+                                 {"depth", depth},
+                                 {"pixels", variant.block.pixels}});
+  };
+  return terms.kernel(kernel, shape, {left, right});
+}
+
+// The steps say how far apart neighbouring rows and columns are.
+struct MatrixView {
+  const double* values;
+  Index row_step;
+  Index column_step;
+};
+
+void add_product(const Product& product, MatrixView left, MatrixView right, double* sums) {
+  for (Index row = 0; row < product.rows; ++row) {
+    for (Index k = 0; k < product.depth; ++k) {
+      const double factor = left.values[row * left.row_step + k * left.column_step];
+      for (Index column = 0; column < product.columns; ++column) {
+        sums[row * product.columns + column] += factor * right.values[k * right.row_step + column * right.column_step];
+      }
+    }
+  }
+}
+
+class MatMulOperator : public GpuOperator {
+ public:
+  Signature signature() const override { return {.min_inputs = 2, .max_inputs = 2}; }
+  bool absorbs_affine(const Call& call) const override {
+    return call.rank() == 2 && call.rank(1) == 2 && call.value(1);
+  }
+
+  std::vector<Operand> infer(const Call& call) const override {
+    const Product product = product_of(call);
+    Shape shape = product.batch;
+    if (call.rank(0) > 1) shape.push_back(product.rows);
+    if (call.rank(1) > 1) shape.push_back(product.columns);
+    return {{shape, call.type()}};
+  }
+
+  std::vector<Term*> lower(const Lowering& lowering) const override {
+    const Call& call = lowering.call;
+    glsl::Terms& terms = lowering.terms;
+    const Product product = product_of(call);
+    if (call.value(1) && element_count(batch_of(call.shape(1))) == 1) {
+      Term* rows = terms.reshape(lowering.input(0), {element_count(product.batch) * product.rows, product.depth});
+      Term* result = multiply_by_weights(terms, rows, transposed_matrix(call.value(1), product.depth, product.columns),
+                                         Convolution::affine_of(product.columns, {}, lowering.affine));
+      return {terms.reshape(result, lowering.output_shape())};
+    }
+    const auto stacked = [&](int input, Index rows, Index columns) {
+      if (element_count(batch_of(call.shape(input))) == 1)
+        return terms.reshape(lowering.input(input), {1, rows, columns});
+      Term* whole = terms.expand(lowering.input(input), product.with_batch(rows, columns));
+      return terms.reshape(whole, {element_count(product.batch), rows, columns});
+    };
+    Term* left = stacked(0, product.rows, product.depth);
+    Term* right = stacked(1, product.depth, product.columns);
+    return {terms.reshape(multiply_terms(terms, left, right), lowering.output_shape())};
+  }
+
+  std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override {
+    const Product product = product_of(call);
+    const std::vector<double> left = doubles_of(call.value(0));
+    const std::vector<double> right = doubles_of(call.value(1));
+    std::vector<Index> left_matrix;
+    for_each_broadcast(batch_of(call.shape(0)), product.batch, [&](Index, Index from) { left_matrix.push_back(from); });
+    std::vector<double> sums(element_count(outputs[0].shape));
+    for_each_broadcast(batch_of(call.shape(1)), product.batch, [&](Index to, Index from) {
+      add_product(product, {left.data() + left_matrix[to] * product.rows * product.depth, product.depth, 1},
+                  {right.data() + from * product.depth * product.columns, product.columns, 1},
+                  sums.data() + to * product.rows * product.columns);
+    });
+    return {tensor_like(outputs[0], sums)};
+  }
+
+ private:
+  static Shape batch_of(const Shape& shape) { return {shape.begin(), shape.end() - std::min(rank_of(shape), 2)}; }
+
+  static Product product_of(const Call& call) {
+    const Shape& left = call.shape(0);
+    const Shape& right = call.shape(1);
+    require(!left.empty() && !right.empty() && left.back() == right[std::max(rank_of(right) - 2, 0)] && left.back() > 0,
+            "it cannot multiply ", left, " by ", right);
+    return {broadcast_shapes(batch_of(left), batch_of(right)), left.size() > 1 ? left[left.size() - 2] : 1, left.back(),
+            right.size() > 1 ? right.back() : 1};
+  }
+};
+
+class GemmOperator : public GpuOperator {
+ public:
+  Signature signature() const override { return {.min_inputs = 2, .max_inputs = 3}; }
+  bool absorbs_affine(const Call& call) const override {
+    return call.value(1) && (!call.has(2) || has_plain_bias(call));
+  }
+
+  std::vector<Operand> infer(const Call& call) const override {
+    const Product product = product_of(call);
+    const Shape shape{product.rows, product.columns};
+    if (call.has(2)) require_broadcast(call.shape(2), shape);
+    return {{shape, call.type()}};
+  }
+
+  std::vector<Term*> lower(const Lowering& lowering) const override {
+    const Call& call = lowering.call;
+    glsl::Terms& terms = lowering.terms;
+    const Product product = product_of(call);
+    const float alpha = call.attributes.real("alpha", 1);
+    const float beta = call.attributes.real("beta", 1);
+    const auto matrix = [&](int input, const char* flag) {
+      return call.attributes.flag(flag) ? terms.transpose(lowering.input(input), {1, 0}) : lowering.input(input);
+    };
+    const bool holds_bias = call.value(1) && has_plain_bias(call);
+    Term* result = nullptr;
+    if (call.value(1)) {
+      const std::vector<float> given = holds_bias ? call.floats(2) : std::vector<float>{0};
+      std::vector<float> bias(product.columns);
+      for (std::size_t i = 0; i < bias.size(); ++i) bias[i] = beta * given[i % given.size()];
+      graph::ChannelAffine affine = Convolution::affine_of(product.columns, bias, lowering.affine);
+      for (float& scale : affine.scale) scale *= alpha;
+      const Tensor weights = call.attributes.flag("transB")
+                                 ? call.value(1).cast(DataType::float32)
+                                 : transposed_matrix(call.value(1), product.depth, product.columns);
+      result = multiply_by_weights(terms, matrix(0, "transA"), weights, affine);
+    } else {
+      result = multiply_terms(terms, terms.reshape(matrix(0, "transA"), {1, product.rows, product.depth}),
+                              terms.reshape(matrix(1, "transB"), {1, product.depth, product.columns}));
+      result = terms.pointwise("$a * $b", {terms.reshape(result, lowering.output_shape()), terms.scalar(alpha)});
+    }
+    if (!call.has(2) || holds_bias) return {result};
+    return {terms.pointwise("$a + $b * $c", {result, lowering.input(2), terms.scalar(beta)})};
+  }
+
+  std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override {
+    const Product product = product_of(call);
+    const std::vector<double> left = doubles_of(call.value(0));
+    const std::vector<double> right = doubles_of(call.value(1));
+    const auto view = [&](const std::vector<double>& values, int input, const char* flag) {
+      const Index width = call.shape(input)[1];
+      return call.attributes.flag(flag) ? MatrixView{values.data(), 1, width} : MatrixView{values.data(), width, 1};
+    };
+    std::vector<double> sums(element_count(outputs[0].shape));
+    add_product(product, view(left, 0, "transA"), view(right, 1, "transB"), sums.data());
+    const double alpha = call.attributes.real("alpha", 1);
+    const double beta = call.attributes.real("beta", 1);
+    for (double& sum : sums) sum *= alpha;
+    if (call.has(2)) {
+      const std::vector<double> bias = doubles_of(call.value(2));
+      for_each_broadcast(call.shape(2), outputs[0].shape, [&](Index to, Index from) { sums[to] += beta * bias[from]; });
+    }
+    return {tensor_like(outputs[0], sums)};
+  }
+
+ private:
+  // Whether the bias is a constant that is the same for each row.
+  static bool has_plain_bias(const Call& call) {
+    return call.has(2) && call.value(2) && with_rank(call.shape(2), 2)[0] == 1;
+  }
+
+  static Product product_of(const Call& call) {
+    const int left = call.attributes.flag("transA") ? 1 : 0;
+    const int right = call.attributes.flag("transB") ? 1 : 0;
+    require(call.rank(0) == 2 && call.rank(1) == 2 && call.shape(0)[1 - left] == call.shape(1)[right] &&
+                call.shape(1)[right] > 0,
+            "it cannot multiply ", call.shape(0), left == 1 ? " transposed" : "", " by ", call.shape(1),
+            right == 1 ? " transposed" : "");
+    return {{}, call.shape(0)[left], call.shape(1)[right], call.shape(1)[1 - right]};
+  }
+};
+
+}  // namespace
+
+void add_matrix_products(Registry& registry) {
+  registry["MatMul"] = std::make_shared<MatMulOperator>();
+  registry["Gemm"] = std::make_shared<GemmOperator>();
+}
+
+}  // namespace texelnet::layers

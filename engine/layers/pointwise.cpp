@@ -1,0 +1,100 @@
+#include "layers/pointwise.hpp"
+
+#include <algorithm>
+
+#include "core/data_type.hpp"
+
+namespace texelnet::layers {
+namespace {
+
+template <class Number, class Function>
+std::vector<Number> apply_broadcast(const Function& function, const std::vector<std::vector<Number>>& operands,
+                                    const std::vector<Tensor>& tensors, const Shape& shape) {
+  std::array<std::vector<Number>, 3> spread;
+  for (std::size_t i = 0; i < spread.size(); ++i) {
+    if (i < operands.size() && tensors[i].shape() == shape) {
+      spread[i] = operands[i];
+      continue;
+    }
+    spread[i].resize(element_count(shape));
+    if (i >= operands.size()) continue;
+    for_each_broadcast(tensors[i].shape(), shape, [&](Index to, Index from) { spread[i][to] = operands[i][from]; });
+  }
+  for (std::size_t i = 0; i < spread[0].size(); ++i) spread[0][i] = function(spread[0][i], spread[1][i], spread[2][i]);
+  return std::move(spread[0]);
+}
+
+Tensor evaluate_formula(const Formula& formula, const std::vector<Tensor>& operands, const Operand& output) {
+  const auto is_real = [](const Tensor& tensor) { return is_floating(tensor.type()); };
+  if (formula.exact != nullptr && std::none_of(operands.begin(), operands.end(), is_real)) {
+    std::vector<Integers> values;
+    for (const Tensor& operand : operands) values.emplace_back(operand.integers().begin(), operand.integers().end());
+    return Tensor::from_integers(output.shape, apply_broadcast(formula.exact, values, operands, output.shape));
+  }
+  std::vector<std::vector<double>> values(operands.size());
+  std::transform(operands.begin(), operands.end(), values.begin(), doubles_of);
+  return tensor_like(output, apply_broadcast(formula.real, values, operands, output.shape));
+}
+
+// Applies `function` to all the operands at once, or, for a formula that takes any number, to two at a time.
+template <class Item, class Function>
+Item apply_formula(const Formula& formula, const std::vector<Item>& operands, const Function& function) {
+  if (formula.inputs != Signature::many) return function(operands);
+  Item result = operands[0];
+  for (std::size_t i = 1; i < operands.size(); ++i) result = function({result, operands[i]});
+  return result;
+}
+
+}  // namespace
+
+Signature Pointwise::signature() const {
+  return {.min_inputs = formula_.inputs == Signature::many ? 1 : formula_.inputs, .max_inputs = formula_.inputs};
+}
+
+DataType Pointwise::result_type(const Call& call) const { return formula_.is_test ? DataType::boolean : call.type(); }
+
+Tensor Pointwise::implied_operand(const Call& call, int position) const {
+  const Parameter parameter = formula_.parameters.at(position - formula_.inputs);
+  return {{}, {call.attributes.real(parameter.attribute, parameter.fallback)}};
+}
+
+int Pointwise::operand_count(const Call& call) const {
+  if (formula_.inputs == Signature::many) return call.count();
+  const auto is_set = [](const Parameter& parameter) { return parameter.attribute != nullptr; };
+  return formula_.inputs +
+         static_cast<int>(std::count_if(formula_.parameters.begin(), formula_.parameters.end(), is_set));
+}
+
+std::vector<Operand> Pointwise::infer(const Call& call) const {
+  Shape shape;
+  for (int i = 0; i < operand_count(call); ++i) {
+    shape = broadcast_shapes(shape, call.has(i) ? call.shape(i) : implied_operand(call, i).shape());
+  }
+  return {{shape, result_type(call)}};
+}
+
+std::vector<Term*> Pointwise::lower(const Lowering& lowering) const {
+  const Call& call = lowering.call;
+  const Formula chosen = formula(call);
+  std::vector<Term*> operands(operand_count(call));
+  for (int i = 0; i < operand_count(call); ++i) {
+    operands[i] = call.has(i) ? lowering.input(i) : lowering.terms.constant(implied_operand(call, i));
+  }
+  return {apply_formula(chosen, operands, [&](const std::vector<Term*>& some) {
+    return lowering.terms.pointwise(chosen.glsl, some, chosen.cost);
+  })};
+}
+
+std::vector<Tensor> Pointwise::reference(const Call& call, const std::vector<Operand>& outputs) const {
+  const Formula chosen = formula(call);
+  std::vector<Tensor> operands(operand_count(call));
+  for (int i = 0; i < operand_count(call); ++i) operands[i] = call.has(i) ? call.value(i) : implied_operand(call, i);
+  return {apply_formula(chosen, operands,
+                        [&](const std::vector<Tensor>& some) { return evaluate_formula(chosen, some, outputs[0]); })};
+}
+
+void add_formulas(Registry& registry, std::span<const Formula> formulas) {
+  for (const Formula& formula : formulas) registry[formula.op] = std::make_shared<Pointwise>(formula);
+}
+
+}  // namespace texelnet::layers

@@ -1,0 +1,111 @@
+#include "layers/reduce.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "shaders.hpp"
+
+namespace texelnet::layers {
+namespace {
+
+// Longer loops would leave too few fragments to fill a GPU, and lose more to rounding.
+constexpr Index most_steps_in_stage = 256;
+
+struct Combiner {
+  const char* glsl;
+  float identity;
+  double (*apply)(double, double);
+};
+
+const Combiner& combiner_of(Combine combine) {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  static constexpr std::array<Combiner, 4> combiners{{
+      {"a + b", 0, [](double a, double b) { return a + b; }},
+      {"a * b", 1, [](double a, double b) { return a * b; }},
+      {"max(a, b)", -infinity, [](double a, double b) { return std::max(a, b); }},
+      {"min(a, b)", infinity, [](double a, double b) { return std::min(a, b); }},
+  }};
+  return combiners.at(static_cast<int>(combine));
+}
+
+// Combines windows of `source`. Along the channels it counts slices, whose four lanes only the last stage combines.
+Term* reduce_stage(glsl::Terms& terms, Term* source, const std::vector<int>& axes, Combine combine) {
+  const int channels = glsl::channel_axis(source->shape);
+  const bool across_channels = std::count(axes.begin(), axes.end(), channels) != 0 && source->shape[channels] > 1;
+  Shape sizes = source->shape;
+  if (across_channels) sizes[channels] = source->grid().slices();
+
+  Shape window(sizes.size(), 1);
+  Shape shape = sizes;
+  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
+    shape[*axis] = ceil_div(sizes[*axis], most_steps_in_stage / element_count(window));
+    window[*axis] = ceil_div(sizes[*axis], shape[*axis]);
+  }
+  const bool is_last = shape == reduced_shape(shape, axes);
+  if (across_channels && !is_last) shape[channels] *= 4;
+
+  glsl::Kernel kernel;
+  kernel.rereads = false;
+  kernel.write = [=](glsl::Shader& shader, const glsl::Variant& /*variant*/) {
+    shader.add(shaders::reduce, {{"fetch", shader.fetch(0)},
+                                 {"combined", combiner_of(combine).glsl},
+                                 {"identity", glsl::literal(combiner_of(combine).identity)},
+                                 {"rank", shape.size()},
+                                 {"position", glsl::axis_positions(shape)},
+                                 {"arguments", glsl::grid_arguments(source->shape)},
+                                 {"size", sizes},
+                                 {"window", window},
+                                 {"window_stride", strides_of(window)},
+                                 {"steps", element_count(window)},
+                                 {"across_channels", across_channels},
+                                 {"channel_axis", channels},
+                                 {"channels", source->shape[channels]},
+                                 {"is_last", is_last}});
+  };
+  Term* result = terms.kernel(kernel, shape, {source});
+  result->wide = true;
+  return result;
+}
+
+}  // namespace
+
+Shape reduced_shape(Shape shape, const std::vector<int>& axes) {
+  for (int axis : axes) shape[axis] = 1;
+  return shape;
+}
+
+std::vector<int> axes_from(int first, int rank) {
+  std::vector<int> axes;
+  for (int axis = first; axis < rank; ++axis) axes.push_back(axis);
+  return axes;
+}
+
+Term* reduce(glsl::Terms& terms, Term* source, const std::vector<int>& axes, Combine combine) {
+  while (source->shape != reduced_shape(source->shape, axes)) source = reduce_stage(terms, source, axes, combine);
+  return source;
+}
+
+Term* reduce_mean(glsl::Terms& terms, Term* source, const std::vector<int>& axes) {
+  Term* sum = reduce(terms, source, axes, Combine::sum);
+  const Index count = element_count(source->shape) / element_count(sum->shape);
+  return terms.pointwise("$a / $b", {sum, terms.scalar(static_cast<float>(count))});
+}
+
+std::vector<double> reduce(const std::vector<double>& values, const Shape& shape, const std::vector<int>& axes,
+                           Combine combine) {
+  const Combiner& combiner = combiner_of(combine);
+  const Shape reduced = reduced_shape(shape, axes);
+  std::vector<double> result(element_count(reduced), combiner.identity);
+  for_each_broadcast(reduced, shape,
+                     [&](Index from, Index to) { result[to] = combiner.apply(result[to], values[from]); });
+  return result;
+}
+
+std::vector<double> spread(const std::vector<double>& reduced, const Shape& shape, const std::vector<int>& axes) {
+  std::vector<double> result(element_count(shape));
+  for_each_broadcast(reduced_shape(shape, axes), shape, [&](Index to, Index from) { result[to] = reduced[from]; });
+  return result;
+}
+
+}  // namespace texelnet::layers

@@ -1,0 +1,65 @@
+#include "layers/remap.hpp"
+
+#include "core/data_type.hpp"
+
+namespace texelnet::layers {
+namespace {
+
+// A lookup's indices are input 1. This is their shape among the output's axes.
+Shape lookup_shape(const Call& call, const Remapping& remapping) {
+  Shape shape(remapping.shape.size(), 1);
+  std::copy(call.shape(1).begin(), call.shape(1).end(), shape.begin() + remapping.map.lookup_axis);
+  return shape;
+}
+
+template <class Element>
+std::vector<Element> move_elements(std::span<const Element> input, const Call& call, const Remapping& remapping) {
+  const bool looks_up = remapping.map.lookup_axis >= 0;
+  const Integers lookups = looks_up ? call.integers(1) : Integers{0};
+  std::vector<Element> result(element_count(remapping.shape), static_cast<Element>(remapping.map.fill));
+  if (input.empty() && remapping.map.edge == glsl::Edge::constant) return result;
+  require(!input.empty() || result.empty(), "its input is empty");
+  Shape position(remapping.shape.size());
+  for_each_broadcast(looks_up ? lookup_shape(call, remapping) : Shape{}, remapping.shape, [&](Index to, Index lookup) {
+    const Index from = remapping.map.source(call.shape(), position, lookups[lookup]);
+    if (from >= 0) result[to] = input[from];
+    advance(position, remapping.shape);
+  });
+  return result;
+}
+
+}  // namespace
+
+std::vector<Operand> Remap::infer(const Call& call) const {
+  std::vector<Operand> outputs;
+  for (const Remapping& remapping : describe_(call)) outputs.push_back({remapping.shape, call.type()});
+  return outputs;
+}
+
+std::vector<Term*> Remap::lower(const Lowering& lowering) const {
+  glsl::Terms& terms = lowering.terms;
+  std::vector<Term*> outputs;
+  for (const Remapping& remapping : describe_(lowering.call)) {
+    Term* lookup = nullptr;
+    if (remapping.map.lookup_axis >= 0) {
+      lookup = terms.expand(terms.reshape(lowering.input(1), lookup_shape(lowering.call, remapping)), remapping.shape);
+      lookup->wide = true;
+    }
+    outputs.push_back(terms.remap(lowering.input(0), remapping.shape, remapping.map, lookup));
+    outputs.back()->wide = lowering.input(0)->wide;
+  }
+  return outputs;
+}
+
+std::vector<Tensor> Remap::reference(const Call& call, const std::vector<Operand>& /*outputs*/) const {
+  std::vector<Tensor> results;
+  for (const Remapping& remapping : describe_(call)) {
+    results.push_back(
+        is_floating(call.type())
+            ? Tensor(remapping.shape, move_elements(call.value().floats(), call, remapping))
+            : Tensor::from_integers(remapping.shape, move_elements(call.value().integers(), call, remapping)));
+  }
+  return results;
+}
+
+}  // namespace texelnet::layers

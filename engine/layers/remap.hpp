@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "glsl/index_map.hpp"
+#include "layers/lowering.hpp"
+
+namespace texelnet::layers {
+
+// One output of a layer that only moves data.
+struct Remapping {
+  Shape shape;
+  glsl::IndexMap map;
+};
+
+// The operator of such a layer: its shape, its shader and its reference all follow from its remappings.
+class Remap : public GpuOperator {
+ public:
+  using Describe = std::vector<Remapping> (*)(const Call&);
+
+  Remap(Signature signature, Describe describe) : signature_(std::move(signature)), describe_(describe) {}
+
+  Signature signature() const override { return signature_; }
+  std::vector<Operand> infer(const Call& call) const override;
+  std::vector<Term*> lower(const Lowering& lowering) const override;
+  std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override;
+
+ private:
+  Signature signature_;
+  Describe describe_;
+};
+
+}  // namespace texelnet::layers

@@ -1,0 +1,114 @@
+// Layers that take part of a tensor, or add to its edges.
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/data_type.hpp"
+#include "layers/reduce.hpp"
+#include "layers/registry.hpp"
+#include "layers/remap.hpp"
+
+namespace texelnet::layers {
+namespace {
+
+Remapping whole_input(const Call& call) { return {call.shape(), glsl::IndexMap::identity(call.rank())}; }
+
+std::vector<Remapping> describe_slice(const Call& call) {
+  const Integers starts = call.integers(1);
+  const Integers ends = call.integers(2);
+  Integers listed = call.integers(3);
+  for (Index axis = 0; !call.has(3) && axis < std::ssize(starts); ++axis) listed.push_back(axis);
+  const std::vector<int> axes = resolve_axes(listed, call.rank());
+  const Integers steps = call.has(4) ? call.integers(4) : Integers(starts.size(), 1);
+  require(ends.size() == starts.size() && axes.size() == starts.size() && steps.size() == starts.size(),
+          "its starts, ends, axes and steps differ in length");
+
+  Remapping result = whole_input(call);
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    require(steps[i] != 0, "a step is zero");
+    const Index size = call.shape()[axes[i]];
+    if (size == 0) continue;
+    const Index step = std::clamp(steps[i], -size, size);
+    const auto place = [&](Index at, Index least) {
+      return std::clamp(at < 0 ? at + size : at, least, step > 0 ? size : size - 1);
+    };
+    const Index start = place(starts[i], 0);
+    const Index distance = (place(ends[i], step > 0 ? 0 : -1) - start) * (step > 0 ? 1 : -1);
+    result.shape[axes[i]] = ceil_div(std::max<Index>(distance, 0), std::abs(step));
+    result.map.offsets[axes[i]] = start;
+    result.map.digits[axes[i]].step = step;
+  }
+  return {result};
+}
+
+std::vector<Remapping> describe_split(const Call& call) {
+  const int axis = resolve_axis(call.attributes.integer("axis", 0), call.rank());
+  const Index total = call.shape()[axis];
+  Integers sizes = call.integers(1);
+  if (sizes.empty()) {
+    sizes.assign(call.output_count, ceil_div(total, call.output_count));
+    sizes.back() = total - sizes[0] * (call.output_count - 1);
+  }
+  require(std::ssize(sizes) == call.output_count, "it has ", sizes.size(), " sizes for ", call.output_count,
+          " outputs");
+  std::vector<Remapping> parts;
+  Index start = 0;
+  for (Index size : sizes) {
+    require(size >= 0 && size <= total, "a part of ", size, " does not fit an axis of ", total);
+    parts.push_back(whole_input(call));
+    parts.back().shape[axis] = size;
+    parts.back().map.offsets[axis] = start;
+    start += size;
+  }
+  require(start == total, "its parts add up to ", start, ", but the axis has ", total);
+  return parts;
+}
+
+std::vector<Remapping> describe_gather(const Call& call) {
+  require(!is_floating(call.type(1)), "its indices are ", call.type(1), ", not integers");
+  const int axis = resolve_axis(call.attributes.integer("axis", 0), call.rank());
+  const Index size = call.shape()[axis];
+  Remapping result = whole_input(call);
+  result.shape.erase(result.shape.begin() + axis);
+  result.shape.insert(result.shape.begin() + axis, call.shape(1).begin(), call.shape(1).end());
+  result.map.digits.erase(result.map.digits.begin() + axis);
+  for (glsl::Digit& digit : result.map.digits) digit.from += digit.from > axis ? call.rank(1) - 1 : 0;
+
+  const Integers known = call.value(1) ? call.integers(1) : Integers{};
+  for (Index index : known)
+    require(index >= -size && index < size, "the index ", index, " is outside an axis of ", size);
+  if (known.size() == 1) {
+    result.map.offsets[axis] = floor_mod(known[0], size);
+  } else {
+    result.map.lookup_axis = axis;
+  }
+  return {result};
+}
+
+std::vector<Remapping> describe_pad(const Call& call) {
+  const Integers pads = call.integers(1);
+  const std::vector<int> axes = call.has(3) ? resolve_axes(call.integers(3), call.rank()) : axes_from(0, call.rank());
+  require(pads.size() == 2 * axes.size(), "it needs ", 2 * axes.size(), " pads, not ", pads.size());
+  for (Index pad : pads) require(pad > -max_elements && pad < max_elements, "a pad of ", pad, " is too large");
+  Remapping result = whole_input(call);
+  result.map.edge =
+      static_cast<glsl::Edge>(1 + call.attributes.choice("mode", {"constant", "reflect", "edge", "wrap"}));
+  if (const std::vector<float> fill = call.floats(2); !fill.empty()) result.map.fill = fill[0];
+  if (!is_floating(call.type())) require_support(std::abs(result.map.fill) < 0x1p62F, "its value is too large");
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    result.shape[axes[i]] += pads[i] + pads[axes.size() + i];
+    result.map.offsets[axes[i]] = -pads[i];
+  }
+  return {result};
+}
+
+}  // namespace
+
+void add_slices(Registry& registry) {
+  registry["Slice"] = std::make_shared<Remap>(Signature{3, 5, {1, 2, 3, 4}}, describe_slice);
+  registry["Split"] = std::make_shared<Remap>(Signature{1, 2, {1}, Signature::many}, describe_split);
+  registry["Gather"] = std::make_shared<Remap>(Signature{2, 2}, describe_gather);
+  registry["Pad"] = std::make_shared<Remap>(Signature{2, 4, {1, 2, 3}}, describe_pad);
+}
+
+}  // namespace texelnet::layers

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "glsl/shader.hpp"
+#include "graph/attributes.hpp"
+
+namespace texelnet::layers {
+
+// How a window slides along one axis.
+struct Slide {
+  Index input = 1;
+  Index output = 1;
+  Index kernel = 1;
+  Index stride = 1;
+  Index dilation = 1;
+  Index pad_before = 0;
+  Index pad_after = 0;
+
+  Index reach() const { return (kernel - 1) * dilation + 1; }
+
+  // The input position under a tap of an output's window.
+  Index position(Index at, Index tap) const { return at * stride + tap * dilation - pad_before; }
+
+  // The first output at which a tap is at or past the input position `bound`.
+  Index first_output_from(Index bound, Index tap) const;
+
+  bool stays_inside() const { return pad_before <= 0 && position(output - 1, kernel - 1) < input; }
+};
+
+enum class AutoPad { none, same_upper, same_lower, valid };
+
+// The sliding of a convolution or a pool. In one dimension, `y` does nothing.
+struct Window {
+  Slide y;
+  Slide x;
+
+  // Reads ONNX's attributes, for an input of shape {batch, channels, [height,] width}.
+  static Window sliding(const graph::Attributes& attributes, const Shape& input, const Integers& kernel);
+
+  // Like sliding(), but leaves the outputs' sizes and automatic padding to the caller.
+  static Window unsized(const graph::Attributes& attributes, const Shape& input, const Integers& kernel);
+
+  static AutoPad auto_pad(const graph::Attributes& attributes);
+
+  Index taps() const { return y.kernel * x.kernel; }
+  Shape output_shape(const Shape& input, Index channels) const;
+
+  // Its numbers, for a shader template.
+  glsl::Bindings bindings(glsl::Shader& shader) const;
+};
+
+// Splits `total` padding between the two ends of an axis.
+void pad_evenly(Slide& slide, Index total, AutoPad mode);
+
+}  // namespace texelnet::layers

@@ -1,0 +1,74 @@
+#include "core/text.hpp"
+#include "platform/contexts.hpp"
+
+#ifndef TEXELNET_GLFW
+
+std::shared_ptr<texelnet::gl::Device> texelnet::platform::open_glfw(Api /*api*/) {
+  fail(ErrorCode::no_device, "this build has no GLFW");
+}
+
+#else
+
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+
+namespace texelnet::platform {
+namespace {
+
+[[noreturn]] void fail_in_glfw(const char* what) {
+  const char* cause = nullptr;
+  glfwGetError(&cause);
+  fail(ErrorCode::no_device, "GLFW cannot ", what, " (", cause != nullptr ? cause : "no cause given", ")");
+}
+
+GLFWwindow* create_hidden_window(bool desktop) {
+  glfwDefaultWindowHints();
+  glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+  glfwWindowHint(GLFW_CLIENT_API, desktop ? GLFW_OPENGL_API : GLFW_OPENGL_ES_API);
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, desktop ? 4 : 3);
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, desktop ? 1 : 0);
+  if (desktop) {
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, GLFW_TRUE);  // macOS has no other kind.
+  }
+  GLFWwindow* window = glfwCreateWindow(1, 1, "texelnet", nullptr, nullptr);
+  glfwDefaultWindowHints();
+  return window;
+}
+
+// GLFW is never terminated, since the host may use it too.
+class GlfwContext : public gl::PlatformContext {
+ public:
+  explicit GlfwContext(Api api) {
+    if (glfwInit() != GLFW_TRUE) fail_in_glfw("start");
+    if (api != Api::desktop) window_ = create_hidden_window(false);
+    if (api != Api::gles && window_ == nullptr) window_ = create_hidden_window(true);
+    if (window_ == nullptr) fail_in_glfw("make a context");
+  }
+
+  ~GlfwContext() override { glfwDestroyWindow(window_); }
+
+  void* get_proc_address(const char* name) const override { return reinterpret_cast<void*>(glfwGetProcAddress(name)); }
+
+  void enter() override {
+    before_ = glfwGetCurrentContext();
+    glfwMakeContextCurrent(window_);
+    if (glfwGetCurrentContext() != window_) fail_in_glfw("make its context current");
+  }
+
+  void leave() noexcept override { glfwMakeContextCurrent(before_); }
+
+ private:
+  GLFWwindow* window_ = nullptr;
+  GLFWwindow* before_ = nullptr;
+};
+
+}  // namespace
+
+std::shared_ptr<gl::Device> open_glfw(Api api) {
+  return std::make_shared<gl::Device>(std::make_unique<GlfwContext>(api));
+}
+
+}  // namespace texelnet::platform
+
+#endif

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "gl/painter.hpp"
+#include "runtime/plan.hpp"
+
+namespace texelnet::runtime {
+
+// A plan's GL objects, and the replay of its draws. Call it inside a gl::Device::Scope.
+class Executor {
+ public:
+  // Starts the compilers, and uploads while they work. The arguments must outlive it.
+  Executor(const Plan& plan, gl::Device& device);
+
+  // Whether finish_building() would return without waiting.
+  bool ready() const;
+
+  // Waits for the compilers. It must be called before any draw.
+  void finish_building();
+
+  // One frame: the three steps below. The inputs have the graph's shapes and types.
+  std::vector<Tensor> run(const std::vector<Tensor>& inputs);
+
+  void upload(const std::vector<Tensor>& inputs);
+  void draw() { draw(0, plan_.passes.size()); }
+  std::vector<Tensor> download();
+
+  // Draws passes `first` up to but without `end`.
+  void draw(std::size_t first, std::size_t end);
+
+  // Waits for a pass's result and reads it. Later passes may overwrite any but an output.
+  Tensor read(const glsl::Term& term);
+
+ private:
+  struct PassObjects {
+    std::shared_ptr<gl::Program> program;
+    std::vector<const gl::Framebuffer*> pages = {};
+    std::optional<gl::UniformBuffer> uniforms = {};
+    int sizes_location = -1;
+    int draw_location = -1;
+  };
+
+  const gl::Framebuffer& framebuffer(const glsl::Term& term, int page);
+  void report_progress(double fraction) const;
+
+  const Plan& plan_;
+  gl::Device& device_;
+  gl::Object vertex_array_;
+  std::vector<gl::Texture> textures_;
+  std::map<std::array<int, 3>, gl::Framebuffer> framebuffers_;  // By texture, first layer and layers.
+  std::vector<PassObjects> passes_;
+  glsl::Texels staging_;
+  bool poisons_;
+};
+
+}  // namespace texelnet::runtime

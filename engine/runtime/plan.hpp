@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/settings.hpp"
+#include "glsl/shader.hpp"
+#include "runtime/fusion.hpp"
+#include "runtime/lower.hpp"
+
+namespace texelnet::runtime {
+
+struct Draw {
+  glsl::Region region;
+  std::array<int, 4> arguments;  // For `uniform ivec4 draw` in shaders/pass.glsl.
+  bool blends = false;
+  Index uniform_offset = 0;  // In bytes.
+};
+
+// One program, drawn over all of one stored term.
+struct Pass {
+  Fused fused;
+  glsl::Variant variant;
+  glsl::ProgramSpec program = {};
+  std::vector<Draw> draws = {};
+  std::function<glsl::Texels()> uniform_contents = {};  // Set if its draws read a uniform buffer.
+  Index uniform_bytes = 0;                              // Of that buffer.
+  Index uniform_range = 0;                              // And of the part that one draw reads.
+
+  const glsl::Term& result() const { return *fused.result; }
+};
+
+// All that a frame does, as data. Making it needs no GL.
+struct Plan {
+  // `resolved` has every size known. `actual` is the device, which `settings` may hold to lower limits.
+  Plan(const graph::Graph& resolved, const Capabilities& actual, Settings settings);
+
+  // How messages name the layer that made a term.
+  std::string label(const glsl::Term& term) const;
+
+  Settings settings;
+  Capabilities device;
+  Lowered lowered;
+  std::vector<glsl::TextureSpec> textures;
+  std::vector<Pass> passes;
+
+  Index texture_bytes = 0;  // Of the textures that passes draw to.
+  Index peak_live_bytes = 0;
+};
+
+}  // namespace texelnet::runtime

@@ -1,0 +1,49 @@
+#include "runtime/variant_choice.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace texelnet::runtime {
+namespace {
+
+using glsl::Variant;
+
+// Keeps the variants that a hint asks for, if there are any.
+template <class Property>
+void narrow(std::vector<Variant>& variants, const std::string& hint, const Property& property) {
+  const auto differs = [&](const Variant& variant) { return std::invoke(property, variant) != hint; };
+  if (!hint.empty() && !std::all_of(variants.begin(), variants.end(), differs)) std::erase_if(variants, differs);
+}
+
+}  // namespace
+
+Storage plain_storage(const glsl::Term& term, const Capabilities& device, const Settings& settings) {
+  if (settings.precision == Precision::fp16 && !term.wide && device.renders_half) return Storage::half;
+  return device.renders_float ? Storage::single : Storage::single_bits;
+}
+
+Variant choose_variant(const Fused& pass, bool is_output, const Capabilities& device, const Settings& settings) {
+  const glsl::Term& source = *pass.source;
+  const Storage plain = plain_storage(*pass.result, device, settings);
+  const bool blendable = plain == Storage::half || (plain == Storage::single && device.blends_float);
+  const glsl::Situation situation{
+      .device = device,
+      .half_weights = settings.precision == Precision::fp16 && !source.wide,
+      .target_bits = 8 * texel_bytes(plain),
+      .can_blend = blendable && pass.is_additive(),
+      // Pairs hold no infinity, NaN or subnormal number, which a user could notice in an output.
+      .can_pair = plain == Storage::half && device.is_software() && !is_output,
+      .reads_pairs = !source.operands.empty() && source.operands[0]->comes_in_pairs()};
+
+  std::vector<Variant> variants = source.kernel.variants ? source.kernel.variants(situation) : std::vector{Variant{}};
+  narrow(variants, settings.hint("conv.block"), &Variant::block_name);
+  narrow(variants, settings.hint("conv.weights"), &Variant::weights_name);
+  narrow(variants, settings.hint("conv.taps"), [](const Variant& variant) { return text(variant.taps); });
+  const Variant best = *std::min_element(variants.begin(), variants.end(),
+                                         [](const Variant& a, const Variant& b) { return a.cost < b.cost; });
+  pass.result->layout = {pass.result->grid(), best.stores_pairs(situation) ? Storage::half_pairs : plain, best.block};
+  return best;
+}
+
+}  // namespace texelnet::runtime

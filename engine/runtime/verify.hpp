@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/executor.hpp"
+
+namespace texelnet::runtime {
+
+// Runs a frame pass by pass, and names the first that overflows fp16 or departs from `expected`,
+// which holds each of the graph's values.
+std::optional<std::string> verify(const Plan& plan, Executor& executor, const std::vector<Tensor>& inputs,
+                                  const std::vector<Tensor>& expected);
+
+}  // namespace texelnet::runtime

@@ -1,0 +1,29 @@
+// The convolution. A fragment sums a block of output slices and pixels, so that each input that it fetches serves
+// every slice, and each weight every pixel. A step covers one unit of input channels under a few taps.
+void compute_block(int n, int tile, int y, int x, ivec2 steps, out vec4 sum[$(slices * pixels)]) {
+  @for k in slices * pixels
+  sum[$k] = vec4(0.0);
+  @end
+  int first_unit = 0;
+  @if grouped
+  first_unit = quotient(tile * $(4 * slices), $outputs_per_group) * $inputs_per_group / $(4 * depth);
+  @end
+  for (int i = steps.x; i < steps.y; ++i) {
+    int unit = first_unit + quotient(i, $(kernel_y * kernel_x / taps));
+    @if uniform
+    int weight_row = i - steps.x;
+    @else
+    int weight_row = tile * $steps + i;
+    @end
+    #include "conv_step.glsl"
+    @for j in taps * used_channels * slices
+    #include "conv_weight.glsl"
+    @for p in pixels
+    sum[$(j % slices * pixels + p)] += weight[$(j % packing)] *
+        column[$(under_tap[j / slices / used_channels * pixels + p] * depth + j / slices % used_channels / 4)]
+              [$(j / slices % used_channels % 4)];
+    @end
+    @end
+  }
+  #include "conv_bias.glsl"
+}

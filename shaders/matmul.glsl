@@ -1,0 +1,15 @@
+// A product of two computed matrices. A slice is four rows, and a pixel is a column.
+void compute_block(int n, int tile, int y, int x, ivec2 steps, out vec4 sum[$pixels]) {
+  @for p in pixels
+  sum[$p] = vec4(0.0);
+  @end
+  for (int k = 0; k < $((depth + 3) / 4); ++k) {
+    mat4 rows;
+    @for i in 4
+    rows[$i] = 4 * k + $i < $depth ? $left($left_batch, tile, 0, 4 * k + $i) : vec4(0.0);
+    @end
+    @for p in pixels
+    sum[$p] += rows * mix(vec4(0.0), $right($right_batch, k, 0, x + $p), channels_inside(k, $depth));
+    @end
+  }
+}

@@ -1,0 +1,32 @@
+// The maximum or the mean of a window. Padding never joins a maximum.
+void compute_block(int n, int tile, int y, int x, ivec2 steps, out vec4 total[$slices]) {
+  @for s in slices
+  total[$s] = vec4(uintBitsToFloat($(!averages) == 1 ? 0xff800000u : 0u));
+  @end
+  float count = 0.0;
+  for (int i = 0; i < $(kernel_y * kernel_x); ++i) {
+    int source_y = y * $stride_y + quotient(i, $kernel_x) * $dilation_y - $pad_y;
+    int source_x = x * $stride_x + remainder(i, $kernel_x) * $dilation_x - $pad_x;
+    bool inside = is_inside(source_y, $height) && is_inside(source_x, $width);
+    @if slices == 2
+    mat2x4 fetched = $fetch(n, tile, source_y, source_x);
+    @else
+    vec4 fetched[1];
+    fetched[0] = $fetch(n, tile, source_y, source_x);
+    @end
+    @for s in slices
+    @if averages
+    total[$s] += inside ? fetched[$s] : vec4(0.0);
+    @else
+    total[$s] = inside ? max(total[$s], fetched[$s]) : total[$s];
+    @end
+    @end
+    @if counts_padding
+    inside = source_y < $end_y && source_x < $end_x;
+    @end
+    count += float(inside);
+  }
+  @for s in slices * averages
+  total[$s] /= max(count, 1.0);
+  @end
+}
