@@ -42,6 +42,7 @@ class Measurement(BaseModel):
     renderer: str = ""
     vendor: str = ""
     gl_version: str = ""
+    software: bool = False
 
 
 class Temperature(BaseModel):
