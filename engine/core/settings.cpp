@@ -1,5 +1,7 @@
 #include "core/settings.hpp"
 
+#include "core/text.hpp"
+
 namespace texelnet {
 
 std::string Settings::hint(const std::string& key) const {
@@ -37,6 +39,22 @@ Options& Options::progress(std::function<void(double)> callback) {
 
 Options& Options::hint(const std::string& key, const std::string& value) {
   edit().hints[key] = value;
+  return *this;
+}
+
+Options& Options::restore_state(bool restore) {
+  edit().restore_state = restore;
+  return *this;
+}
+
+Options& Options::frames_in_flight(int frames) {
+  require(frames >= 1 && frames <= 64, "frames in flight must be from 1 to 64, not ", frames);
+  edit().frames_in_flight = frames;
+  return *this;
+}
+
+Options& Options::wait_for_build(bool wait) {
+  edit().wait_for_build = wait;
   return *this;
 }
 

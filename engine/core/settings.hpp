@@ -15,6 +15,9 @@ struct Settings {
   std::map<std::string, Shape> shapes;
   std::map<std::string, std::string> hints;
   std::function<void(double)> progress;
+  bool restore_state = true;
+  int frames_in_flight = 2;
+  bool wait_for_build = true;
 
   // The hint's value, or "".
   std::string hint(const std::string& key) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -29,11 +30,27 @@ class TEXELNET_API Context {
   /// A context in a hidden GLFW window, as macOS needs. Make it, and let go of it, on the main thread.
   static Context hidden_window(Api api = Api::any);
 
+  /// Adopts the OpenGL ES 3.0, OpenGL 4.1 or WebGL2 context that is current on this thread. It must be current in every
+  /// later call: on any thread if it is EGL's, else on this one. `get_proc_address` is called only during this call.
+  /// Without it, EGL's is used, or Emscripten's in a browser. See docs/embedding.md.
+  static Context current(const std::function<void*(const char*)>& get_proc_address = {});
+
+  /// The same, for a function such as eglGetProcAddress or glfwGetProcAddress.
+  template <class Address>
+  static Context current(Address (*get_proc_address)(const char*)) {
+    return current([=](const char* name) { return reinterpret_cast<void*>(get_proc_address(name)); });
+  }
+
+  /// Says that the GL context is gone. Its engines then fail with context_lost, and never call GL again, not even when
+  /// they are destroyed.
+  void abandon() const;
+
   /// The driver and its limits, as JSON with a "version" field. See docs/reports.md.
   std::string report() const;
 
  private:
   friend class Engine;
+  friend class Worker;
   explicit Context(std::shared_ptr<gl::Device> device) : device_(std::move(device)) {}
   std::shared_ptr<gl::Device> device_;
 };

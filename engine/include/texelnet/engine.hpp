@@ -7,6 +7,7 @@
 
 #include "texelnet/context.hpp"
 #include "texelnet/export.hpp"
+#include "texelnet/frame.hpp"
 #include "texelnet/network.hpp"
 #include "texelnet/options.hpp"
 #include "texelnet/tensor.hpp"
@@ -33,6 +34,23 @@ class TEXELNET_API Engine {
 
   /// Runs one frame and waits for it. Inputs of another element type are converted.
   std::vector<Tensor> run(const std::vector<Tensor>& inputs);
+
+  /// Whether the engine is built: see Options::wait_for_build(). It does not wait, and throws if the build failed.
+  bool ready();
+
+  /// Starts a frame, and does not wait. With no targets, every output is a tensor. Returns false, and does nothing, if
+  /// the engine is not ready or too many frames wait to be polled. A frame with no tensor among its targets is never
+  /// polled: later GL calls in its context see its results.
+  bool submit(const std::vector<Source>& sources, const std::vector<Target>& targets = {});
+
+  /// The same, for a network with one input and one output.
+  bool submit(const Source& source, const Target& target = Target());
+
+  /// The outputs of the oldest frame, if it has finished. Those that went elsewhere are empty. It does not wait.
+  std::optional<std::vector<Tensor>> poll();
+
+  /// Like poll(), but waits for the oldest frame. Throws if there is none.
+  std::vector<Tensor> wait();
 
   /// Runs one frame here and on the CPU, which is slow. Returns a message that names the first layer that overflows
   /// fp16 or departs from the CPU reference, or nothing if all agree.

@@ -45,8 +45,20 @@ class TEXELNET_API Options {
   /// unknown or does not fit is ignored. See docs/reports.md.
   Options& hint(const std::string& key, const std::string& value);
 
+  /// Sets whether submit(), poll() and wait() put an adopted context's GL state back as they found it, which is the
+  /// default. A host that sets all the state that it needs can save those queries.
+  Options& restore_state(bool restore);
+
+  /// Sets how many frames may wait to be polled, from 1 to 64. The default is 2.
+  Options& frames_in_flight(int frames);
+
+  /// Sets whether Engine's constructor waits for the shader compiler, which is the default. If it does not, ask
+  /// Engine::ready() from time to time.
+  Options& wait_for_build(bool wait);
+
  private:
   friend class Engine;
+  friend class Worker;
   Settings& edit();
   std::shared_ptr<Settings> settings_;
 };

@@ -7,6 +7,7 @@
 #include "texelnet/custom_layer.hpp"
 #include "texelnet/engine.hpp"
 #include "texelnet/error.hpp"
+#include "texelnet/frame.hpp"
 #include "texelnet/layers.hpp"
 #include "texelnet/network.hpp"
 #include "texelnet/onnx.hpp"
@@ -14,3 +15,4 @@
 #include "texelnet/tensor.hpp"
 #include "texelnet/tensor_file.hpp"
 #include "texelnet/weights.hpp"
+#include "texelnet/worker.hpp"

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+
+#include "texelnet/export.hpp"
+#include "texelnet/tensor.hpp"
+
+namespace texelnet {
+
+namespace frames {
+struct SourceData;
+struct TargetData;
+struct Access;
+}  // namespace frames
+
+/// How a picture is made to fill an input of another shape.
+enum class Fit {
+  stretch,    ///< All of it is shown, distorted.
+  crop,       ///< Its middle fills the input.
+  letterbox,  ///< All of it is shown, between bars.
+};
+
+/// How YUV becomes RGB: a colour matrix and a range.
+enum class YuvColors {
+  bt601_full,      ///< JPEG, and Android's cameras.
+  bt601_limited,   ///< Standard-definition video, and most webcams.
+  bt709_full,      ///< Some screen recordings.
+  bt709_limited,   ///< High-definition video.
+  bt2020_full,     ///< Wide-gamut stills.
+  bt2020_limited,  ///< Ultra-high-definition video.
+};
+
+/// Where one input of a frame comes from: a tensor, or a picture that the GPU fits to the input. The calls that give
+/// the content replace one another, and the other settings stay, so one source can serve every frame. Memory is read
+/// during submit(), and not kept. See docs/embedding.md.
+class TEXELNET_API Source {
+ public:
+  /// A source with no content yet.
+  Source();
+  ~Source();
+  Source(const Source& other);             ///< Copies the settings, but not the pixels.
+  Source& operator=(const Source& other);  ///< Copies the settings, but not the pixels.
+
+  /// A tensor of the input's shape, taken as it is.
+  Source& tensor(Tensor tensor);
+
+  /// Level 0 of a GL_TEXTURE_2D that holds 8-bit or floating-point colours. Its first row is the top of the picture.
+  Source& texture(unsigned name, int width, int height);
+
+  /// A GL_TEXTURE_EXTERNAL_OES, and the column-major matrix that Android's SurfaceTexture gives with each frame.
+  /// The size is the picture's after that matrix.
+  Source& external_texture(unsigned name, int width, int height, const std::array<float, 16>& matrix);
+
+  /// Three bytes a pixel, top row first. Strides are in bytes, and 0 means that there are no gaps.
+  Source& rgb(const std::uint8_t* pixels, int width, int height, int row_stride = 0);
+
+  /// Four bytes a pixel, top row first.
+  Source& rgba(const std::uint8_t* pixels, int width, int height, int row_stride = 0);
+
+  /// YUV 4:2:0 in three planes, which may interleave: I420 has a chroma pixel stride of 1, NV12 and NV21 of 2.
+  Source& yuv420(const std::uint8_t* y, const std::uint8_t* u, const std::uint8_t* v, int width, int height,
+                 int y_row_stride = 0, int chroma_row_stride = 0, int chroma_pixel_stride = 1);
+
+  /// Sets how YUV becomes RGB. The default is bt601_full.
+  Source& yuv_colors(YuvColors colors);
+
+  /// Says that the last row is the top of the picture, as in a texture that GL has drawn to.
+  Source& flip(bool flip = true);
+
+  /// Takes only this rectangle, in pixels from the top left. A size of 0 by 0 takes the whole picture again.
+  Source& region(float x, float y, float width, float height);
+
+  /// Then turns it clockwise, by a multiple of 90 degrees.
+  Source& rotate(int degrees);
+
+  /// Then swaps left and right.
+  Source& mirror(bool mirror = true);
+
+  /// Then resizes it, with bilinear filtering. The default is stretch.
+  Source& fit(Fit fit);
+
+  /// Sets the red, green and blue, from 0 to 1, of what lies outside the picture. The default is black.
+  Source& background(const std::array<float, 3>& color);
+
+  /// Gives the network blue first.
+  Source& bgr(bool bgr = true);
+
+  /// Gives the network (colour - mean) / deviation, for each of its channels. Colours run from 0 to 1.
+  Source& normalize(const std::array<float, 3>& mean, const std::array<float, 3>& deviation);
+
+  /// Maps a point of an input of this size back onto the picture: (x, y) came from (t[0] x + t[1] y + t[2],
+  /// t[3] x + t[4] y + t[5]). Both are in pixels from the top left corner.
+  std::array<float, 6> transform(int input_width, int input_height) const;
+
+ private:
+  friend struct frames::Access;
+  std::unique_ptr<frames::SourceData> data_;
+};
+
+/// Where one output of a frame goes: to a tensor, or resized into a picture. One channel is drawn as grey, and alpha
+/// is 1 unless there is a fourth. See docs/embedding.md.
+class TEXELNET_API Target {
+ public:
+  /// A target that is a tensor.
+  Target();
+  ~Target();
+  Target(const Target& other);             ///< Copies the settings.
+  Target& operator=(const Target& other);  ///< Copies the settings.
+
+  /// A tensor that poll() returns, as the network made it.
+  Target& tensor();
+
+  /// Nowhere: the output is not needed.
+  Target& discard();
+
+  /// Level 0 of a GL_TEXTURE_2D of 8-bit or floating-point colours. Its first row gets the top of the picture.
+  Target& texture(unsigned name, int width, int height);
+
+  /// A rectangle of a framebuffer, as glViewport takes it; 0 is the window. The picture is upright on the screen.
+  Target& framebuffer(unsigned name, int x, int y, int width, int height);
+
+  /// Draws the picture the other way up.
+  Target& flip(bool flip = true);
+
+  /// Draws value * scale + bias, where 0 is black and 1 is white.
+  Target& scale(float scale, float bias = 0);
+
+  /// Draws only this channel, as a mask. -1 draws them all again.
+  Target& channel(int channel);
+
+ private:
+  friend struct frames::Access;
+  std::unique_ptr<frames::TargetData> data_;
+};
+
+}  // namespace texelnet
