@@ -47,6 +47,9 @@ list(APPEND CMAKE_INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
                     $<$<BOOL:${TEXELNET_WERROR}>:-Werror>)
 
+# The GPU does the work, and most of our code runs once. So it is made small, and the few hot files ask for more.
+add_compile_options($<$<CONFIG:Release>:-Os>)
+
 add_subdirectory(engine)
 texelnet_add_folders(bindings)
 if(BUILD_SAMPLES)

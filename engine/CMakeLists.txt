@@ -18,6 +18,12 @@ target_link_libraries(texelnet_objects PRIVATE glm::glm nlohmann_json::nlohmann_
 target_compile_definitions(texelnet_objects PRIVATE JSON_NO_IO)
 texelnet_group_by_folder(texelnet_objects)
 
+# These loop over every weight or pixel.
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  set_source_files_properties(core/tensor.cpp glsl/layout.cpp glsl/texels.cpp layers/conv.cpp layers/conv_kernels.cpp
+                              layers/convolution.cpp PROPERTIES COMPILE_OPTIONS -O3)
+endif()
+
 if(USE_MULTITHREADING)
   target_link_libraries(texelnet_objects PUBLIC Threads::Threads)
   target_compile_definitions(texelnet_objects PUBLIC TEXELNET_THREADS)

@@ -7,9 +7,12 @@ function(texelnet_add_folders parent)
   endforeach()
 endfunction()
 
-# With CMAKE_UNITY_BUILD, compiles the target's sources as one file for each folder. So file-local names need only be
-# unique within their folder.
+# Compiles the target's sources as one file for each folder, which is several times as fast, unless CMAKE_UNITY_BUILD
+# is set to OFF. So file-local names must be unique within their folder.
 function(texelnet_group_by_folder target)
+  if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
+  endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)

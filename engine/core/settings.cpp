@@ -32,6 +32,16 @@ Options& Options::shape(const std::string& input, Shape shape) {
   return *this;
 }
 
+Options& Options::tune(bool enabled) {
+  edit().tunes = enabled;
+  return *this;
+}
+
+Options& Options::cache(const std::string& folder) {
+  edit().cache_folder = folder;
+  return *this;
+}
+
 Options& Options::progress(std::function<void(double)> callback) {
   edit().progress = std::move(callback);
   return *this;

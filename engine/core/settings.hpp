@@ -12,6 +12,8 @@ namespace texelnet {
 struct Settings {
   Precision precision = Precision::fp16;
   Limits limits = Limits::device;
+  bool tunes = false;
+  std::string cache_folder;
   std::map<std::string, Shape> shapes;
   std::map<std::string, std::string> hints;
   std::function<void(double)> progress;

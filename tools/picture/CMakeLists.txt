@@ -12,6 +12,7 @@ add_library(texelnet_picture STATIC
 target_compile_features(texelnet_picture PUBLIC cxx_std_20)
 target_include_directories(texelnet_picture PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/..")
 target_link_libraries(texelnet_picture PRIVATE stb::stb)
+target_compile_options(texelnet_picture PRIVATE $<$<CONFIG:Release>:-O2>)
 
 # stb's warnings are not ours to fix.
 set_source_files_properties(stb.cpp PROPERTIES COMPILE_OPTIONS -w SKIP_UNITY_BUILD_INCLUSION ON)

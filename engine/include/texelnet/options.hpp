@@ -38,6 +38,14 @@ class TEXELNET_API Options {
   /// Gives the open sizes of the input called `input`.
   Options& shape(const std::string& input, Shape shape);
 
+  /// Whether building times each layer's variants on the device, and keeps the fastest. That takes seconds to minutes,
+  /// and blocks. With a cache() it is done once, and later engines use the result whether they tune or not.
+  Options& tune(bool enabled = true);
+
+  /// Keeps compiled programs and tuning results in `folder`, which is created if need be. There is none by default.
+  /// A cache that is stale, damaged or read-only costs only time.
+  Options& cache(const std::string& folder);
+
   /// Calls `callback` with the fraction done, from 0 to 1, while the engine is built.
   Options& progress(std::function<void(double)> callback);
 
