@@ -1,23 +1,31 @@
 #pragma once
 
 #include <memory>
-#include <optional>
+#include <vector>
 
-#include "runtime/executor.hpp"
+#include "backends/partition.hpp"
+#include "runtime/gl_backend.hpp"
 #include "texelnet/engine.hpp"
 
 namespace texelnet {
 
 struct Engine::State {
-  State(graph::Graph resolved, std::shared_ptr<gl::Device> device, const Settings& settings);
-  State(const State&) = delete;
-  State& operator=(const State&) = delete;
-  ~State();
+  // Partitions and compiles. If gl runs the whole network, its compilers may still be at work afterwards.
+  // With no `context`, it makes one if gl is offered a layer.
+  State(const Network& network, const Context* context, const Options& options);
 
-  graph::Graph graph;
-  std::shared_ptr<gl::Device> device;
-  runtime::Plan plan;
-  std::optional<runtime::Executor> executor;
+  // Waits for those compilers.
+  void finish_building();
+
+  // The partition that has the network's own inputs and outputs, if gl runs every layer. Otherwise null.
+  runtime::GlPartition* whole_gl() const;
+
+  // The same, but it throws an error which says that `feature` needs that.
+  runtime::GlPartition& require_whole_gl(const char* feature) const;
+
+  const Settings settings;
+  const graph::Graph graph;
+  std::vector<backends::Partition> partitions;
 };
 
 }  // namespace texelnet

@@ -2,6 +2,8 @@
 
 #include "core/text.hpp"
 
+#include "core/text.hpp"
+
 namespace texelnet {
 
 std::string Settings::hint(const std::string& key) const {
@@ -65,6 +67,17 @@ Options& Options::frames_in_flight(int frames) {
 
 Options& Options::wait_for_build(bool wait) {
   edit().wait_for_build = wait;
+  return *this;
+}
+
+Options& Options::backends(const std::string& list) {
+  edit().backends = list;
+  return *this;
+}
+
+Options& Options::threads(int count) {
+  require(count >= 0 && count <= 1024, "the number of threads must be from 0 to 1024, not ", count);
+  edit().threads = count;
   return *this;
 }
 

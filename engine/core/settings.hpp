@@ -17,6 +17,8 @@ struct Settings {
   std::map<std::string, Shape> shapes;
   std::map<std::string, std::string> hints;
   std::function<void(double)> progress;
+  std::string backends;
+  int threads = 0;
   bool restore_state = true;
   int frames_in_flight = 2;
   bool wait_for_build = true;

@@ -1,5 +1,6 @@
 #include "core/text.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 
@@ -42,6 +43,15 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
     out += part;
   }
   return out;
+}
+
+std::vector<std::string> split(std::string_view list, std::string_view separators) {
+  std::vector<std::string> parts;
+  for (std::size_t start = 0, end = 0; start < list.size(); start = end + 1) {
+    end = std::min(list.find_first_of(separators, start), list.size());
+    if (end > start) parts.emplace_back(list.substr(start, end - start));
+  }
+  return parts;
 }
 
 }  // namespace texelnet

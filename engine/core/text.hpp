@@ -64,4 +64,7 @@ void require_support(bool condition, const Parts&... parts) {
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
+// The parts between any of the `separators`, without the empty ones.
+std::vector<std::string> split(std::string_view list, std::string_view separators);
+
 }  // namespace texelnet

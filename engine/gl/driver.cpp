@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "core/log.hpp"
 #include "gl/constants.hpp"
 
 namespace texelnet::gl {
@@ -34,6 +34,7 @@ Driver::Driver(const Functions& gl)
   Capabilities& can = capabilities;
   const bool masked = has("WEBGL_debug_renderer_info");
   can.renderer = or_empty(gl.GetString(masked ? constant::unmasked_renderer_webgl : constant::renderer));
+  write_log(LogTag::gl, version, " on ", can.renderer, ", from ", vendor);
   can.desktop = desktop;
   can.max_texture_size = get_integer(gl, constant::max_texture_size);
   can.max_array_layers = get_integer(gl, constant::max_array_texture_layers);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "runtime/gl_backend.hpp"
 #include "runtime/texture_pool.hpp"
 
 namespace texelnet::runtime {
@@ -48,48 +49,87 @@ Json describe_pass(const Plan& plan, const Pass& pass) {
                        {"texture", pass.result().texture}});
 }
 
-Json describe_totals(const Plan& plan) {
-  const auto total = [&](const auto& count) {
+Index texture_count(const Plan& plan) {
+  std::set<int> textures;
+  for (const Pass& pass : plan.passes) textures.insert(pass.result().texture);
+  return std::ssize(textures);
+}
+
+Index input_bytes(const Plan& plan) {
+  Index bytes = 0;
+  for (const glsl::Term* input : plan.lowered.inputs) bytes += input->layout.bytes();
+  return bytes;
+}
+
+Index constant_bytes(const Plan& plan) {
+  Index bytes = 0;
+  for (const Pass& pass : plan.passes) bytes += pass.uniform_bytes;
+  for (const glsl::TextureSpec& spec : plan.textures) bytes += spec.contents ? bytes_of(spec.extent, spec.storage) : 0;
+  return bytes;
+}
+
+Json describe_totals(const std::vector<const Plan*>& plans) {
+  const auto of_plans = [&](Index (*count)(const Plan&)) {
     Index sum = 0;
-    for (const Pass& pass : plan.passes) sum += count(pass);
+    for (const Plan* plan : plans) sum += count(*plan);
+    return sum;
+  };
+  std::vector<const Pass*> passes;
+  for (const Plan* plan : plans) {
+    for (const Pass& pass : plan->passes) passes.push_back(&pass);
+  }
+  const auto of_passes = [&](Index (*count)(const Pass&)) {
+    Index sum = 0;
+    for (const Pass* pass : passes) sum += count(*pass);
     return sum;
   };
   std::set<std::string> programs;
-  std::set<int> textures;
-  for (const Pass& pass : plan.passes) {
-    programs.insert(pass.program.vertex + pass.program.fragment);
-    textures.insert(pass.result().texture);
-  }
-  Index input_bytes = 0;
-  for (const glsl::Term* input : plan.lowered.inputs) input_bytes += input->layout.bytes();
-  Index constant_bytes = total([](const Pass& pass) { return pass.uniform_bytes; });
-  for (const glsl::TextureSpec& spec : plan.textures)
-    constant_bytes += spec.contents ? bytes_of(spec.extent, spec.storage) : 0;
-  return Json::object({{"passes", plan.passes.size()},
-                       {"draws", total([](const Pass& pass) { return std::ssize(pass.draws); })},
-                       {"blended_draws", total(blended_draws)},
+  for (const Pass* pass : passes) programs.insert(pass->program.vertex + pass->program.fragment);
+  return Json::object({{"passes", passes.size()},
+                       {"draws", of_passes([](const Pass& pass) -> Index { return std::ssize(pass.draws); })},
+                       {"blended_draws", of_passes(blended_draws)},
                        {"programs", programs.size()},
-                       {"textures", textures.size()},
-                       {"texture_bytes", plan.texture_bytes},
-                       {"tensor_bytes", total([](const Pass& pass) { return tensor_bytes(pass.result()); })},
-                       {"peak_live_bytes", plan.peak_live_bytes},
-                       {"input_bytes", input_bytes},
-                       {"constant_bytes", constant_bytes},
-                       {"flops", total(flops_of)}});
+                       {"textures", of_plans(texture_count)},
+                       {"texture_bytes", of_plans([](const Plan& plan) { return plan.texture_bytes; })},
+                       {"tensor_bytes", of_passes([](const Pass& pass) { return tensor_bytes(pass.result()); })},
+                       {"peak_live_bytes", of_plans([](const Plan& plan) { return plan.peak_live_bytes; })},
+                       {"input_bytes", of_plans(input_bytes)},
+                       {"constant_bytes", of_plans(constant_bytes)},
+                       {"flops", of_passes(flops_of)}});
+}
+
+Json describe_partition(const backends::Partition& partition) {
+  const graph::Graph& graph = partition.part.graph;
+  std::vector<Json> layers;
+  for (const graph::Node& node : graph.nodes) {
+    layers.push_back(Json::object({{"name", node.name},
+                                   {"op", node.op},
+                                   {"shape", Json::array(graph.values[node.outputs[0]].shape)},
+                                   {"reason", partition.reasons[layers.size()]}}));
+  }
+  return Json::object({{"backend", partition.backend->name}, {"layers", Json::array(layers)}});
 }
 
 }  // namespace
 
-Json report(const Plan& plan) {
+Json report(const std::vector<backends::Partition>& partitions, const Settings& settings) {
+  std::vector<Json> described;
+  std::vector<const Plan*> plans;
   std::vector<Json> passes;
-  passes.reserve(plan.passes.size());
-  for (const Pass& pass : plan.passes) passes.push_back(describe_pass(plan, pass));
+  for (const backends::Partition& partition : partitions) {
+    described.push_back(describe_partition(partition));
+    const auto* drawn = dynamic_cast<const GlPartition*>(partition.compiled.get());
+    if (drawn == nullptr) continue;
+    plans.push_back(&drawn->plan);
+    for (const Pass& pass : drawn->plan.passes) passes.push_back(describe_pass(drawn->plan, pass));
+  }
   return Json::object({{"version", 1},
-                       {"renderer", plan.device.renderer},
-                       {"precision", plan.settings.precision == Precision::fp16 ? "fp16" : "fp32"},
-                       {"limits", plan.settings.limits == Limits::es30_min ? "es30-min" : "device"},
+                       {"renderer", plans.empty() ? "" : plans[0]->device.renderer},
+                       {"precision", settings.precision == Precision::fp16 ? "fp16" : "fp32"},
+                       {"limits", settings.limits == Limits::es30_min ? "es30-min" : "device"},
+                       {"partitions", Json::array(described)},
                        {"passes", Json::array(passes)},
-                       {"totals", describe_totals(plan)}});
+                       {"totals", describe_totals(plans)}});
 }
 
 }  // namespace texelnet::runtime

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "backends/partition.hpp"
 #include "core/json_writer.hpp"
-#include "runtime/plan.hpp"
 
 namespace texelnet::runtime {
 
 // The JSON that docs/reports.md describes.
-Json report(const Plan& plan);
+Json report(const std::vector<backends::Partition>& partitions, const Settings& settings);
 
 }  // namespace texelnet::runtime

@@ -47,6 +47,12 @@ std::string pass_label(const Plan& plan, const Pass& pass) {
 
 }  // namespace
 
+std::optional<std::string> departure(const Tensor& actual, const Tensor& expected, Precision precision) {
+  const double error = relative_error(actual.cast(DataType::float32), expected);
+  if (error <= (precision == Precision::fp16 ? half_tolerance : single_tolerance)) return std::nullopt;
+  return text("departs from the CPU reference by a relative error of ", error);
+}
+
 std::optional<std::string> verify(const Plan& plan, Executor& executor, const std::vector<Tensor>& inputs,
                                   const std::vector<Tensor>& expected) {
   const Lowered& lowered = plan.lowered;
@@ -57,7 +63,6 @@ std::optional<std::string> verify(const Plan& plan, Executor& executor, const st
   }
   std::map<const glsl::Term*, Tensor> expected_of;
   for (std::size_t id = 0; id < lowered.values.size(); ++id) expected_of.emplace(lowered.values[id], expected[id]);
-  const double tolerance = plan.settings.precision == Precision::fp16 ? half_tolerance : single_tolerance;
 
   executor.upload(inputs);
   for (std::size_t i = 0; i < plan.passes.size(); ++i) {
@@ -72,9 +77,8 @@ std::optional<std::string> verify(const Plan& plan, Executor& executor, const st
       return overflow_message(pass_label(plan, plan.passes[i]), largest_finite(wanted));
     }
     if (found == expected_of.end()) continue;
-    const double error = relative_error(executor.read(result), wanted);
-    if (!(error <= tolerance)) {
-      return text(pass_label(plan, plan.passes[i]), " departs from the CPU reference by a relative error of ", error);
+    if (const auto fault = departure(executor.read(result), wanted, plan.settings.precision)) {
+      return text(pass_label(plan, plan.passes[i]), " ", *fault);
     }
   }
   return std::nullopt;

@@ -13,4 +13,7 @@ namespace texelnet::runtime {
 std::optional<std::string> verify(const Plan& plan, Executor& executor, const std::vector<Tensor>& inputs,
                                   const std::vector<Tensor>& expected);
 
+// How far `actual` is from `expected`, in words, if that is more than rounding explains.
+std::optional<std::string> departure(const Tensor& actual, const Tensor& expected, Precision precision);
+
 }  // namespace texelnet::runtime

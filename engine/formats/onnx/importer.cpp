@@ -1,7 +1,7 @@
 #include <unordered_map>
 
 #include "core/files.hpp"
-#include "core/text.hpp"
+#include "core/log.hpp"
 #include "formats/mistaken_file.hpp"
 #include "formats/onnx/limits.hpp"
 #include "formats/onnx/node_order.hpp"
@@ -219,10 +219,12 @@ OnnxOptions& OnnxOptions::constant(int position, Tensor value) {
 }
 
 Network load_onnx(const std::string& path, const OnnxOptions& options) {
+  write_log(LogTag::model, "reading ", path);
   return onnx::import_model(read_file(path), path, options);
 }
 
 Network load_onnx(std::span<const std::byte> bytes, const OnnxOptions& options) {
+  write_log(LogTag::model, "reading an ONNX model of ", bytes.size(), " bytes");
   return onnx::import_model(bytes, "", options);
 }
 

@@ -20,6 +20,11 @@ class TEXELNET_API Engine {
  public:
   /// Builds the engine. It keeps what it needs, so the arguments may be destroyed afterwards.
   Engine(const Network& network, const Context& context, const Options& options = Options());
+
+  /// The same with no context. It makes a Context::headless() only if the gl backend is offered a layer. If there is
+  /// no driver, the other Options::backends() take those layers.
+  explicit Engine(const Network& network, const Options& options = Options());
+
   ~Engine();
   Engine(Engine&& other) noexcept;             ///< Takes over `other`, which can then only be destroyed or assigned.
   Engine& operator=(Engine&& other) noexcept;  ///< Takes over `other`, which can then only be destroyed or assigned.

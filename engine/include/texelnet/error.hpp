@@ -15,7 +15,7 @@ enum class ErrorCode {
   unsupported,           ///< Valid, but texelnet or this device cannot run it.
   no_device,             ///< There is no usable OpenGL driver.
   out_of_memory,         ///< The device has too little memory.
-  driver,                ///< The driver reported an error, or rejected a shader.
+  driver,                ///< The driver or a backend plugin reported an error, or a shader was rejected.
   context_lost,          ///< The GL context is gone. Build a new engine in a new context.
   wrong_thread,          ///< The engine's context is not current on this thread.
 };

@@ -64,6 +64,13 @@ class TEXELNET_API Options {
   /// Engine::ready() from time to time.
   Options& wait_for_build(bool wait);
 
+  /// Lists the backends to use, best first, as in "gl:xnnpack:reference". Each layer goes to the first that supports
+  /// it. The default is the TEXELNET_BACKENDS environment variable, or else "gl" alone. See docs/backends.md.
+  Options& backends(const std::string& list);
+
+  /// Sets how many threads a CPU backend uses. The default, 0, leaves that to the backend.
+  Options& threads(int count);
+
  private:
   friend class Engine;
   friend class Worker;

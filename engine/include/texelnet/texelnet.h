@@ -152,6 +152,12 @@ TEXELNET_API texelnet_status texelnet_options_frames_in_flight(texelnet_options*
 /// Sets whether texelnet_engine_create() waits for the shader compiler. The default is 1.
 TEXELNET_API texelnet_status texelnet_options_wait_for_build(texelnet_options* options, int wait);
 
+/// Lists the backends to use, best first, as in "gl:xnnpack:reference". The default is "gl" alone.
+TEXELNET_API texelnet_status texelnet_options_backends(texelnet_options* options, const char* list);
+
+/// Sets how many threads a CPU backend uses. The default, 0, leaves that to the backend.
+TEXELNET_API texelnet_status texelnet_options_threads(texelnet_options* options, int count);
+
 /// Frees options.
 TEXELNET_API void texelnet_options_destroy(texelnet_options* options);
 
@@ -268,7 +274,8 @@ TEXELNET_API texelnet_status texelnet_target_channel(texelnet_target* target, in
 /// Frees a target.
 TEXELNET_API void texelnet_target_destroy(texelnet_target* target);
 
-/// Builds an engine. `options` may be NULL, and all three may be destroyed afterwards.
+/// Builds an engine. `options` may be NULL, and all three may be destroyed afterwards. If `context` is NULL, a headless
+/// one is made if the gl backend needs it.
 TEXELNET_API texelnet_status texelnet_engine_create(const texelnet_network* network, const texelnet_context* context,
                                                     const texelnet_options* options, texelnet_engine** engine);
 
@@ -314,6 +321,29 @@ TEXELNET_API texelnet_status texelnet_engine_wait(texelnet_engine* engine, texel
 
 /// Frees an engine. Do it where its context is current, or its GL objects stay until the context is next used.
 TEXELNET_API void texelnet_engine_destroy(texelnet_engine* engine);
+
+/// Loads the backend plugin at `path`, or each one in that folder, for the whole process.
+TEXELNET_API texelnet_status texelnet_load_plugin(const char* path);
+
+/// Loads the plugins in a file of `name:library` lines.
+TEXELNET_API texelnet_status texelnet_load_plugin_config(const char* path);
+
+struct texelnet_plugin;
+
+/// Adds a backend that is linked into the program. See texelnet/plugin.h.
+TEXELNET_API texelnet_status texelnet_register_plugin(const struct texelnet_plugin* table);
+
+/// The names of the backends, separated by colons, valid until this thread calls it again.
+TEXELNET_API texelnet_status texelnet_available_backends(const char** list);
+
+/// Sets what is logged: "all", "" for nothing, or some of model, compilation, execution, backend and gl, separated by
+/// commas, spaces or colons.
+TEXELNET_API texelnet_status texelnet_set_log_tags(const char* tags);
+
+/// Sends the log to `sink`; NULL brings back the default. It is called on the thread that logs, one call at a time, and
+/// must not call texelnet. Once this returns, the sink before it is never called again.
+TEXELNET_API texelnet_status texelnet_set_log_sink(void (*sink)(const char* tag, const char* message, void* user),
+                                                   void* user);
 
 #ifdef __cplusplus
 }

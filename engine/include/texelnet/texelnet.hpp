@@ -3,12 +3,14 @@
 /// \file
 /// The whole C++ API.
 
+#include "texelnet/backends.hpp"
 #include "texelnet/context.hpp"
 #include "texelnet/custom_layer.hpp"
 #include "texelnet/engine.hpp"
 #include "texelnet/error.hpp"
 #include "texelnet/frame.hpp"
 #include "texelnet/layers.hpp"
+#include "texelnet/log.hpp"
 #include "texelnet/network.hpp"
 #include "texelnet/onnx.hpp"
 #include "texelnet/options.hpp"

@@ -1,0 +1,112 @@
+#include "backends/plugin_files.hpp"
+
+#ifndef __EMSCRIPTEN__
+
+#include <dirent.h>
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <cstdlib>
+#include <memory>
+#include <system_error>
+
+#include "core/files.hpp"
+#include "core/text.hpp"
+
+namespace texelnet::backends {
+namespace {
+
+// Empty if there is no such file.
+std::string absolute_path(const std::string& path) {
+  char resolved[PATH_MAX];
+  return realpath(path.c_str(), resolved) != nullptr ? resolved : "";
+}
+
+std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+
+bool is_library(std::string_view file) { return file.ends_with(".so") || file.ends_with(".dylib"); }
+
+std::string trimmed(const std::string& words) {
+  const std::size_t first = words.find_first_not_of(" \t\r");
+  return first == std::string::npos ? "" : words.substr(first, words.find_last_not_of(" \t\r") + 1 - first);
+}
+
+// The library or program that holds this code. A bare name says nothing of where it is, and is never looked up.
+std::string find_own_file() noexcept {
+  static const char anchor = 0;
+  Dl_info info{};
+  const std::string name = dladdr(&anchor, &info) != 0 && info.dli_fname != nullptr ? info.dli_fname : "";
+  return absolute_path(folder_of(name).empty() ? "/proc/self/exe" : name);
+}
+
+// Found as the library loads, because the loader's path may be relative, and the program may then change folder.
+const std::string own_file = find_own_file();
+
+const texelnet_plugin* table_of(void* library) {
+  void* const entry = dlsym(library, "texelnet_get_plugin");
+  if (entry != nullptr) return reinterpret_cast<decltype(&texelnet_get_plugin)>(entry)();
+  dlclose(library);
+  fail(ErrorCode::invalid_file, "this library is not a texelnet plugin: it does not export texelnet_get_plugin");
+}
+
+}  // namespace
+
+std::vector<PluginFile> plugins_at(const std::string& path) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+  if (!folder) return {{path}};
+  std::vector<PluginFile> files;
+  while (const dirent* entry = readdir(folder.get())) {
+    if (is_library(entry->d_name)) files.push_back({text(path, path.ends_with('/') ? "" : "/", entry->d_name)});
+  }
+  if (files.empty()) fail(ErrorCode::io, path, ": there is no library in this folder");
+  std::sort(files.begin(), files.end(), [](const PluginFile& a, const PluginFile& b) { return a.path < b.path; });
+  return files;
+}
+
+std::vector<PluginFile> plugins_in_config(const std::string& path) {
+  const std::vector<std::byte> bytes = read_file(path);
+  std::vector<PluginFile> files;
+  for (const std::string& raw : split({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, "\n")) {
+    const std::string line = trimmed(raw);
+    if (line.empty() || line[0] == '#') continue;
+    const std::size_t colon = line.find(':');
+    if (colon == std::string::npos || colon == 0 || colon + 1 == line.size()) {
+      fail(ErrorCode::invalid_file, path, ": the line \"", line.substr(0, 80), "\" is not of the form name:library");
+    }
+    const std::string library = trimmed(line.substr(colon + 1));
+    files.push_back({library[0] == '/' ? library : folder_of(path) + library, trimmed(line.substr(0, colon))});
+  }
+  return files;
+}
+
+std::string own_plugin_folder() {
+  if (own_file.empty()) return "";
+  // A program that has texelnet linked in looks where the shared library would be.
+  const bool is_program = !is_library(own_file) && own_file.find(".so.", own_file.rfind('/')) == std::string::npos;
+  return folder_of(own_file) + (is_program ? "../lib/texelnet" : "texelnet");
+}
+
+const texelnet_plugin* open_plugin(const std::string& path) {
+  // Given a bare name, dlopen() would search the system's folders.
+  const std::string absolute = absolute_path(path);
+  if (absolute.empty()) fail(ErrorCode::io, std::generic_category().message(errno));
+  void* const library = dlopen(absolute.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library != nullptr) return table_of(library);
+  std::string cause = dlerror();
+  if (cause.starts_with(absolute + ": ")) cause.erase(0, absolute.size() + 2);
+  fail(ErrorCode::invalid_file, "this cannot be loaded as a plugin: ", cause);
+}
+
+const texelnet_plugin* open_packaged_plugin([[maybe_unused]] const std::string& name) {
+#ifdef __ANDROID__
+  if (name.find('/') != std::string::npos) return nullptr;
+  if (void* library = dlopen(text("libtexelnet_", name, ".so").c_str(), RTLD_NOW)) return table_of(library);
+#endif
+  return nullptr;
+}
+
+}  // namespace texelnet::backends
+
+#endif

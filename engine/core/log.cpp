@@ -1,0 +1,90 @@
+#include "core/log.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+
+#include "texelnet/log.hpp"
+
+#ifdef __ANDROID__
+#include <android/log.h>
+#endif
+
+namespace texelnet {
+namespace {
+
+// In the order of LogTag.
+constexpr std::array tag_names{"model", "compilation", "execution", "backend", "gl"};
+
+// One bit for each tag. `problem` is set if a word is none of them.
+unsigned parse_tags(const std::string& list, std::string& problem) {
+  unsigned bits = 0;
+  for (const std::string& word : split(list, ", :")) {
+    const auto* found = std::find(tag_names.begin(), tag_names.end(), word);
+    if (word == "all") {
+      bits = ~0U;
+    } else if (found != tag_names.end()) {
+      bits |= 1U << (found - tag_names.begin());
+    } else {
+      problem = text("\"", word, "\" is not a log tag; the tags are: all, ",
+                     join({tag_names.begin(), tag_names.end()}, ", "));
+    }
+  }
+  return bits;
+}
+
+void default_sink(const std::string& tag, const std::string& message) {
+#ifdef __ANDROID__
+  __android_log_write(ANDROID_LOG_INFO, "texelnet", text("[", tag, "] ", message).c_str());
+#else
+  (void)std::fputs(text("texelnet [", tag, "] ", message, "\n").c_str(), stderr);
+#endif
+}
+
+struct Log {
+  Log() {
+    const char* list = std::getenv("TEXELNET_LOG");
+    std::string problem;
+    tags = parse_tags(list != nullptr ? list : "", problem);
+    if (!problem.empty()) default_sink("TEXELNET_LOG", problem);
+  }
+
+  std::atomic<unsigned> tags;
+  std::recursive_mutex mutex;
+  LogSink sink = default_sink;
+};
+
+// Never destroyed, since other threads and static objects may log while the process ends.
+Log& the_log() {
+  static Log* const instance = new Log();
+  return *instance;
+}
+
+}  // namespace
+
+bool is_logged(LogTag tag) { return (the_log().tags >> static_cast<int>(tag) & 1U) != 0; }
+
+void send_to_log(LogTag tag, std::initializer_list<Piece> pieces) noexcept {
+  try {
+    const std::lock_guard lock(the_log().mutex);
+    the_log().sink(tag_names[static_cast<int>(tag)], concatenate(pieces));
+  } catch (...) {  // NOLINT(bugprone-empty-catch): a sink that fails must not fail the work that was logged.
+  }
+}
+
+void set_log_tags(const std::string& tags) {
+  std::string problem;
+  const unsigned bits = parse_tags(tags, problem);
+  require(problem.empty(), problem);
+  the_log().tags = bits;
+}
+
+void set_log_sink(LogSink sink) {
+  const std::lock_guard lock(the_log().mutex);
+  the_log().sink = sink ? std::move(sink) : default_sink;
+}
+
+}  // namespace texelnet

@@ -1,0 +1,74 @@
+#include "engine_state.hpp"
+
+#include "backends/catalogue.hpp"
+#include "core/log.hpp"
+#include "graph/resolve.hpp"
+
+namespace texelnet {
+namespace {
+
+using backends::Partition;
+
+std::vector<Partition> partition_among(const std::shared_ptr<backends::Backend>& gl, const graph::Graph& graph,
+                                       const Settings& settings) {
+  std::vector<std::shared_ptr<backends::Backend>> listed;
+  for (const std::string& name : backends::preferred_backends(settings)) {
+    listed.push_back(name == gl->name ? gl : backends::find_backend(name));
+  }
+  std::vector<Partition> partitions;
+  if (listed == std::vector{gl}) {
+    partitions.push_back({gl, {}, std::vector<std::string>(graph.nodes.size(), "first choice")});
+  } else {
+    partitions = backends::partition(graph, listed, settings);
+  }
+  if (partitions.size() == 1 && partitions[0].backend == gl) partitions[0].part = backends::Subgraph::all_of(graph);
+  return partitions;
+}
+
+// Settings whose progress runs over one of `count` equal steps.
+Settings for_step(Settings settings, std::size_t step, std::size_t count) {
+  if (!settings.progress) return settings;
+  settings.progress = [=, whole = settings.progress](double done) { whole((step + done) / count); };
+  return settings;
+}
+
+}  // namespace
+
+Engine::State::State(const Network& network, const Context* context, const Options& options)
+    : settings(options.settings_ ? *options.settings_ : Settings()),
+      graph(graph::resolve(graph::Access::graph(network), settings.shapes)) {
+  write_log(LogTag::model, graph.nodes.size(), " layers are left after folding constants");
+  require(context == nullptr || context->device_ != nullptr, "the context was moved from");
+  const auto device = [given = context != nullptr ? context->device_ : nullptr] {
+    return given ? given : Context::headless().device_;
+  };
+  partitions = partition_among(std::make_shared<runtime::GlBackend>(device), graph, settings);
+
+  for (std::size_t i = 0; i < partitions.size(); ++i) {
+    Partition& partition = partitions[i];
+    write_log(LogTag::backend, "partition ", i, " on ", partition.backend->name,
+              ", layers: ", partition.part.graph.nodes.size());
+    const Settings step = for_step(settings, i, partitions.size());
+    partition.compiled = partition.backend->compile(partition.part.graph, step);
+    if (auto* drawn = dynamic_cast<runtime::GlPartition*>(partition.compiled.get())) {
+      if (partitions.size() > 1) drawn->finish_building();
+    } else if (step.progress) {
+      step.progress(1);
+    }
+  }
+}
+
+void Engine::State::finish_building() {
+  if (runtime::GlPartition* whole = whole_gl()) whole->finish_building();
+}
+
+runtime::GlPartition* Engine::State::whole_gl() const {
+  return partitions.size() == 1 ? dynamic_cast<runtime::GlPartition*>(partitions[0].compiled.get()) : nullptr;
+}
+
+runtime::GlPartition& Engine::State::require_whole_gl(const char* feature) const {
+  require_support(whole_gl() != nullptr, feature, " needs the gl backend to run every layer");
+  return *whole_gl();
+}
+
+}  // namespace texelnet
