@@ -55,6 +55,12 @@ std::vector<Tensor> load_numbered(const fs::path& data_set, const std::string& s
   return tensors;
 }
 
+// NumPy has no bfloat16, so older cases hold its bits as uint16.
+Tensor as_declared(const Tensor& stored, DataType declared) {
+  if (declared != DataType::bfloat16 || stored.type() != DataType::uint16) return stored;
+  return Tensor::from_bytes(declared, stored.shape(), stored.to_bytes());
+}
+
 // ONNX's cases pass weights and shapes as inputs. Where a layer needs constants, all but the first input become that.
 Network load_case(const fs::path& data_set, std::vector<Tensor>& inputs) {
   const std::string model = data_set.parent_path() / "model.onnx";
@@ -96,13 +102,18 @@ std::string check_data_set(const fs::path& data_set, const Context& context, con
   std::vector<Tensor> inputs;
   const Network network = load_case(data_set, inputs);
   const std::vector<Tensor> expected = load_numbered(data_set, "output_");
+  const std::vector<TensorInfo> declared = network.inputs();
+  for (std::size_t i = 0; i < std::min(inputs.size(), declared.size()); ++i) {
+    inputs[i] = as_declared(inputs[i], declared[i].type);
+  }
   const std::vector<Tensor> actual = build_engine(network, context, flags, inputs).run(inputs);
   if (actual.size() != expected.size()) {
     return "it gives " + std::to_string(actual.size()) + " outputs, not " + std::to_string(expected.size());
   }
   const Tolerance& tolerance = flags.precision == Precision::fp32 ? fp32_tolerance : fp16_tolerance;
   for (std::size_t i = 0; i < actual.size(); ++i) {
-    const std::string difference = describe_difference(actual[i], expected[i], tolerance);
+    const std::string difference =
+        describe_difference(actual[i], as_declared(expected[i], actual[i].type()), tolerance);
     if (!difference.empty()) return "output " + std::to_string(i) + " " + difference;
   }
   return {};

@@ -113,7 +113,17 @@ Symbols import_batch_normalization(Builder& builder, Node& node) {
                   "it is in training mode: export the model after model.eval()");
   require_support(node.attributes.flag("spatial", true) || node.input(1).constant.shape().size() == 1,
                   "statistics for each pixel (spatial=0) are not supported");
-  return import_plain(builder, node);
+  const auto is_constant = [](const Symbol& input) { return static_cast<bool>(input.constant); };
+  if (node.inputs.size() != 5 || std::all_of(node.inputs.begin() + 1, node.inputs.end(), is_constant)) {
+    return import_plain(builder, node);
+  }
+  // tf2onnx writes a layer normalisation as one of these, with statistics that the network computes.
+  const Symbol x = node.input(0);
+  const Symbol variance = builder.apply("Add", {node.input(4), scalar(node.attributes.real("epsilon", 1e-5F))});
+  const Symbol factor = builder.apply("Div", {node.input(1), builder.apply("Sqrt", {variance})});
+  const Symbol centred = builder.apply("Sub", {x, builder.line_up(node.input(3), x, 1)});
+  const Symbol scaled = builder.apply("Mul", {centred, builder.line_up(factor, x, 1)});
+  return {builder.apply("Add", {scaled, builder.line_up(node.input(2), x, 1)})};
 }
 
 Symbols import_dropout(Builder& builder, Node& node) {
