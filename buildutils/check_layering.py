@@ -17,6 +17,7 @@ MAY_INCLUDE = {
     "platform": {"gl"},
     "backends": {"graph", "layers"},
     "runtime": {"graph", "glsl", "layers", "gl", "backends"},
+    "frames": {"graph", "glsl", "gl", "runtime"},
 }
 PUBLIC_API_ONLY = ("samples", "tools", "bindings", "templates")
 

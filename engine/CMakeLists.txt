@@ -10,12 +10,12 @@ add_custom_command(
 add_custom_target(texelnet_shaders DEPENDS ${generated}/shaders.hpp)
 
 # The tests link these objects directly, to reach what the library hides.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ${PROJECT_SOURCE_DIR}/bindings/c/*.cpp)
 add_library(texelnet_objects OBJECT ${sources})
 add_dependencies(texelnet_objects texelnet_shaders)
 target_include_directories(texelnet_objects PUBLIC include . ${generated})
 target_link_libraries(texelnet_objects PRIVATE glm::glm nlohmann_json::nlohmann_json protozero::protozero)
-target_compile_definitions(texelnet_objects PRIVATE JSON_NO_IO)
+target_compile_definitions(texelnet_objects PRIVATE JSON_NO_IO TEXELNET_VERSION="${PROJECT_VERSION}")
 texelnet_group_by_folder(texelnet_objects)
 
 # These loop over every weight or pixel.

@@ -52,12 +52,12 @@ std::optional<std::string> verify_partition(const backends::Partition& partition
 
 Engine::Engine(const Network& network, const Context& context, const Options& options)
     : state_(std::make_unique<State>(network, &context, options)) {
-  state_->finish_building();
+  if (state_->settings.wait_for_build) state_->finish_building();
 }
 
 Engine::Engine(const Network& network, const Options& options)
     : state_(std::make_unique<State>(network, nullptr, options)) {
-  state_->finish_building();
+  if (state_->settings.wait_for_build) state_->finish_building();
 }
 
 Engine::~Engine() = default;

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <deque>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "backends/partition.hpp"
+#include "frames/pipeline.hpp"
 #include "runtime/gl_backend.hpp"
 #include "texelnet/engine.hpp"
 
@@ -23,9 +26,17 @@ struct Engine::State {
   // The same, but it throws an error which says that `feature` needs that.
   runtime::GlPartition& require_whole_gl(const char* feature) const;
 
+  // Only gl can work while the caller goes on. With other backends, a frame runs as it is submitted.
+  bool submit(Engine& engine, std::span<const Source> sources, std::span<const Target> targets);
+  bool run_at_once(Engine& engine, std::span<const Source> sources, std::span<const Target> targets);
+  std::optional<std::vector<Tensor>> take(bool waits);
+
   const Settings settings;
   const graph::Graph graph;
   std::vector<backends::Partition> partitions;
+  std::unique_ptr<frames::Pipeline> pipeline = {};  // Guarded by its device's scope.
+  std::deque<std::vector<Tensor>> finished = {};    // Frames that ran at once.
+  std::mutex finished_mutex = {};
 };
 
 }  // namespace texelnet

@@ -2,16 +2,28 @@
 
 #include "core/text.hpp"
 #include "gl/constants.hpp"
+#include "gl/host_state.hpp"
 #include "gl/program.hpp"
 
 namespace texelnet::gl {
 
-Device::Scope::Scope(Device& device) : device_(device), lock_(device.mutex_) {
-  if (device_.open_scopes_ == 0) device_.context_->enter();
+Device::Scope::Scope(Device& device, Entry entry) : device_(device), lock_(device.mutex_) {
+  if (device_.open_scopes_ == 0 && !device_.lost_) {
+    device_.context_->enter();
+    if (device_.was_reset()) {
+      device_.lost_ = true;
+      device_.context_->leave();
+    }
+  }
+  if (device_.lost_) fail(ErrorCode::context_lost, "the OpenGL context was lost. Build a new engine in a new context");
   ++device_.open_scopes_;
+  if (!device_.host_state_) return;
+  if (entry == Entry::checked) device_.clear_errors();
+  holds_state_ = entry != Entry::looking && device_.host_state_->take(entry != Entry::replacing);
 }
 
 Device::Scope::~Scope() {
+  if (holds_state_) device_.host_state_->give_back();
   if (--device_.open_scopes_ > 0) return;
   device_.delete_discarded();
   device_.context_->leave();
@@ -21,6 +33,7 @@ Device::Device(std::unique_ptr<PlatformContext> context) : context_(std::move(co
   const Scope scope(*this);
   functions_ = std::make_unique<Functions>([&](const char* name) { return context_->get_proc_address(name); });
   driver_ = std::make_unique<Driver>(*functions_);
+  if (kinship() == Kinship::adopted) host_state_ = std::make_unique<HostState>(*functions_, *driver_);
 }
 
 Device::~Device() = default;
@@ -35,13 +48,33 @@ std::shared_ptr<Program> Device::program(const std::string& vertex, const std::s
 void Device::check(const char* doing) const {
   const Enum error = gl().GetError();
   if (error == 0) return;
-  // Errors queue up, and a lost context may report itself for ever.
-  for (int i = 0; i < 16 && gl().GetError() != 0;) ++i;
+  clear_errors();
   if (error == constant::out_of_memory) fail(ErrorCode::out_of_memory, "the GPU ran out of memory while ", doing);
   if (error == constant::context_lost || error == constant::context_lost_webgl) {
+    lost_ = true;
     fail(ErrorCode::context_lost, "the OpenGL context was lost while ", doing);
   }
   fail(ErrorCode::driver, "the OpenGL driver reported error ", error, " while ", doing);
+}
+
+void Device::clear_errors() const {
+  // Errors queue up, and a lost context may report itself for ever.
+  for (int i = 0; i < 16 && gl().GetError() != 0;) ++i;
+}
+
+void Device::abandon() {
+  const std::lock_guard lock(mutex_);
+  lost_ = true;
+}
+
+bool Device::was_reset() const {
+  if (!driver_ || !driver_->reports_resets) return false;
+  return (driver_->number >= 32 ? gl().GetGraphicsResetStatus : gl().GetGraphicsResetStatusEXT)() != 0;
+}
+
+void Device::discard(Sync fence) noexcept {
+  const std::lock_guard lock(mutex_);
+  discarded_fences_.push_back(fence);
 }
 
 void Device::discard(ObjectKind kind, Name name) noexcept {
@@ -50,12 +83,15 @@ void Device::discard(ObjectKind kind, Name name) noexcept {
 }
 
 void Device::delete_discarded() noexcept {
+  for (Sync fence : discarded_fences_) gl().DeleteSync(fence);
+  discarded_fences_.clear();
   if (discarded_.empty()) return;
   for (const auto& [kind, name] : discarded_) {
     if (kind == ObjectKind::texture) gl().DeleteTextures(1, &name);
     if (kind == ObjectKind::buffer) gl().DeleteBuffers(1, &name);
     if (kind == ObjectKind::framebuffer) gl().DeleteFramebuffers(1, &name);
     if (kind == ObjectKind::vertex_array) gl().DeleteVertexArrays(1, &name);
+    if (kind == ObjectKind::sampler) gl().DeleteSamplers(1, &name);
     if (kind == ObjectKind::shader) gl().DeleteShader(name);
     if (kind == ObjectKind::program) gl().DeleteProgram(name);
   }
@@ -68,6 +104,7 @@ Object::Object(Device& device, ObjectKind kind) : device_(&device), kind_(kind) 
   if (kind == ObjectKind::buffer) gl().GenBuffers(1, &name_);
   if (kind == ObjectKind::framebuffer) gl().GenFramebuffers(1, &name_);
   if (kind == ObjectKind::vertex_array) gl().GenVertexArrays(1, &name_);
+  if (kind == ObjectKind::sampler) gl().GenSamplers(1, &name_);
   if (kind == ObjectKind::program) name_ = gl().CreateProgram();
 }
 

@@ -11,7 +11,11 @@
 
 namespace texelnet::gl {
 
+class HostState;
 class Program;
+
+// How a context stands to the host program's.
+enum class Kinship { unrelated, shares_textures, adopted };
 
 // A GL context, as its platform knows it.
 class PlatformContext {
@@ -26,9 +30,19 @@ class PlatformContext {
   // Makes it current on this thread, and puts back what was current before.
   virtual void enter() = 0;
   virtual void leave() noexcept = 0;
+
+  virtual Kinship kinship() const { return Kinship::unrelated; }
 };
 
-enum class ObjectKind { texture, buffer, framebuffer, vertex_array, shader, program };
+enum class ObjectKind { texture, buffer, framebuffer, vertex_array, sampler, shader, program };
+
+// What a scope does about the state of an adopted context.
+enum class Entry {
+  checked,    // As restoring, and it clears the host's errors so that check() sees only ours.
+  restoring,  // Sets our state, and puts the host's back.
+  replacing,  // Sets our state, and leaves it.
+  looking,    // Changes no state.
+};
 
 // A GL context, and what its engines share.
 class Device {
@@ -36,7 +50,7 @@ class Device {
   // Every GL call is made inside one of these. It holds the context for this thread. Scopes nest.
   class Scope {
    public:
-    explicit Scope(Device& device);
+    explicit Scope(Device& device, Entry entry = Entry::checked);
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     ~Scope();
@@ -44,6 +58,7 @@ class Device {
    private:
     Device& device_;
     std::lock_guard<std::recursive_mutex> lock_;
+    bool holds_state_ = false;
   };
 
   explicit Device(std::unique_ptr<PlatformContext> context);
@@ -53,6 +68,7 @@ class Device {
 
   const Functions& gl() const { return *functions_; }
   const Driver& driver() const { return *driver_; }
+  Kinship kinship() const { return context_->kinship(); }
 
   // The program of this GLSL, which has no version line. Engines share it for as long as one holds it.
   std::shared_ptr<Program> program(const std::string& vertex, const std::string& fragment);
@@ -60,13 +76,20 @@ class Device {
   // Throws if a GL call has failed. `doing` completes "while ...".
   void check(const char* doing) const;
 
+  void clear_errors() const;
+
+  // From here on, no scope can be opened.
+  void abandon();
+
   // Waits until the GPU has done all that it was given.
   void wait() const { gl().Finish(); }
 
   // Deletes an object when the next scope ends. It is safe on any thread, in a scope or not.
   void discard(ObjectKind kind, Name name) noexcept;
+  void discard(Sync fence) noexcept;
 
  private:
+  bool was_reset() const;
   void delete_discarded() noexcept;
 
   std::unique_ptr<PlatformContext> context_;
@@ -74,14 +97,17 @@ class Device {
   std::unique_ptr<Driver> driver_;
   std::recursive_mutex mutex_;
   int open_scopes_ = 0;
+  mutable bool lost_ = false;
+  std::unique_ptr<HostState> host_state_;  // Of an adopted context.
   std::map<std::string, std::weak_ptr<Program>> programs_;
   std::vector<std::pair<ObjectKind, Name>> discarded_;
+  std::vector<Sync> discarded_fences_;
 };
 
 // Owns one GL object. The device must outlive it.
 class Object {
  public:
-  // Makes a texture, a buffer, a framebuffer, a vertex array or a program.
+  // Makes a texture, a buffer, a framebuffer, a vertex array, a sampler or a program.
   Object(Device& device, ObjectKind kind);
   Object(Device& device, ObjectKind kind, Name name) : device_(&device), kind_(kind), name_(name) {}
   Object(Object&& other) noexcept : Object(*other.device_, other.kind_, other.name_) { other.name_ = 0; }

@@ -22,7 +22,7 @@ Driver::Driver(const Functions& gl)
     : version(or_empty(gl.GetString(constant::version))), vendor(or_empty(gl.GetString(constant::vendor))) {
   if (version.empty()) fail(ErrorCode::no_device, "no OpenGL context is current on this thread");
   const bool desktop = version.rfind("OpenGL ES", 0) != 0;
-  const int number = 10 * get_integer(gl, constant::major_version) + get_integer(gl, constant::minor_version);
+  number = 10 * get_integer(gl, constant::major_version) + get_integer(gl, constant::minor_version);
   if (number < (desktop ? 41 : 30)) {
     fail(ErrorCode::no_device, "texelnet needs OpenGL ES 3.0 or OpenGL 4.1, but the context is ", version);
   }
@@ -45,6 +45,11 @@ Driver::Driver(const Functions& gl)
   can.renders_float = desktop || number >= 32 || has("EXT_color_buffer_float");
   can.renders_half = can.renders_float || has("EXT_color_buffer_half_float");
   can.blends_float = desktop || (can.renders_float && has("EXT_float_blend"));
+  webgl = version.find("WebGL") != std::string::npos;
+  samples_external = has("OES_EGL_image_external_essl3");
+  const bool is_robust = desktop ? number >= 45 : number >= 32 || has("EXT_robustness");
+  reports_resets =
+      is_robust && get_integer(gl, constant::reset_notification_strategy) == constant::lose_context_on_reset;
   invalidates = gl.InvalidateFramebuffer != nullptr && (!desktop || number >= 43);
   compiles_in_parallel = has("KHR_parallel_shader_compile") || has("ARB_parallel_shader_compile");
 }

@@ -20,6 +20,10 @@ struct Driver {
   std::string vendor;
   std::set<std::string> extensions;
   Capabilities capabilities;
+  int number = 0;  // 32 for version 3.2.
+  bool webgl = false;
+  bool samples_external = false;
+  bool reports_resets = false;
   bool invalidates = false;
   bool compiles_in_parallel = false;
 };

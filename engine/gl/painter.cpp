@@ -31,6 +31,10 @@ void Painter::set(int location, std::span<const int> ivec4s) {
   if (location >= 0) gl_.Uniform4iv(location, static_cast<int>(ivec4s.size() / 4), ivec4s.data());
 }
 
+void Painter::set(int location, std::span<const float> vec4s) {
+  if (location >= 0) gl_.Uniform4fv(location, static_cast<int>(vec4s.size() / 4), vec4s.data());
+}
+
 void Painter::overwrite(const Framebuffer& framebuffer, bool poison) {
   if (std::exchange(framebuffer_, framebuffer.name()) == framebuffer.name()) return;
   gl_.BindFramebuffer(constant::framebuffer, framebuffer_);

@@ -21,6 +21,7 @@ class Painter {
   void bind(int unit, const Texture& texture);
   void bind(const UniformBuffer& buffer, std::ptrdiff_t offset, std::ptrdiff_t size);
   void set(int location, std::span<const int> ivec4s);
+  void set(int location, std::span<const float> vec4s);
 
   // Draws to `framebuffer` from here on. If that is a change, what it held is given up.
   void overwrite(const Framebuffer& framebuffer, bool poison);

@@ -67,8 +67,8 @@ void Framebuffer::read(int width, int height, void* texels) const {
   gl().BindFramebuffer(constant::framebuffer, name());
   for (int i = 0; i < targets_; ++i) {
     gl().ReadBuffer(constant::color_attachment0 + i);
-    gl().ReadPixels(0, 0, width, height, format.channels, format.type,
-                    static_cast<std::byte*>(texels) + std::ptrdiff_t{16} * width * height * i);
+    const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(texels) + std::size_t{16} * width * height * i;
+    gl().ReadPixels(0, 0, width, height, format.channels, format.type, reinterpret_cast<void*>(start));
   }
 }
 

@@ -29,6 +29,7 @@ class Framebuffer : public Object {
   Framebuffer(const Texture& texture, int first_layer, int targets);
 
   // Reads a corner of each target, one after the other, at 16 bytes a texel.
+  // While a PixelBuffer is bound, `texels` is an offset into it.
   void read(int width, int height, void* texels) const;
 
   // Fills the targets with NaN.

@@ -178,18 +178,24 @@ std::vector<Tensor> run_reference(const Graph& graph, const Node& node) {
   return results;
 }
 
+void require_input_count(const Graph& graph, std::size_t count) {
+  require(count == graph.inputs.size(), "the network takes ", graph.inputs.size(),
+          graph.inputs.size() == 1 ? " input" : " inputs", ", not ", count);
+}
+
+Tensor conform_input(const Graph& graph, std::size_t index, const Tensor& input) {
+  const Port& port = graph.inputs[index];
+  const Operand& expected = graph.values[port.value];
+  require(static_cast<bool>(input), "the input \"", port.name, "\" is missing");
+  require(input.shape() == expected.shape, "the input \"", port.name, "\" must have shape ", expected.shape, ", not ",
+          input.shape());
+  return input.cast(expected.type);
+}
+
 std::vector<Tensor> conform_inputs(const Graph& graph, const std::vector<Tensor>& inputs) {
-  require(inputs.size() == graph.inputs.size(), "the network takes ", graph.inputs.size(),
-          graph.inputs.size() == 1 ? " input" : " inputs", ", not ", inputs.size());
+  require_input_count(graph, inputs.size());
   std::vector<Tensor> conformed;
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const Port& port = graph.inputs[i];
-    const Operand& expected = graph.values[port.value];
-    require(static_cast<bool>(inputs[i]), "the input \"", port.name, "\" is missing");
-    require(inputs[i].shape() == expected.shape, "the input \"", port.name, "\" must have shape ", expected.shape,
-            ", not ", inputs[i].shape());
-    conformed.push_back(inputs[i].cast(expected.type));
-  }
+  for (std::size_t i = 0; i < inputs.size(); ++i) conformed.push_back(conform_input(graph, i, inputs[i]));
   return conformed;
 }
 

@@ -20,6 +20,8 @@ std::vector<Tensor> run_reference(const Graph& graph, const Node& node);
 
 // Checks and converts the inputs of one frame.
 std::vector<Tensor> conform_inputs(const Graph& graph, const std::vector<Tensor>& inputs);
+Tensor conform_input(const Graph& graph, std::size_t index, const Tensor& input);
+void require_input_count(const Graph& graph, std::size_t count);
 
 // Every value of a resolved graph for these inputs, from the CPU references.
 std::vector<Tensor> evaluate(const Graph& graph, const std::vector<Tensor>& inputs);

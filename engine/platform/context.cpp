@@ -26,6 +26,15 @@ Context Context::headless(Api api) {
 
 Context Context::hidden_window(Api api) { return Context(platform::open_glfw(api)); }
 
+Context Context::current(const std::function<void*(const char*)>& get_proc_address) {
+  return Context(platform::adopt_current(get_proc_address));
+}
+
+void Context::abandon() const {
+  require(device_ != nullptr, "the context was moved from");
+  device_->abandon();
+}
+
 std::string Context::report() const {
   require(device_ != nullptr, "the context was moved from");
   const gl::Driver& driver = device_->driver();

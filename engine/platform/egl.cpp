@@ -7,6 +7,10 @@ std::shared_ptr<texelnet::gl::Device> texelnet::platform::open_egl(Api /*api*/) 
   fail(ErrorCode::no_device, "this build has no EGL");
 }
 
+std::shared_ptr<texelnet::gl::Device> texelnet::platform::share_egl(bool /*desktop*/) { return nullptr; }
+void* texelnet::platform::current_egl_context() { return nullptr; }
+void* texelnet::platform::egl_proc_address(const char* /*name*/) { return nullptr; }
+
 #else
 
 #define EGL_NO_X11
@@ -59,7 +63,8 @@ struct EglBinding {
 // The display is never terminated: EGL does not count its users, and the host may be one.
 class EglContext : public gl::PlatformContext {
  public:
-  EglContext(EGLDisplay display, bool desktop) : display_(display), api_(desktop ? EGL_OPENGL_API : EGL_OPENGL_ES_API) {
+  EglContext(EGLDisplay display, bool desktop, EGLContext host = EGL_NO_CONTEXT)
+      : display_(display), api_(desktop ? EGL_OPENGL_API : EGL_OPENGL_ES_API), shares_(host != EGL_NO_CONTEXT) {
     const std::array<EGLint, 5> wanted{EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE,
                                        desktop ? EGL_OPENGL_BIT : EGL_OPENGL_ES3_BIT_KHR, EGL_NONE};
     const std::array<EGLint, 7> core{EGL_CONTEXT_MAJOR_VERSION_KHR,
@@ -75,11 +80,12 @@ class EglContext : public gl::PlatformContext {
     eglChooseConfig(display, wanted.data(), &config, 1, &count);
     const EGLenum api_before = eglQueryAPI();
     if (count > 0 && eglBindAPI(api_) == EGL_TRUE) {
-      context_ = eglCreateContext(display, config, EGL_NO_CONTEXT, desktop ? core.data() : es.data());
+      context_ = eglCreateContext(display, config, host, desktop ? core.data() : es.data());
     }
     eglBindAPI(api_before);
     if (context_ == EGL_NO_CONTEXT) {
-      fail(ErrorCode::no_device, "EGL has no ", desktop ? "OpenGL 4.1" : "OpenGL ES 3.0", " context");
+      fail(ErrorCode::no_device, "EGL has no ", desktop ? "OpenGL 4.1" : "OpenGL ES 3.0", " context",
+           shares_ ? " that can share the host's textures" : "");
     }
     if (!lists(eglQueryString(display, EGL_EXTENSIONS), "EGL_KHR_surfaceless_context")) {
       const std::array<EGLint, 5> size{EGL_WIDTH, 1, EGL_HEIGHT, 1, EGL_NONE};
@@ -110,9 +116,12 @@ class EglContext : public gl::PlatformContext {
     if (before_.context != EGL_NO_CONTEXT) eglMakeCurrent(before_.display, before_.draw, before_.read, before_.context);
   }
 
+  gl::Kinship kinship() const override { return shares_ ? gl::Kinship::shares_textures : gl::Kinship::unrelated; }
+
  private:
   EGLDisplay display_;
   EGLenum api_;
+  bool shares_;
   EGLContext context_ = EGL_NO_CONTEXT;
   EGLSurface surface_ = EGL_NO_SURFACE;
   EglBinding before_;
@@ -140,6 +149,16 @@ std::shared_ptr<gl::Device> open_egl(Api api) {
   if (!software) fail(ErrorCode::no_device, problem);
   return software;
 }
+
+std::shared_ptr<gl::Device> share_egl(bool desktop) {
+  const EglBinding host;
+  if (host.context == EGL_NO_CONTEXT) return nullptr;
+  return std::make_shared<gl::Device>(std::make_unique<EglContext>(host.display, desktop, host.context));
+}
+
+void* current_egl_context() { return eglGetCurrentContext(); }
+
+void* egl_proc_address(const char* name) { return egl_function<void*>(name); }
 
 }  // namespace texelnet::platform
 

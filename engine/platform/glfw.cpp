@@ -7,6 +7,8 @@ std::shared_ptr<texelnet::gl::Device> texelnet::platform::open_glfw(Api /*api*/)
   fail(ErrorCode::no_device, "this build has no GLFW");
 }
 
+std::shared_ptr<texelnet::gl::Device> texelnet::platform::share_glfw(bool /*desktop*/) { return nullptr; }
+
 #else
 
 #define GLFW_INCLUDE_NONE
@@ -21,7 +23,7 @@ namespace {
   fail(ErrorCode::no_device, "GLFW cannot ", what, " (", cause != nullptr ? cause : "no cause given", ")");
 }
 
-GLFWwindow* create_hidden_window(bool desktop) {
+GLFWwindow* create_hidden_window(bool desktop, GLFWwindow* host) {
   glfwDefaultWindowHints();
   glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
   glfwWindowHint(GLFW_CLIENT_API, desktop ? GLFW_OPENGL_API : GLFW_OPENGL_ES_API);
@@ -31,7 +33,7 @@ GLFWwindow* create_hidden_window(bool desktop) {
     glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
     glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, GLFW_TRUE);  // macOS has no other kind.
   }
-  GLFWwindow* window = glfwCreateWindow(1, 1, "texelnet", nullptr, nullptr);
+  GLFWwindow* window = glfwCreateWindow(1, 1, "texelnet", nullptr, host);
   glfwDefaultWindowHints();
   return window;
 }
@@ -39,10 +41,10 @@ GLFWwindow* create_hidden_window(bool desktop) {
 // GLFW is never terminated, since the host may use it too.
 class GlfwContext : public gl::PlatformContext {
  public:
-  explicit GlfwContext(Api api) {
+  explicit GlfwContext(Api api, GLFWwindow* host = nullptr) : shares_(host != nullptr) {
     if (glfwInit() != GLFW_TRUE) fail_in_glfw("start");
-    if (api != Api::desktop) window_ = create_hidden_window(false);
-    if (api != Api::gles && window_ == nullptr) window_ = create_hidden_window(true);
+    if (api != Api::desktop) window_ = create_hidden_window(false, host);
+    if (api != Api::gles && window_ == nullptr) window_ = create_hidden_window(true, host);
     if (window_ == nullptr) fail_in_glfw("make a context");
   }
 
@@ -58,7 +60,10 @@ class GlfwContext : public gl::PlatformContext {
 
   void leave() noexcept override { glfwMakeContextCurrent(before_); }
 
+  gl::Kinship kinship() const override { return shares_ ? gl::Kinship::shares_textures : gl::Kinship::unrelated; }
+
  private:
+  bool shares_;
   GLFWwindow* window_ = nullptr;
   GLFWwindow* before_ = nullptr;
 };
@@ -67,6 +72,12 @@ class GlfwContext : public gl::PlatformContext {
 
 std::shared_ptr<gl::Device> open_glfw(Api api) {
   return std::make_shared<gl::Device>(std::make_unique<GlfwContext>(api));
+}
+
+std::shared_ptr<gl::Device> share_glfw(bool desktop) {
+  GLFWwindow* host = glfwGetCurrentContext();
+  if (host == nullptr) return nullptr;
+  return std::make_shared<gl::Device>(std::make_unique<GlfwContext>(desktop ? Api::desktop : Api::gles, host));
 }
 
 }  // namespace texelnet::platform

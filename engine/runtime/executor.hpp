@@ -35,6 +35,10 @@ class Executor {
   // Waits for a pass's result and reads it. Later passes may overwrite any but an output.
   Tensor read(const glsl::Term& term);
 
+  // Where a stored term lies. A framebuffer is made when it is first asked for.
+  const gl::Texture& texture(const glsl::Term& term) const { return textures_[term.texture]; }
+  const gl::Framebuffer& framebuffer(const glsl::Term& term, int page);
+
  private:
   struct PassObjects {
     std::shared_ptr<gl::Program> program;
@@ -44,7 +48,6 @@ class Executor {
     int draw_location = -1;
   };
 
-  const gl::Framebuffer& framebuffer(const glsl::Term& term, int page);
   void report_progress(double fraction) const;
 
   const Plan& plan_;

@@ -88,6 +88,7 @@ class TEXELNET_API Source {
   Source& bgr(bool bgr = true);
 
   /// Gives the network (colour - mean) / deviation, for each of its channels. Colours run from 0 to 1.
+  /// Without this call, a uint8 input gets 0 to 255, and any other the colours as they are.
   Source& normalize(const std::array<float, 3>& mean, const std::array<float, 3>& deviation);
 
   /// Maps a point of an input of this size back onto the picture: (x, y) came from (t[0] x + t[1] y + t[2],

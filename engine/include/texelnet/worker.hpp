@@ -59,10 +59,11 @@ class TEXELNET_API Worker {
   std::uint64_t submit(const std::vector<Source>& sources, const std::vector<Target>& targets = {},
                        Waiting waiting = Waiting::keep);
 
-  /// The oldest frame, if it has finished or was dropped. It throws that frame's error, if it had one.
+  /// The next frame to have left. Those that ran come in order, and a dropped one at once. It does not wait, and throws
+  /// that frame's error, if it had one.
   std::optional<Result> poll();
 
-  /// Like poll(), but waits for the oldest frame. Throws if there is none.
+  /// Like poll(), but waits for a frame. Throws if there is none.
   Result wait();
 
  private:

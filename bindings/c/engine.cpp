@@ -1,0 +1,127 @@
+#include <algorithm>
+
+#include "handles.hpp"
+
+namespace c = texelnet::c;
+
+struct texelnet_engine {
+  texelnet::Engine engine;
+  std::vector<texelnet::TensorInfo> inputs = engine.inputs();
+  std::vector<texelnet::TensorInfo> outputs = engine.outputs();
+  mutable std::string report = {};
+
+  // Kept from frame to frame, so that a frame allocates nothing.
+  std::vector<texelnet::Source> sources = {};
+  std::vector<texelnet::Target> targets = {};
+};
+
+namespace {
+
+using Places = std::span<texelnet_tensor*>;
+
+Places cleared_places(const texelnet_engine* engine, texelnet_tensor** outputs, size_t count) {
+  const Places places = c::array_of(outputs, count, "the list of outputs");
+  std::fill(places.begin(), places.end(), nullptr);
+  if (const size_t needed = c::not_null(engine, "the engine")->outputs.size(); count != needed) {
+    c::refuse("the list of outputs", "must have room for " + std::to_string(needed) + ", not " + std::to_string(count));
+  }
+  return places;
+}
+
+// Makes all the handles or none.
+void hand_out(const std::vector<texelnet::Tensor>& tensors, Places places) {
+  std::vector<std::unique_ptr<texelnet_tensor>> handles;
+  for (const texelnet::Tensor& tensor : tensors) {
+    handles.push_back(tensor ? std::make_unique<texelnet_tensor>(tensor) : nullptr);
+  }
+  for (size_t i = 0; i < handles.size(); ++i) places[i] = handles[i].release();
+}
+
+}  // namespace
+
+texelnet_status texelnet_engine_create(const texelnet_network* network, const texelnet_context* context,
+                                       const texelnet_options* options, texelnet_engine** engine) {
+  return c::create(engine, [&] {
+    return new texelnet_engine{texelnet::Engine(c::not_null(network, "the network")->network,
+                                                c::not_null(context, "the context")->context,
+                                                options != nullptr ? options->options : texelnet::Options())};
+  });
+}
+
+size_t texelnet_engine_input_count(const texelnet_engine* engine) {
+  return engine != nullptr ? engine->inputs.size() : 0;
+}
+
+size_t texelnet_engine_output_count(const texelnet_engine* engine) {
+  return engine != nullptr ? engine->outputs.size() : 0;
+}
+
+texelnet_status texelnet_engine_input(const texelnet_engine* engine, size_t index, const char** name, int32_t* type,
+                                      const int64_t** shape, size_t* rank) {
+  return c::guarded([&] { c::describe(c::not_null(engine, "the engine")->inputs, index, name, type, shape, rank); });
+}
+
+texelnet_status texelnet_engine_output(const texelnet_engine* engine, size_t index, const char** name, int32_t* type,
+                                       const int64_t** shape, size_t* rank) {
+  return c::guarded([&] { c::describe(c::not_null(engine, "the engine")->outputs, index, name, type, shape, rank); });
+}
+
+texelnet_status texelnet_engine_report(const texelnet_engine* engine, const char** json) {
+  return c::guarded([&] {
+    if (c::not_null(engine, "the engine")->report.empty()) engine->report = engine->engine.report();
+    *c::not_null(json, "the place for the report") = engine->report.c_str();
+  });
+}
+
+texelnet_status texelnet_engine_run(texelnet_engine* engine, const texelnet_tensor* const* inputs, size_t input_count,
+                                    texelnet_tensor** outputs, size_t output_count) {
+  return c::guarded([&] {
+    const Places places = cleared_places(engine, outputs, output_count);
+    std::vector<texelnet::Tensor> tensors;
+    for (const texelnet_tensor* input : c::array_of(inputs, input_count, "the list of inputs")) {
+      tensors.push_back(c::not_null(input, "an input")->tensor);
+    }
+    hand_out(engine->engine.run(tensors), places);
+  });
+}
+
+texelnet_status texelnet_engine_ready(texelnet_engine* engine, int* ready) {
+  return c::guarded([&] {
+    *c::not_null(ready, "the place for the answer") = 0;
+    *ready = c::not_null(engine, "the engine")->engine.ready();
+  });
+}
+
+texelnet_status texelnet_engine_submit(texelnet_engine* engine, const texelnet_source* const* sources,
+                                       size_t source_count, const texelnet_target* const* targets, size_t target_count,
+                                       int* accepted) {
+  return c::guarded([&] {
+    *c::not_null(accepted, "the place for the answer") = 0;
+    c::not_null(engine, "the engine")->sources.resize(c::array_of(sources, source_count, "the list of sources").size());
+    engine->targets.resize(c::array_of(targets, target_count, "the list of targets").size());
+    for (size_t i = 0; i < source_count; ++i) engine->sources[i] = c::not_null(sources[i], "a source")->source;
+    for (size_t i = 0; i < target_count; ++i) engine->targets[i] = c::not_null(targets[i], "a target")->target;
+    *accepted = engine->engine.submit(engine->sources, engine->targets);
+  });
+}
+
+texelnet_status texelnet_engine_poll(texelnet_engine* engine, texelnet_tensor** outputs, size_t output_count,
+                                     int* done) {
+  return c::guarded([&] {
+    const Places places = cleared_places(engine, outputs, output_count);
+    *c::not_null(done, "the place for the answer") = 0;
+    if (const auto tensors = engine->engine.poll()) {
+      hand_out(*tensors, places);
+      *done = 1;
+    }
+  });
+}
+
+texelnet_status texelnet_engine_wait(texelnet_engine* engine, texelnet_tensor** outputs, size_t output_count) {
+  return c::guarded([&] {
+    const Places places = cleared_places(engine, outputs, output_count);
+    hand_out(engine->engine.wait(), places);
+  });
+}
+
+void texelnet_engine_destroy(texelnet_engine* engine) { delete engine; }

@@ -1,0 +1,28 @@
+#include "handles.hpp"
+
+namespace c = texelnet::c;
+
+texelnet_network* texelnet::to_handle(Network network) { return new texelnet_network{std::move(network)}; }
+
+texelnet_status texelnet_network_load(const char* path, texelnet_network** network) {
+  return c::create(
+      network, [&] { return texelnet::to_handle(texelnet::load_onnx(std::string(c::not_null(path, "the path")))); });
+}
+
+texelnet_status texelnet_network_load_bytes(const void* bytes, size_t size, texelnet_network** network) {
+  return c::create(network, [&] {
+    return texelnet::to_handle(
+        texelnet::load_onnx(c::array_of(static_cast<const std::byte*>(bytes), size, "the model")));
+  });
+}
+
+size_t texelnet_network_input_count(const texelnet_network* network) {
+  return network != nullptr ? network->inputs.size() : 0;
+}
+
+texelnet_status texelnet_network_input(const texelnet_network* network, size_t index, const char** name, int32_t* type,
+                                       const int64_t** shape, size_t* rank) {
+  return c::guarded([&] { c::describe(c::not_null(network, "the network")->inputs, index, name, type, shape, rank); });
+}
+
+void texelnet_network_destroy(texelnet_network* network) { delete network; }

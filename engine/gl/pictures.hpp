@@ -1,0 +1,67 @@
+#pragma once
+
+#include <span>
+
+#include "gl/transfers.hpp"
+
+// Plain 2D textures, the host's and ours, as boundary draws read and write them.
+namespace texelnet::gl {
+
+// Pictures are bound to the first texture units: one for each plane of YUV.
+inline constexpr int picture_units = 3;
+
+// One to four channels of 8 bits.
+class PlaneTexture : public Object {
+ public:
+  explicit PlaneTexture(Device& device) : Object(device, ObjectKind::texture) {}
+
+  // From rows without gaps, `offset` bytes into `buffer`. It allocates only if the size or the channels change.
+  void upload(int width, int height, int channels, const PixelBuffer& buffer, std::size_t offset);
+
+ private:
+  int width_ = 0;
+  int height_ = 0;
+  int channels_ = 0;
+};
+
+// Reads pictures in its own way, so that the parameters of the host's textures neither matter nor change.
+class PictureSampler : public Object {
+ public:
+  // Binds the pictures to the first units, while this lives.
+  class Binding {
+   public:
+    Binding(const PictureSampler& sampler, std::span<const Name> textures);
+    Binding(const Binding&) = delete;
+    Binding& operator=(const Binding&) = delete;
+    ~Binding();
+
+   private:
+    const PictureSampler& sampler_;
+    int count_;
+  };
+
+  // An external texture is filtered by the hardware. No other is, since floats may not allow it.
+  PictureSampler(Device& device, bool external);
+
+ private:
+  Enum target_;
+};
+
+// Makes a framebuffer the target of draws, while it lives.
+class DrawingTo {
+ public:
+  // With a `texture`, the framebuffer is ours, and has it attached meanwhile.
+  DrawingTo(const Device& device, Name framebuffer, Name texture);
+  DrawingTo(const DrawingTo&) = delete;
+  DrawingTo& operator=(const DrawingTo&) = delete;
+  ~DrawingTo();
+
+  // It waits for the driver.
+  bool is_complete() const;
+
+ private:
+  const Functions& gl_;
+  bool attached_;
+};
+
+}  // namespace texelnet::gl

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "gl/device.hpp"
+
+namespace texelnet::gl {
+
+// A point in a context's commands. The device must outlive it.
+class Fence {
+ public:
+  explicit Fence(Device& device);
+  Fence(const Fence&) = delete;
+  Fence& operator=(const Fence&) = delete;
+  ~Fence() { device_.discard(sync_); }
+
+  // Whether the GPU has passed it. It does not wait.
+  bool passed() const;
+
+  // Holds back the later commands of `other`, which shares objects with the fence's device, until then.
+  void precede(const Device& other) const;
+
+ private:
+  Device& device_;
+  Sync sync_;
+};
+
+// Memory that the GPU copies texels from or to in its own time.
+class PixelBuffer : public Object {
+ public:
+  enum class Direction { upload, download };
+
+  // While this lives, the addresses given to uploads or reads are offsets into the buffer.
+  class Binding {
+   public:
+    explicit Binding(const PixelBuffer& buffer);
+    Binding(const Binding&) = delete;
+    Binding& operator=(const Binding&) = delete;
+    ~Binding();
+
+   private:
+    const PixelBuffer& buffer_;
+  };
+
+  PixelBuffer(Device& device, Direction direction);
+
+  // Makes room for at least `size` bytes.
+  void reserve(std::size_t size);
+
+  void write(std::span<const std::byte> bytes);
+
+  // Waits until the buffer has been written.
+  void read(std::span<std::byte> bytes) const;
+
+ private:
+  Enum target_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace texelnet::gl

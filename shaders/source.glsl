@@ -1,0 +1,65 @@
+// Fills an input from a picture. Positions are in pixels from the top left corner.
+uniform vec4 values[14];
+#define to_picture mat2x4(values[0], values[1])
+#define to_texture mat2x4(values[2], values[3])
+#define picture_size values[4].xy
+#define bounds values[5]
+#define background values[6]
+#define yuv_to_rgb mat3x4(values[7], values[8], values[9])
+#define to_channels mat4(values[10], values[11], values[12], values[13])
+
+vec2 coordinates_of(vec2 position) { return vec4(position, 1.0, 0.0) * to_texture; }
+
+@if external
+uniform highp samplerExternalOES texture0;
+vec4 filtered(vec2 position) {
+  return texture(texture0, coordinates_of(clamp(position, vec2(0.5), picture_size - 0.5)));
+}
+@else
+uniform highp sampler2D texture0;
+@if yuv
+uniform highp sampler2D texture1;
+uniform highp sampler2D texture2;
+@end
+
+vec4 tap(vec2 pixel) {
+  vec2 at = coordinates_of(clamp(pixel, vec2(0.0), picture_size - 1.0) + 0.5);
+  @if yuv
+  vec2 chroma_at = at * picture_size / (2.0 * ceil(picture_size / 2.0));  // An odd size has half a sample to spare.
+  return vec4(textureLod(texture0, at, 0.0).r, textureLod(texture1, chroma_at, 0.0).r,
+              textureLod(texture2, chroma_at, 0.0).r, 1.0);
+  @else
+  return textureLod(texture0, at, 0.0);
+  @end
+}
+
+vec4 filtered(vec2 position) {
+  vec2 first = floor(position - 0.5);
+  vec2 part = position - 0.5 - first;
+  return mix(mix(tap(first), tap(first + vec2(1.0, 0.0)), part.x),
+             mix(tap(first + vec2(0.0, 1.0)), tap(first + 1.0), part.x), part.y);
+}
+@end
+
+vec4 channels_at(int x, int y) {
+  vec2 position = vec4(float(x) + 0.5, float(y) + 0.5, 1.0, 0.0) * to_picture;
+  vec4 color = filtered(position);
+  @if yuv
+  color.rgb = clamp(color * yuv_to_rgb, 0.0, 1.0);
+  @end
+  if (any(lessThan(position, bounds.xy)) || any(greaterThanEqual(position, bounds.zw))) color = background;
+  vec4 channels = vec4(color.rgb, 1.0) * to_channels;
+  channels.a *= color.a;
+  @if rounds
+  channels = clamp(floor(channels + 0.5), float($lowest), float($highest));
+  @end
+  return channels;
+}
+
+@if by_slice
+vec4 compute_slice(int n, int s, int y, int x) { return channels_at(x, y); }
+@else
+float compute_element(int n, int c, int y, int x) {
+  return channels_at(min($x, $(width - 1)), min($y, $(height - 1)))[min($channel, 3)];
+}
+@end
