@@ -1,0 +1,152 @@
+// Layers that move elements. Most only make a new view of their input's buffer.
+
+#include <algorithm>
+
+#include "builder.hpp"
+
+namespace texelnet::xnnpack {
+namespace {
+
+void pass_on(Builder& builder, const Layer& layer) {
+  need(layer.raw.output_count == 1, "it must have one output");
+  builder.set_output(layer, builder.input(layer));
+}
+
+void reshape(Builder& builder, const Layer& layer) {
+  const View in = builder.input(layer, 0, plain_order(layer.rank()));
+  const Sizes shape = layer.output_shape();
+  builder.set_output(layer, {{shape, Layout::dense(shape, plain_order(shape.size())).strides, in.offset}, in.buffer});
+}
+
+void transpose(Builder& builder, const Layer& layer) {
+  Order order;
+  for (std::size_t i = 0; i < layer.rank(); ++i) {
+    order.push_back(layer.axis(layer.integer("perm", static_cast<std::int64_t>(layer.rank() - 1 - i), i)));
+  }
+  const View in = builder.input(layer);
+  builder.set_output(layer, {{permuted(in.shape, order), permuted(in.strides, order), in.offset}, in.buffer});
+}
+
+void split(Builder& builder, const Layer& layer) {
+  const std::size_t axis = layer.axis(layer.integer("axis", 0));
+  View part = builder.input(layer);
+  for (std::size_t i = 0; i < layer.raw.output_count; ++i) {
+    part.shape = layer.output_shape(i);
+    builder.set_output(layer, part, i);
+    part.offset += part.shape[axis] * part.strides[axis];
+  }
+}
+
+void slice(Builder& builder, const Layer& layer) {
+  View part = builder.input(layer);
+  const auto item = [&](std::size_t input, std::size_t i, std::int64_t fallback) {
+    return layer.has_input(input) && i < layer.input(input).count ? layer.integers(input)[i] : fallback;
+  };
+  for (std::size_t i = 0; i < layer.input(1).count; ++i) {
+    const std::size_t axis = layer.axis(item(3, i, static_cast<std::int64_t>(i)));
+    const std::int64_t start = item(1, i, 0);
+    const auto size = static_cast<std::int64_t>(part.shape[axis]);
+    need(item(4, i, 1) > 0, "its steps must be positive");
+    part.offset += std::clamp<std::int64_t>(start < 0 ? start + size : start, 0, size) * part.strides[axis];
+    part.strides[axis] *= std::min(item(4, i, 1), size);
+  }
+  part.shape = layer.output_shape();
+  builder.set_output(layer, part);
+}
+
+void concatenate(Builder& builder, const Layer& layer) {
+  const std::size_t axis = layer.axis(layer.integer("axis", 1));
+  View part = builder.output(layer, builder.order_of(layer));
+  for (std::size_t i = 0; i < layer.raw.input_count; ++i) {
+    part.shape = layer.shape(i);
+    builder.program.add_copy(builder.input(layer, i), part);
+    part.offset += part.shape[axis] * part.strides[axis];
+  }
+}
+
+void pad(Builder& builder, const Layer& layer) {
+  need(layer.text("mode", "constant") == "constant", "only constant padding is supported");
+  need(!layer.has_input(3) && layer.rank() > 0, "its pads must be for every axis");
+  const std::int64_t* pads = layer.integers(1);
+  const std::int64_t* middle = pads + layer.rank();
+  need(std::none_of(pads, middle + layer.rank(), [](std::int64_t size) { return size < 0; }), "it cannot crop");
+  const float value = layer.scalar(2, 0);
+  const Order order = builder.order_of(layer);
+  const Sizes shape = permuted(layer.shape(), order);
+  const Sizes before = permuted({pads, middle}, order);
+  const Sizes after = permuted({middle, middle + layer.rank()}, order);
+  const View in = builder.input(layer, 0, order);
+  const View out = builder.output(layer, order);
+  builder.program.add_operator(
+      {in, out}, [&](xnn_operator_t* op) { return xnn_create_constant_pad_nd_x32(&value, 0, op); },
+      [=](xnn_operator_t op, pthreadpool_t pool) {
+        return xnn_setup_constant_pad_nd_x32(op, shape.size(), shape.data(), before.data(), after.data(), in.data(),
+                                             out.data(), pool);
+      });
+}
+
+// A copy that reads each pixel several times.
+void repeat_pixels(Builder& builder, const Layer& layer, std::string_view coordinates) {
+  const std::string_view rounding = layer.text("nearest_mode", "round_prefer_floor");
+  need(coordinates == "asymmetric" ? rounding == "floor" : coordinates == "half_pixel" && rounding.starts_with("round"),
+       "its nearest_mode does not just repeat pixels");
+  View in = builder.input(layer);
+  View out = builder.output(layer, builder.order_of(layer));
+  for (std::size_t axis : {2, 3}) {
+    need(out.shape[axis] % in.shape[axis] == 0, "it must enlarge by a whole factor");
+    const std::size_t factor = out.shape[axis] / in.shape[axis];
+    in.shape.push_back(factor);
+    in.strides.push_back(0);
+    out.strides.push_back(out.strides[axis]);
+    out.strides[axis] *= factor;
+  }
+  out.shape = in.shape;
+  builder.program.add_copy(in, out);
+}
+
+// XNNPACK works the scales out from the sizes, so a size must not have been rounded.
+void need_exact_scales(const Layer& layer) {
+  need(layer.text("keep_aspect_ratio_policy", "stretch") == "stretch", "it cannot keep the aspect ratio");
+  if (layer.has_input(3) && layer.input(3).count > 0) return;
+  for (std::size_t i = 0; i < layer.input(2).count; ++i) {
+    const std::size_t axis = layer.axis(layer.integer("axes", static_cast<std::int64_t>(i), i));
+    need(layer.floats(2)[i] * static_cast<float>(layer.shape()[axis]) == static_cast<float>(layer.output_shape()[axis]),
+         "its scales must give whole sizes");
+  }
+}
+
+void resize(Builder& builder, const Layer& layer) {
+  const Sizes from = layer.shape();
+  const Sizes to = layer.output_shape();
+  need(from.size() == 4 && from[0] == to[0] && from[1] == to[1], "it must resize the last two of four axes");
+  need_exact_scales(layer);
+  std::string_view coordinates = layer.text("coordinate_transformation_mode", "half_pixel");
+  if (coordinates == "pytorch_half_pixel" && to[2] > 1 && to[3] > 1) coordinates = "half_pixel";
+  if (layer.text("mode", "nearest") == "nearest") return repeat_pixels(builder, layer, coordinates);
+
+  need(layer.text("mode", "") == "linear" && layer.integer("antialias", 0) == 0, "it has no such filter");
+  const std::map<std::string_view, std::uint32_t> flags{
+      {"half_pixel", 0}, {"align_corners", XNN_FLAG_ALIGN_CORNERS}, {"asymmetric", XNN_FLAG_TENSORFLOW_LEGACY_MODE}};
+  need(flags.count(coordinates) != 0, "it has no such coordinate_transformation_mode");
+  const View in = builder.input(layer, 0, with_last(1, 4));
+  const View out = builder.output(layer, with_last(1, 4));
+  builder.program.add_operator(
+      {in, out},
+      [&](xnn_operator_t* op) {
+        return xnn_create_resize_bilinear2d_nhwc_f32(from[1], from[1], from[1], flags.at(coordinates), op);
+      },
+      [=](xnn_operator_t op, pthreadpool_t pool) {
+        return xnn_setup_resize_bilinear2d_nhwc_f32(op, from[0], from[2], from[3], to[2], to[3], in.data(), out.data(),
+                                                    pool);
+      });
+}
+
+}  // namespace
+
+Rules movement_rules() {
+  return {{"Identity", pass_on},   {"Dropout", pass_on},     {"Reshape", reshape}, {"Flatten", reshape},
+          {"Squeeze", reshape},    {"Unsqueeze", reshape},   {"Split", split},     {"Slice", slice},
+          {"Concat", concatenate}, {"Transpose", transpose}, {"Pad", pad},         {"Resize", resize}};
+}
+
+}  // namespace texelnet::xnnpack

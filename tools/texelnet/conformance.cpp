@@ -1,0 +1,106 @@
+// `texelnet test` with no folders.
+
+#include <algorithm>
+#include <cstring>
+#include <iomanip>
+#include <iostream>
+#include <map>
+#include <sstream>
+
+#include "commands.hpp"
+#include "conformance/suite.hpp"
+
+namespace texelnet::program {
+namespace {
+
+using conformance::Case;
+using conformance::Outcome;
+
+struct Tally {
+  std::map<Outcome, int> counts;
+
+  std::string text() {
+    return std::to_string(counts[Outcome::passed]) + " passed, " + std::to_string(counts[Outcome::declined]) +
+           " declined, " + std::to_string(counts[Outcome::wrong]) + " wrong";
+  }
+};
+
+std::string family_of(const Case& test) { return test.name.substr(0, test.name.find('/')); }
+
+std::vector<Case> chosen_cases(const TestFlags& flags) {
+  const std::string& only = flags.only;
+  std::vector<Case> cases = conformance::single_layers();
+  for (unsigned i = 0; i < flags.graphs; ++i) cases.push_back(conformance::graph_case(flags.seed + i));
+  if (only.empty()) return cases;
+  std::erase_if(cases, [&](const Case& test) { return test.name != only && family_of(test) != only; });
+  if (unsigned seed = 0; cases.empty() && only.starts_with("graph/") && std::istringstream(only.substr(6)) >> seed) {
+    cases.push_back(conformance::graph_case(seed));
+  }
+  if (cases.empty()) throw std::runtime_error("there is no case called \"" + only + "\": try Conv, Conv/3x3 or graph/7");
+  return cases;
+}
+
+std::string quoted_for_shell(const std::string& word) {
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || std::strchr("_-+=/.,:@", c) != nullptr; };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
+  std::string quoted = "'";
+  for (char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
+// The command as it was typed, narrowed to one case. It names the backends, which may have come from the environment.
+std::string command_to_reproduce(const TestFlags& flags, const std::string& name) {
+  std::string command;
+  for (std::size_t i = 0; i < flags.command_line.size(); ++i) {
+    const std::string& word = flags.command_line[i];
+    const std::string flag = word.substr(0, word.find('='));
+    if (flag != "--case" && flag != "--backend") {
+      command += quoted_for_shell(word) + " ";
+    } else if (flag == word) {
+      ++i;
+    }
+  }
+  return command + "--backend " + quoted_for_shell(flags.engine.backends) + " --case " + name;
+}
+
+// So that a misspelt backend is one error, and not one for each case.
+void require_backends(const conformance::Subject& subject) {
+  Network network;
+  network.output("same", network.input("input", {1}));
+  const Engine engine(network, Options().backends(subject.backends + ":reference"));
+}
+
+}  // namespace
+
+int test_conformance(const TestFlags& flags) {
+  const std::vector<Case> cases = chosen_cases(flags);
+  const conformance::Subject subject{flags.engine.backends, open_context(flags.engine), options_for(flags.engine),
+                                     flags.engine.precision};
+  require_backends(subject);
+  Tally total;
+  for (auto test = cases.begin(); test != cases.end();) {
+    // The name comes first, so that it is there to see if a plugin crashes.
+    const std::string family = family_of(*test);
+    std::cout << std::left << std::setw(24) << family << std::flush;
+    Tally tally;
+    std::string details;
+    for (; test != cases.end() && family_of(*test) == family; ++test) {
+      const conformance::Result result = conformance::check(*test, subject);
+      ++tally.counts[result.outcome];
+      ++total.counts[result.outcome];
+      if (result.outcome == Outcome::wrong) {
+        details += "\nwrong: " + test->name + ": " + result.reason +
+                   "To reproduce it: " + command_to_reproduce(flags, test->name) + "\n\n";
+      } else if (result.outcome == Outcome::declined && !flags.only.empty()) {
+        details += "  declined " + test->name + ": " + result.reason + "\n";
+      }
+    }
+    std::cout << tally.text() << '\n' << details;
+  }
+  std::cout << total.text() << '\n';
+  if (total.counts[Outcome::wrong] > 0) return 1;
+  if (total.counts[Outcome::passed] == 0) throw std::runtime_error("nothing was tested, since every case was declined");
+  return 0;
+}
+
+}  // namespace texelnet::program
