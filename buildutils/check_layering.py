@@ -19,7 +19,7 @@ MAY_INCLUDE = {
     "runtime": {"graph", "glsl", "layers", "gl", "backends"},
     "frames": {"graph", "glsl", "gl", "runtime"},
 }
-PUBLIC_API_ONLY = ("samples", "tools", "bindings", "templates")
+PUBLIC_API_ONLY = ("samples", "tools", "bindings", "plugins", "templates")
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^>"]+)')
 GL_CALL = re.compile(r"\bgl[A-Z]\w*\s*\(|[<\"](GLES\d?|GL|OpenGL)/")

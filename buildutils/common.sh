@@ -51,7 +51,8 @@ need_python() {
 # The compiler, the libraries, and a driver that works with no display and no GPU.
 need_build_tools() {
   need_packages g++ cmake ninja-build python3 libegl-dev libgles-dev libgl-dev libegl-mesa0 libgl1-mesa-dri \
-    libglfw3-dev libglm-dev libstb-dev libcli11-dev nlohmann-json3-dev libprotozero-dev libgtest-dev
+    libglfw3-dev libglm-dev libstb-dev libcli11-dev nlohmann-json3-dev libprotozero-dev libgtest-dev \
+    libxnnpack-dev libpthreadpool-dev
 }
 
 # configure FOLDER CMAKE_ARGUMENT...: picks Ninja for a new folder, and leaves an old one's generator alone.

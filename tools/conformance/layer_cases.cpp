@@ -33,10 +33,35 @@ struct Family {
 };
 
 void add_activations(Cases& cases) {
-  for (const char* op : {"Abs",  "Atan", "Ceil",  "Celu",    "Cos",         "Dropout",   "Elu",      "Erf",
-                         "Exp",  "Floor", "Gelu", "Identity", "HardSigmoid", "HardSwish", "IsNaN",    "LeakyRelu",
-                         "Mish", "Neg",  "Relu",  "Round",   "Selu",        "Sigmoid",   "Sign",     "SiLU",
-                         "Sin",  "Softplus", "Softsign", "Tanh", "ThresholdedRelu"}) {
+  for (const char* op : {"Abs",
+                         "Atan",
+                         "Ceil",
+                         "Celu",
+                         "Cos",
+                         "Dropout",
+                         "Elu",
+                         "Erf",
+                         "Exp",
+                         "Floor",
+                         "Gelu",
+                         "Identity",
+                         "HardSigmoid",
+                         "HardSwish",
+                         "IsNaN",
+                         "LeakyRelu",
+                         "Mish",
+                         "Neg",
+                         "Relu",
+                         "Round",
+                         "Selu",
+                         "Sigmoid",
+                         "Sign",
+                         "SiLU",
+                         "Sin",
+                         "Softplus",
+                         "Softsign",
+                         "Tanh",
+                         "ThresholdedRelu"}) {
     Family{cases, op}.add("picture", {{picture.shape, -4, 4}}).add("matrix", {matrix});
   }
   for (const char* op : {"Log", "Reciprocal", "Sqrt"}) Family{cases, op}.add("picture", {positive});
@@ -188,7 +213,8 @@ void add_movements(Cases& cases) {
   for (const char* mode : {"constant", "reflect", "edge", "wrap"}) {
     pad.add(mode, Pad({0, 1, 2, 0, 0, 2, 1, 3}).set("mode", mode), {picture});
   }
-  pad.add("value", Pad({1, 0, 0, 2}).operand(2, Tensor({}, {1.5F})), {matrix}).add("crop", Pad({0, -1, 1, -2}), {matrix});
+  pad.add("value", Pad({1, 0, 0, 2}).operand(2, Tensor({}, {1.5F})), {matrix})
+      .add("crop", Pad({0, -1, 1, -2}), {matrix});
 }
 
 void add_resampling(Cases& cases) {

@@ -14,7 +14,7 @@ namespace {
 // How far an element may be from the reference, as a fraction of its own size plus the tensor's root mean square.
 double tolerance_of(const Case& test, Precision precision) {
   if (precision == Precision::fp32) return 1e-4;
-  return test.is_graph ? 3e-2 : 5e-3;
+  return test.is_graph ? 2e-2 : 4e-3;
 }
 
 // Two frames, so that a backend which keeps or adds to its last result is caught.
@@ -67,6 +67,10 @@ std::string first_fault(Engine& engine, const Trial& trial, double tolerance) {
   return {};
 }
 
+std::string last_line(const std::string& message) {
+  return message.substr(message.find_first_not_of(' ', message.rfind('\n') + 1));
+}
+
 // Whether the reference stood in for every layer.
 bool ran_nothing(const Engine& engine) { return engine.report().find("\"first choice\"") == std::string::npos; }
 
@@ -98,7 +102,7 @@ Result check(const Case& test, const Subject& subject) {
     fault = first_fault(engine, trial, tolerance_of(test, subject.precision));
   } catch (const Error& error) {
     fault = error.what();
-    if (error.code() == ErrorCode::unsupported) return {Outcome::declined, fault.substr(fault.rfind("\": ") + 3)};
+    if (error.code() == ErrorCode::unsupported) return {Outcome::declined, last_line(fault)};
   }
   if (fault.empty()) return {Outcome::passed};
   return {Outcome::wrong, fault + "\n" + trial.description};

@@ -2,9 +2,12 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 # The library has the name texelnet already.
 add_executable(texelnet_program ${sources})
 set_target_properties(texelnet_program PROPERTIES OUTPUT_NAME texelnet)
-target_link_libraries(texelnet_program PRIVATE texelnet::texelnet texelnet_picture CLI11::CLI11
+target_link_libraries(texelnet_program PRIVATE texelnet::texelnet texelnet_conformance texelnet_picture CLI11::CLI11
                                                nlohmann_json::nlohmann_json)
 target_compile_definitions(texelnet_program PRIVATE TEXELNET_VERSION="${PROJECT_VERSION}")
+if(TARGET texelnet_xnnpack)
+  add_dependencies(texelnet_program texelnet_xnnpack)
+endif()
 
 # Reading the command line takes no time, but optimising CLI11 does.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

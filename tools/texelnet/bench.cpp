@@ -73,8 +73,19 @@ double quantile(const std::vector<double>& sorted, double fraction) {
   return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)], position - std::floor(position));
 }
 
+// Those that run a layer, separated by colons.
+std::string backends_in(const nlohmann::ordered_json& plan) {
+  std::string list = ":";
+  for (const auto& partition : plan.at("partitions")) {
+    const std::string name = partition.at("backend");
+    if (list.find(":" + name + ":") == std::string::npos) list += name + ":";
+  }
+  return list.substr(1, list.size() - 2);
+}
+
 void print_timings(const nlohmann::ordered_json& result) {
   const auto number = [&](const char* key) { return result[key].get<double>(); };
+  if (result["backends"] != "gl") std::cout << "Backends     " << result["backends"].get<std::string>() << '\n';
   std::cout << std::fixed << std::setprecision(2) << "Renderer     " << result["renderer"].get<std::string>()
             << (result["software"] == true ? ", a software rasteriser" : "") << "\nFrame        " << number("median_ms")
             << " ms median, " << number("min_ms") << " ms at best, " << number("p90_ms") << " ms at the 90th percentile"
@@ -88,7 +99,7 @@ void print_timings(const nlohmann::ordered_json& result) {
 }  // namespace
 
 int bench(const BenchFlags& flags) {
-  const Context context = open_context(flags.engine);
+  const std::optional<Context> context = open_context(flags.engine);
   const Clock::time_point start = Clock::now();
   Network network = load_onnx(flags.model);
   std::vector<Tensor> inputs = flags.inputs.empty() ? std::vector<Tensor>() : load_inputs(network, flags);
@@ -99,8 +110,11 @@ int bench(const BenchFlags& flags) {
   const double first_frame_ms = milliseconds_since(start);
   const std::vector<double> times = time_frames(engine, inputs, flags);
 
-  const auto device = nlohmann::ordered_json::parse(context.report());
   const auto plan = nlohmann::ordered_json::parse(engine.report());
+  const auto device =
+      context && plan.at("renderer") != ""
+          ? nlohmann::ordered_json::parse(context->report())
+          : nlohmann::ordered_json{{"renderer", "none"}, {"vendor", ""}, {"gl_version", ""}, {"software", false}};
   const nlohmann::ordered_json result{
       {"version", 1},
       {"fps", 1000 * flags.runs / std::accumulate(times.begin(), times.end(), 0.0)},
@@ -113,6 +127,7 @@ int bench(const BenchFlags& flags) {
       {"draws", plan.at("totals").at("draws")},
       {"texture_bytes", plan.at("totals").at("texture_bytes")},
       {"peak_rss_bytes", peak_rss_bytes()},
+      {"backends", backends_in(plan)},
       {"renderer", device.at("renderer")},
       {"vendor", device.at("vendor")},
       {"gl_version", device.at("gl_version")},

@@ -38,11 +38,18 @@ struct InfoFlags {
 struct TestFlags {
   std::vector<std::string> folders;
   EngineFlags engine{.precision = Precision::fp32};
+
+  // For the conformance suite.
+  std::string only;
+  unsigned seed = 1;
+  unsigned graphs = 20;
+  std::vector<std::string> command_line;
 };
 
 int run(const RunFlags& flags);
 int bench(const BenchFlags& flags);
 int info(const InfoFlags& flags);
 int test(const TestFlags& flags);
+int test_conformance(const TestFlags& flags);
 
 }  // namespace texelnet::program

@@ -36,7 +36,8 @@ std::vector<Case> chosen_cases(const TestFlags& flags) {
   if (unsigned seed = 0; cases.empty() && only.starts_with("graph/") && std::istringstream(only.substr(6)) >> seed) {
     cases.push_back(conformance::graph_case(seed));
   }
-  if (cases.empty()) throw std::runtime_error("there is no case called \"" + only + "\": try Conv, Conv/3x3 or graph/7");
+  if (cases.empty())
+    throw std::runtime_error("there is no case called \"" + only + "\": try Conv, Conv/3x3 or graph/7");
   return cases;
 }
 

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "progress.hpp"
+#include "texelnet/error.hpp"
 
 namespace texelnet::program {
 namespace {
@@ -19,11 +20,23 @@ Shape closed_shape(const TensorInfo& input) {
 
 }  // namespace
 
-Context open_context(const EngineFlags& flags) { return Context::headless(flags.api); }
+std::optional<Context> open_context(const EngineFlags& flags) {
+  std::string list = ":" + flags.backends + ":";
+  std::replace_if(
+      list.begin(), list.end(), [](char c) { return c == ',' || c == ' '; }, ':');
+  if (list.find(":gl:") == std::string::npos) return std::nullopt;
+  try {
+    return Context::headless(flags.api);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::no_device || list == ":gl:" || flags.api != Api::any) throw;
+    return std::nullopt;
+  }
+}
 
 Options options_for(const EngineFlags& flags) {
   Options options;
   options.precision(flags.precision).limits(flags.limits);
+  options.backends(flags.backends).threads(flags.threads);
   for (const auto& [key, value] : flags.hints) options.hint(key, value);
   return options;
 }
@@ -36,7 +49,7 @@ std::vector<TensorInfo> shaped_inputs(const Network& network, const EngineFlags&
   return inputs;
 }
 
-Engine build_engine(const Network& network, const Context& context, const EngineFlags& flags,
+Engine build_engine(const Network& network, const std::optional<Context>& context, const EngineFlags& flags,
                     const std::vector<Tensor>& inputs) {
   // The engine names any of these that matches no input.
   std::map<std::string, Shape> shapes = flags.shapes;
@@ -47,7 +60,8 @@ Engine build_engine(const Network& network, const Context& context, const Engine
   Options options = options_for(flags);
   for (const auto& [name, shape] : shapes) options.shape(name, shape);
   Progress progress("Building");
-  return {network, context, options.progress([&](double done) { progress.show(done); })};
+  options.progress([&](double done) { progress.show(done); });
+  return context ? Engine(network, *context, options) : Engine(network, options);
 }
 
 }  // namespace texelnet::program

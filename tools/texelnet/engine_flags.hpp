@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,9 +19,12 @@ struct EngineFlags {
   Api api = Api::any;
   std::map<std::string, Shape> shapes = {};
   std::map<std::string, std::string> hints = {};
+  std::string backends = "gl";
+  int threads = 0;
 };
 
-Context open_context(const EngineFlags& flags);
+// None if the backends do without gl, or if there is no driver and others can stand in.
+std::optional<Context> open_context(const EngineFlags& flags);
 
 // Everything but the shapes.
 Options options_for(const EngineFlags& flags);
@@ -29,7 +33,7 @@ Options options_for(const EngineFlags& flags);
 std::vector<TensorInfo> shaped_inputs(const Network& network, const EngineFlags& flags);
 
 // Open sizes come from `inputs` where there are any, else from --shape. An open batch is 1. Shows its progress.
-Engine build_engine(const Network& network, const Context& context, const EngineFlags& flags,
+Engine build_engine(const Network& network, const std::optional<Context>& context, const EngineFlags& flags,
                     const std::vector<Tensor>& inputs = {});
 
 }  // namespace texelnet::program

@@ -6,6 +6,7 @@
 
 #include "commands.hpp"
 #include "table.hpp"
+#include "texelnet/backends.hpp"
 #include "texelnet/onnx.hpp"
 
 namespace texelnet::program {
@@ -39,8 +40,10 @@ void print_device(const Report& device) {
     }
   };
   add_fields(device);
-  rows.emplace_back();
-  add_fields(device.at("limits"));
+  if (device.contains("limits")) {
+    rows.emplace_back();
+    add_fields(device.at("limits"));
+  }
   print_table(rows);
 }
 
@@ -51,6 +54,21 @@ void print_ports(const Engine& engine) {
   }
   for (const TensorInfo& port : engine.outputs()) {
     rows.push_back({"output", port.name, to_string(port.shape), to_string(port.type)});
+  }
+  rows.emplace_back();
+  print_table(rows);
+}
+
+void print_partitions(const Report& partitions) {
+  Table rows{{"partition", "backend", "layer", "name", "shape", "why"}};
+  int number = 0;
+  for (const Report& partition : partitions) {
+    ++number;
+    for (const Report& layer : partition.at("layers")) {
+      rows.push_back({std::to_string(number), plain_text(partition.at("backend")), plain_text(layer.at("op")),
+                      plain_text(layer.at("name")), to_string(layer.at("shape").get<Shape>()),
+                      plain_text(layer.at("reason"))});
+    }
   }
   rows.emplace_back();
   print_table(rows);
@@ -72,7 +90,7 @@ void print_plan(const Report& plan) {
   const auto count = [&](const char* key) { return plain_text(totals.at(key)); };
   const auto megabytes = [&](const char* key) { return scaled(totals.at(key), 1e6, "MB"); };
   print_table({
-      {"device", plain_text(plan.at("renderer")) + ", in " + plain_text(plan.at("precision"))},
+      {"device", "gl on " + plain_text(plan.at("renderer")) + ", in " + plain_text(plan.at("precision"))},
       {"passes", count("passes") + ", with " + count("programs") + " programs"},
       {"draws", count("draws") + ", of which " + count("blended_draws") + " blend"},
       {"arithmetic", scaled(totals.at("flops"), 1e9, "GFLOP")},
@@ -85,7 +103,9 @@ void print_plan(const Report& plan) {
 
 int info(const InfoFlags& flags) {
   if (flags.model.empty()) {
-    const Report device = Report::parse(open_context(flags.engine).report());
+    const std::optional<Context> context = open_context(flags.engine);
+    Report device = context ? Report::parse(context->report()) : Report{{"version", 1}};
+    device["backends"] = available_backends();
     if (flags.json) std::cout << device.dump(2) << '\n';
     if (!flags.json) print_device(device);
     return 0;
@@ -97,7 +117,8 @@ int info(const InfoFlags& flags) {
     std::cout << plan.dump(2) << '\n';
   } else {
     print_ports(engine);
-    print_plan(plan);
+    if (flags.engine.backends != "gl") print_partitions(plan.at("partitions"));
+    if (plan.at("renderer") != "") print_plan(plan);
   }
   return 0;
 }

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "commands.hpp"
+#include "texelnet/backends.hpp"
 
 namespace texelnet::program {
 namespace {
@@ -61,7 +62,31 @@ bool parse_shape(const std::string& sizes, Shape& shape) {
   return true;
 }
 
+// Plugins belong to the process, so they are loaded as soon as their flags are read.
+void add_backend_flags(CLI::App& command, EngineFlags& flags) {
+  const auto add_paths = [&](const char* name, const char* kind, void (*load)(const std::string&), const char* help) {
+    const auto load_all = [=](const std::vector<std::string>& paths) {
+      std::for_each(paths.begin(), paths.end(), load);
+    };
+    command.add_option_function<std::vector<std::string>>(name, load_all, help)
+        ->type_name(kind)
+        ->allow_extra_args(false)
+        ->group("Backends");
+  };
+  command.add_option("--backend", flags.backends, "The backends to use, best first (default: gl)")
+      ->type_name("gl:xnnpack:...")
+      ->envname("TEXELNET_BACKENDS")
+      ->check([](const std::string& list) { return list.empty() ? "give the name of a backend" : ""; })
+      ->group("Backends");
+  add_paths("--plugin", "PATH", load_plugin, "Load a backend's library, or a folder of them");
+  add_paths("--plugin-config", "FILE", load_plugin_config, "Load those in a file of name:library lines");
+  command.add_option("--threads", flags.threads, "Threads for a CPU backend (default: one for each core)")
+      ->check(CLI::Range(1, 1024).description(""))
+      ->group("Backends");
+}
+
 void add_engine_flags(CLI::App& command, EngineFlags& flags) {
+  add_backend_flags(command, flags);
   add_choice(command, "--precision", flags.precision, {{"fp16", Precision::fp16}, {"fp32", Precision::fp32}},
              flags.precision == Precision::fp16 ? "How tensors are stored (default: fp16)"
                                                 : "How tensors are stored (default: fp32)");
@@ -149,8 +174,17 @@ void add_info(CLI::App& app, InfoFlags& flags, Action& action) {
 }
 
 void add_test(CLI::App& app, TestFlags& flags, Action& action) {
-  CLI::App& command = *app.add_subcommand("test", "Check this device with cases in ONNX's test-data format");
-  command.add_option("DIR", flags.folders, "A case, or a folder of cases")->required()->type_name("");
+  CLI::App& command = *app.add_subcommand("test", "Check this device or a backend against known results");
+  const auto folders =
+      command.add_option("DIR", flags.folders, "Cases in ONNX's test-data format (default: the conformance suite)")
+          ->type_name("");
+  const auto add_suite_flag = [&](const char* name, auto& value, const char* kind, const char* help) {
+    return command.add_option(name, value, help)->type_name(kind)->excludes(folders)->group("Conformance suite");
+  };
+  add_suite_flag("--case", flags.only, "NAME", "Only this layer or case, as in Conv, Conv/3x3 or graph/7");
+  add_suite_flag("--graphs", flags.graphs, "N", "How many random graphs (default: 20)")
+      ->check(CLI::Range(0, 1'000'000).description(""));
+  add_suite_flag("--seed", flags.seed, "N", "The seed of the first (default: 1)");
   add_engine_flags(command, flags.engine);
   command.callback([&] { action = [&] { return test(flags); }; });
 }
@@ -162,6 +196,7 @@ int parse_and_run(int argc, char** argv) {
   RunFlags run_flags;
   InfoFlags info_flags;
   TestFlags test_flags;
+  test_flags.command_line.assign(argv, argv + argc);
   BenchFlags bench_flags;
   Action action;
   add_run(app, run_flags, action);

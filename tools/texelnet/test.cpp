@@ -98,7 +98,7 @@ std::string describe_difference(const Tensor& actual, const Tensor& expected, co
   });
 }
 
-std::string check_data_set(const fs::path& data_set, const Context& context, const EngineFlags& flags) {
+std::string check_data_set(const fs::path& data_set, const std::optional<Context>& context, const EngineFlags& flags) {
   std::vector<Tensor> inputs;
   const Network network = load_case(data_set, inputs);
   const std::vector<Tensor> expected = load_numbered(data_set, "output_");
@@ -130,7 +130,7 @@ std::string short_reason(std::string message, const fs::path& folder) {
   return reason;
 }
 
-Verdict check_case(const fs::path& folder, const Context& context, const EngineFlags& flags) {
+Verdict check_case(const fs::path& folder, const std::optional<Context>& context, const EngineFlags& flags) {
   std::vector<fs::path> data_sets = subfolders(folder);
   std::erase_if(data_sets, [](const fs::path& path) { return !fs::exists(path / "output_0.pb"); });
   if (data_sets.empty()) return {"refused", "it has no folder with an output_0.pb"};
@@ -149,6 +149,7 @@ Verdict check_case(const fs::path& folder, const Context& context, const EngineF
 }  // namespace
 
 int test(const TestFlags& flags) {
+  if (flags.folders.empty()) return test_conformance(flags);
   std::vector<fs::path> cases;
   for (const std::string& folder : flags.folders) {
     if (!fs::is_directory(folder)) throw std::runtime_error(folder + ": no such folder");
@@ -157,7 +158,7 @@ int test(const TestFlags& flags) {
     if (cases.size() == before) throw std::runtime_error(folder + ": there is no model.onnx in or under this folder");
   }
 
-  const Context context = open_context(flags.engine);
+  const std::optional<Context> context = open_context(flags.engine);
   std::map<std::string, std::size_t> counts;
   for (const fs::path& folder : cases) {
     const Verdict verdict = check_case(folder, context, flags.engine);
