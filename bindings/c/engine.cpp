@@ -42,9 +42,10 @@ void hand_out(const std::vector<texelnet::Tensor>& tensors, Places places) {
 texelnet_status texelnet_engine_create(const texelnet_network* network, const texelnet_context* context,
                                        const texelnet_options* options, texelnet_engine** engine) {
   return c::create(engine, [&] {
-    return new texelnet_engine{texelnet::Engine(c::not_null(network, "the network")->network,
-                                                c::not_null(context, "the context")->context,
-                                                options != nullptr ? options->options : texelnet::Options())};
+    const texelnet::Network& described = c::not_null(network, "the network")->network;
+    const texelnet::Options chosen = options != nullptr ? options->options : texelnet::Options();
+    return new texelnet_engine{context != nullptr ? texelnet::Engine(described, context->context, chosen)
+                                                  : texelnet::Engine(described, chosen)};
   });
 }
 

@@ -52,4 +52,18 @@ texelnet_status texelnet_options_wait_for_build(texelnet_options* options, int w
   return c::guarded([&] { options_of(options).wait_for_build(wait != 0); });
 }
 
+texelnet_status texelnet_options_backends(texelnet_options* options, const char* list) {
+  return c::guarded([&] { options_of(options).backends(c::not_null(list, "the list")); });
+}
+
+texelnet_status texelnet_options_threads(texelnet_options* options, int count) {
+  return c::guarded([&] { options_of(options).threads(count); });
+}
+
+texelnet_status texelnet_options_progress(texelnet_options* options, void (*report)(double done, void* user),
+                                          void* user) {
+  const auto forward = [=](double done) { report(done, user); };
+  return c::guarded([&] { options_of(options).progress(report != nullptr ? forward : std::function<void(double)>()); });
+}
+
 void texelnet_options_destroy(texelnet_options* options) { delete options; }

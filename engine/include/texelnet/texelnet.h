@@ -158,6 +158,10 @@ TEXELNET_API texelnet_status texelnet_options_backends(texelnet_options* options
 /// Sets how many threads a CPU backend uses. The default, 0, leaves that to the backend.
 TEXELNET_API texelnet_status texelnet_options_threads(texelnet_options* options, int count);
 
+/// Calls `report`, unless it is NULL, with the fraction done, from 0 to 1, while the engine is built.
+TEXELNET_API texelnet_status texelnet_options_progress(texelnet_options* options,
+                                                       void (*report)(double done, void* user), void* user);
+
 /// Frees options.
 TEXELNET_API void texelnet_options_destroy(texelnet_options* options);
 
