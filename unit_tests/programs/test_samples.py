@@ -176,6 +176,25 @@ def test_bad_files_are_named_and_the_output_survives(tmp_path: Path) -> None:
     assert output.read_text() == "precious"
 
 
+def run_with_memory(megabytes: int, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
+    command: list[str | Path] = ["sh", "-c", f'ulimit -d {megabytes * 1000} && exec "$@"', "sh", BIN / "stylenet"]
+    return subprocess.run([*command, *arguments], capture_output=True, text=True, timeout=300, check=False)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce the limit")
+def test_huge_claims_are_refused_before_they_take_memory(tmp_path: Path) -> None:
+    photo, weights = tmp_path / "huge.jpg", tmp_path / "huge.safetensors"
+    jpeg = CAT.read_bytes()
+    size_at = jpeg.index(b"\xff\xc0") + 5
+    photo.write_bytes(jpeg[:size_at] + (60000).to_bytes(2, "big") * 2 + jpeg[size_at + 4 :])
+    assert_refused(run_with_memory(100, photo, tmp_path / "out.jpg"), photo, "60000")
+
+    with weights.open("wb") as file:
+        file.write((10**9).to_bytes(8, "little") + b"{")
+        file.truncate(2 * 10**9)
+    assert_refused(run_with_memory(100, "-w", weights, CAT, tmp_path / "out.jpg"), weights, "limit")
+
+
 @pytest.mark.parametrize("arguments", ["", "-k 5 a b", "--precision fp8 a b", "--runs 0 a b", "--hint block a b"])
 def test_wrong_usage_has_status_2(arguments: str) -> None:
     result = run("stylenet", *arguments.split())
