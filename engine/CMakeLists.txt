@@ -18,6 +18,9 @@ target_link_libraries(texelnet_objects PRIVATE glm::glm nlohmann_json::nlohmann_
 target_compile_definitions(texelnet_objects PRIVATE JSON_NO_IO TEXELNET_VERSION="${PROJECT_VERSION}")
 texelnet_group_by_folder(texelnet_objects)
 
+# This calls the importer. In an object of its own, it keeps that out of a static app that reads only safetensors.
+set_source_files_properties(formats/tensor_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # These loop over every weight or pixel.
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
   set_source_files_properties(core/tensor.cpp glsl/layout.cpp glsl/texels.cpp layers/conv.cpp layers/conv_kernels.cpp
