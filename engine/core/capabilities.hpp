@@ -16,6 +16,7 @@ struct Capabilities {
   bool renders_half = false;  // RGBA16F can be drawn to and blended.
   bool renders_float = false;
   bool blends_float = false;
+  bool stores_programs = false;  // It gives out compiled programs, and takes them back.
 
   // Whether the renderer is a rasteriser that runs on the CPU.
   bool is_software() const;

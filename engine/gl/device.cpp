@@ -38,10 +38,10 @@ Device::Device(std::unique_ptr<PlatformContext> context) : context_(std::move(co
 
 Device::~Device() = default;
 
-std::shared_ptr<Program> Device::program(const std::string& vertex, const std::string& fragment) {
+std::shared_ptr<Program> Device::program(const std::string& vertex, const std::string& fragment, const CacheFolder& cache) {
   std::weak_ptr<Program>& known = programs_[vertex + fragment];
   std::shared_ptr<Program> program = known.lock();
-  if (!program) known = program = std::make_shared<Program>(*this, vertex, fragment);
+  if (!program) known = program = std::make_shared<Program>(*this, vertex, fragment, cache);
   return program;
 }
 
@@ -92,6 +92,7 @@ void Device::delete_discarded() noexcept {
     if (kind == ObjectKind::framebuffer) gl().DeleteFramebuffers(1, &name);
     if (kind == ObjectKind::vertex_array) gl().DeleteVertexArrays(1, &name);
     if (kind == ObjectKind::sampler) gl().DeleteSamplers(1, &name);
+    if (kind == ObjectKind::query) gl().DeleteQueries(1, &name);
     if (kind == ObjectKind::shader) gl().DeleteShader(name);
     if (kind == ObjectKind::program) gl().DeleteProgram(name);
   }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/cache_folder.hpp"
 #include "gl/driver.hpp"
 #include "gl/functions.hpp"
 
@@ -34,7 +35,7 @@ class PlatformContext {
   virtual Kinship kinship() const { return Kinship::unrelated; }
 };
 
-enum class ObjectKind { texture, buffer, framebuffer, vertex_array, sampler, shader, program };
+enum class ObjectKind { texture, buffer, framebuffer, vertex_array, sampler, shader, program, query };
 
 // What a scope does about the state of an adopted context.
 enum class Entry {
@@ -71,7 +72,8 @@ class Device {
   Kinship kinship() const { return context_->kinship(); }
 
   // The program of this GLSL, which has no version line. Engines share it for as long as one holds it.
-  std::shared_ptr<Program> program(const std::string& vertex, const std::string& fragment);
+  std::shared_ptr<Program> program(const std::string& vertex, const std::string& fragment,
+ const CacheFolder& cache = CacheFolder());
 
   // Throws if a GL call has failed. `doing` completes "while ...".
   void check(const char* doing) const;

@@ -16,6 +16,9 @@ struct Driver {
   // `extension` has no GL_ in front.
   bool has(const char* extension) const { return extensions.count(extension) != 0; }
 
+  // What is cached for one driver is not used with another.
+  std::string identity() const { return vendor + "\n" + capabilities.renderer + "\n" + version + "\n"; }
+
   std::string version;
   std::string vendor;
   std::set<std::string> extensions;

@@ -93,17 +93,25 @@ using GetProcAddress = std::function<void*(const char*)>;
 
 // Some drivers give an address for any name, so only the version or an extension says that these exist.
 #define TEXELNET_GL_OPTIONAL(F) \
+  F(void, BeginQuery, Enum, Name) \
   F(void, BlendEquationSeparatei, unsigned, Enum, Enum) \
   F(void, BlendFuncSeparatei, unsigned, Enum, Enum, Enum, Enum) \
   F(void, ColorMaski, unsigned, Boolean, Boolean, Boolean, Boolean) \
+  F(void, DeleteQueries, int, const Name*) \
   F(void, Enablei, Enum, unsigned) \
+  F(void, EndQuery, Enum) \
+  F(void, GenQueries, int, Name*) \
   F(void, GetBufferSubData, Enum, std::ptrdiff_t, std::ptrdiff_t, void*) \
   F(Enum, GetGraphicsResetStatus) \
   F(Enum, GetGraphicsResetStatusEXT) \
+  F(void, GetProgramBinary, Name, int, int*, Enum*, void*) \
+  F(void, GetQueryObjectuiv, Name, Enum, unsigned*) \
   F(void, InvalidateFramebuffer, Enum, int, const Enum*) \
   F(Boolean, IsEnabledi, Enum, unsigned) \
   F(void*, MapBufferRange, Enum, std::ptrdiff_t, std::ptrdiff_t, unsigned) \
   F(void, PolygonMode, Enum, Enum) \
+  F(void, ProgramBinary, Name, Enum, const void*, int) \
+  F(void, ProgramParameteri, Name, Enum, int) \
   F(Boolean, UnmapBuffer, Enum) \
   F(void, WaitSync, Sync, unsigned, std::uint64_t)
 // clang-format on

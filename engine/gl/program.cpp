@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 #include "core/text.hpp"
 #include "gl/constants.hpp"
@@ -13,7 +14,7 @@ namespace {
 void dump_if_asked(const std::string& source, const char* extension) {
   const char* folder = std::getenv("TEXELNET_DUMP_SHADERS");  // NOLINT(concurrency-mt-unsafe)
   if (folder == nullptr) return;
-  const std::string path = text(folder, "/", std::hash<std::string>()(source) >> 1, ".", extension);
+  const std::string path = text(folder, "/", stable_hash(source), ".", extension);
   if (std::FILE* file = std::fopen(path.c_str(), "w")) {
     std::fputs(source.c_str(), file);
     std::fclose(file);
@@ -31,9 +32,14 @@ std::string log_of(GetLog get_log, Name name) {
 
 }  // namespace
 
-Program::Program(Device& device, const std::string& vertex, const std::string& fragment)
-    : object_(device, ObjectKind::program) {
+Program::Program(Device& device, const std::string& vertex, const std::string& fragment, CacheFolder cache)
+    : object_(device, ObjectKind::program), cache_(std::move(cache)) {
   const Functions& gl = device.gl();
+  if (cache_.is_enabled()) {
+    cache_key_ = device.driver().identity() + vertex + fragment;
+    if (load_binary()) return;
+    gl.ProgramParameteri(name(), constant::program_binary_retrievable_hint, 1);
+  }
   const char* version = device.driver().capabilities.desktop ? "#version 410 core\n" : "#version 300 es\n";
   for (const Enum stage : {constant::vertex_shader, constant::fragment_shader}) {
     const std::string source = version + (stage == constant::vertex_shader ? vertex : fragment);
@@ -45,6 +51,31 @@ Program::Program(Device& device, const std::string& vertex, const std::string& f
     gl.AttachShader(name(), shader);
   }
   gl.LinkProgram(name());
+}
+
+// An entry is the binary's format, and then the binary.
+bool Program::load_binary() {
+  const std::optional<std::string> entry = cache_.read("program", cache_key_);
+  Enum format = 0;
+  if (!entry || entry->size() <= sizeof format) return false;
+  std::memcpy(&format, entry->data(), sizeof format);
+  const Functions& gl = object_.gl();
+  gl.ProgramBinary(name(), format, entry->data() + sizeof format, static_cast<int>(entry->size() - sizeof format));
+  int linked = 0;
+  gl.GetProgramiv(name(), constant::link_status, &linked);
+  if (linked == 0) gl.GetError();  // A driver may refuse any binary, and we compile instead.
+  return linked != 0;
+}
+
+void Program::store_binary() const {
+  int length = 0;
+  object_.gl().GetProgramiv(name(), constant::program_binary_length, &length);
+  if (length <= 0) return;
+  Enum format = 0;
+  std::string entry(sizeof format + length, '\0');
+  object_.gl().GetProgramBinary(name(), length, nullptr, &format, entry.data() + sizeof format);
+  std::memcpy(entry.data(), &format, sizeof format);
+  cache_.write("program", cache_key_, entry);
 }
 
 bool Program::ready() const {
@@ -67,7 +98,9 @@ void Program::finish(int samplers) {
     fail(ErrorCode::driver, "the driver rejected its shader:\n",
          log.empty() ? log_of(gl.GetProgramInfoLog, name()) : log);
   }
+  if (cache_.is_enabled() && !shaders_.empty()) store_binary();
   shaders_.clear();
+  cache_key_ = {};
   gl.UseProgram(name());
   for (int unit = 0; unit < samplers; ++unit) gl.Uniform1i(location(text("texture", unit).c_str()), unit);
   finished_ = true;

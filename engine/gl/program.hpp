@@ -10,8 +10,8 @@ namespace texelnet::gl {
 // A linked program. Its samplers texture0, texture1 and so on read the units of those numbers.
 class Program {
  public:
-  // Starts compiling, and does not wait.
-  Program(Device& device, const std::string& vertex, const std::string& fragment);
+  // Takes the program from the cache, or starts compiling it and does not wait.
+  Program(Device& device, const std::string& vertex, const std::string& fragment, CacheFolder cache);
 
   // Whether finish() would return without waiting.
   bool ready() const;
@@ -25,7 +25,12 @@ class Program {
   Name name() const { return object_.name(); }
 
  private:
+  bool load_binary();
+  void store_binary() const;
+
   Object object_;
+  CacheFolder cache_;
+  std::string cache_key_;
   std::vector<Object> shaders_;
   bool finished_ = false;
 };

@@ -12,9 +12,10 @@ Executor::Executor(const Plan& plan, gl::Device& device)
       vertex_array_(device, gl::ObjectKind::vertex_array),
       poisons_(plan.settings.hint("debug.poison") == "1") {
   const auto steps = static_cast<double>(plan.passes.size() + plan.textures.size() + 1);
+  const CacheFolder cache(plan.device.stores_programs ? plan.settings.cache_folder : "");
   passes_.reserve(plan.passes.size());
   for (const Pass& pass : plan.passes) {
-    passes_.push_back({device.program(pass.program.vertex, pass.program.fragment)});
+    passes_.push_back({device.program(pass.program.vertex, pass.program.fragment, cache)});
     report_progress(static_cast<double>(passes_.size()) / steps);
   }
   for (const glsl::TextureSpec& spec : plan.textures) {
@@ -95,6 +96,11 @@ void Executor::draw(std::size_t first, std::size_t end) {
       painter.draw(draw.region.x, draw.region.y, draw.region.width, draw.region.height);
     }
   }
+}
+
+void Executor::wait_for(std::size_t pass) const {
+  const gl::Framebuffer& last = *passes_[pass].pages.back();
+  last.read(1, 1, glsl::Texels(std::size_t{4} * last.targets()).data());
 }
 
 Tensor Executor::read(const glsl::Term& term) {

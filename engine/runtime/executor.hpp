@@ -32,6 +32,9 @@ class Executor {
   // Draws passes `first` up to but without `end`.
   void draw(std::size_t first, std::size_t end);
 
+  // Waits until a pass has been drawn. glFinish() would not do, as it returns at once in a browser.
+  void wait_for(std::size_t pass) const;
+
   // Waits for a pass's result and reads it. Later passes may overwrite any but an output.
   Tensor read(const glsl::Term& term);
 

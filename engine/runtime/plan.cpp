@@ -4,7 +4,6 @@
 
 #include "core/text.hpp"
 #include "runtime/texture_pool.hpp"
-#include "runtime/variant_choice.hpp"
 
 namespace texelnet::runtime {
 namespace {
@@ -54,7 +53,7 @@ void place_results(Plan& plan) {
 // Draws some tiles once for each chunk of the kernel's steps. `uniform_offset` is that of the first chunk.
 void add_draws(Pass& pass, Index first_tile, Index tiles, Index uniform_offset, Index uniform_stride) {
   const glsl::Layout& layout = pass.result().layout;
-  const glsl::Variant& variant = pass.variant;
+  const glsl::Variant& variant = pass.choice.variant;
   for (const glsl::Region& region : layout.regions(first_tile, tiles)) {
     for (Index chunk = 0; chunk < variant.chunks(); ++chunk) {
       const Index first_step = chunk * variant.chunk;
@@ -68,7 +67,7 @@ void add_draws(Pass& pass, Index first_tile, Index tiles, Index uniform_offset, 
 // Each chunk of each tile has its own range of one buffer.
 void add_uniform_draws(Pass& pass, const glsl::Table& table, Index alignment) {
   const glsl::Layout& layout = pass.result().layout;
-  const glsl::Variant& variant = pass.variant;
+  const glsl::Variant& variant = pass.choice.variant;
   pass.uniform_range = variant.chunk * table.words_per_row() * 4;
   const Index stride = round_up(pass.uniform_range, alignment);
   pass.uniform_bytes = layout.tiles_per_image() * variant.chunks() * stride;
@@ -90,11 +89,11 @@ void write_pass(Plan& plan, Pass& pass) {
   const Term& source = *pass.fused.source;
   glsl::Shader shader(plan.textures, plan.device, source.operands);
   if (source.kind == Term::Kind::kernel) {
-    source.kernel.write(shader, pass.variant);
+    source.kernel.write(shader, pass.choice.variant);
   } else {
     shader.compute(source);
   }
-  shader.store(pass.result(), source, pass.variant.chunks() > 1);
+  shader.store(pass.result(), source, pass.choice.variant.chunks() > 1);
   pass.program = shader.finish();
   if (shader.uniform_rows) {
     add_uniform_draws(pass, *shader.uniform_rows, plan.device.uniform_block_alignment);
@@ -127,8 +126,9 @@ Plan::Plan(const graph::Graph& resolved, const Capabilities& actual, Settings gi
   for (Pass& pass : passes) naming_layer(*pass.fused.source, [&] { write_pass(*this, pass); });
 }
 
-std::string Plan::label(const Term& term) const {
-  return term.node < 0 ? "the copy of an input to an output" : lowered.graph.nodes[term.node].label();
+const graph::Node& Plan::node_of(const Term& term) const {
+  static const graph::Node copy_to_output{"Identity", "copy", nullptr, {}, {}, {}};
+  return term.node < 0 ? copy_to_output : lowered.graph.nodes[term.node];
 }
 
 }  // namespace texelnet::runtime

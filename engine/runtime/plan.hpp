@@ -10,6 +10,7 @@
 #include "glsl/shader.hpp"
 #include "runtime/fusion.hpp"
 #include "runtime/lower.hpp"
+#include "runtime/variant_choice.hpp"
 
 namespace texelnet::runtime {
 
@@ -23,7 +24,7 @@ struct Draw {
 // One program, drawn over all of one stored term.
 struct Pass {
   Fused fused;
-  glsl::Variant variant;
+  Choice choice;
   glsl::ProgramSpec program = {};
   std::vector<Draw> draws = {};
   std::function<glsl::Texels()> uniform_contents = {};  // Set if its draws read a uniform buffer.
@@ -38,8 +39,9 @@ struct Plan {
   // `resolved` has every size known. `actual` is the device, which `settings` may hold to lower limits.
   Plan(const graph::Graph& resolved, const Capabilities& actual, Settings settings);
 
-  // How messages name the layer that made a term.
-  std::string label(const glsl::Term& term) const;
+  // The layer that made a term, and how messages name it.
+  const graph::Node& node_of(const glsl::Term& term) const;
+  std::string label(const glsl::Term& term) const { return node_of(term).label(); }
 
   Settings settings;
   Capabilities device;

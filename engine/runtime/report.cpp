@@ -35,13 +35,12 @@ std::vector<std::string> fused_layers(const Plan& plan, const Pass& pass) {
 }
 
 Json describe_pass(const Plan& plan, const Pass& pass) {
-  const int number = pass.fused.source->node;
-  const graph::Node* node = number < 0 ? nullptr : &plan.lowered.graph.nodes[number];
-  return Json::object({{"name", node != nullptr ? node->name : "copy"},
-                       {"op", node != nullptr ? node->op : "Identity"},
+  const graph::Node& node = plan.node_of(*pass.fused.source);
+  return Json::object({{"name", node.name},
+                       {"op", node.op},
                        {"shape", Json::array(pass.result().shape)},
                        {"storage", name_of(pass.result().layout.storage)},
-                       {"variant", pass.variant.name()},
+                       {"variant", pass.choice.variant.name()},
                        {"fused", Json::array(fused_layers(plan, pass))},
                        {"draws", pass.draws.size()},
                        {"blended_draws", blended_draws(pass)},

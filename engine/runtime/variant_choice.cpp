@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/cache_folder.hpp"
 #include "core/text.hpp"
 
 namespace texelnet::runtime {
@@ -23,7 +24,7 @@ Storage plain_storage(const glsl::Term& term, const Capabilities& device, const 
   return device.renders_float ? Storage::single : Storage::single_bits;
 }
 
-Variant choose_variant(const Fused& pass, bool is_output, const Capabilities& device, const Settings& settings) {
+Choice choose_variant(const Fused& pass, bool is_output, const Capabilities& device, const Settings& settings) {
   const glsl::Term& source = *pass.source;
   const Storage plain = plain_storage(*pass.result, device, settings);
   const bool blendable = plain == Storage::half || (plain == Storage::single && device.blends_float);
@@ -40,10 +41,21 @@ Variant choose_variant(const Fused& pass, bool is_output, const Capabilities& de
   narrow(variants, settings.hint("conv.block"), &Variant::block_name);
   narrow(variants, settings.hint("conv.weights"), &Variant::weights_name);
   narrow(variants, settings.hint("conv.taps"), [](const Variant& variant) { return text(variant.taps); });
-  const Variant best = *std::min_element(variants.begin(), variants.end(),
-                                         [](const Variant& a, const Variant& b) { return a.cost < b.cost; });
-  pass.result->layout = {pass.result->grid(), best.stores_pairs(situation) ? Storage::half_pairs : plain, best.block};
-  return best;
+  std::stable_sort(variants.begin(), variants.end(), [](const Variant& a, const Variant& b) { return a.cost < b.cost; });
+  const bool pairs = variants[0].stores_pairs(situation);
+  std::erase_if(variants, [&](const Variant& variant) { return variant.stores_pairs(situation) != pairs; });
+
+  Choice choice;
+  std::string work = text(source.shape, pass.reads.size(), name_of(plain), pairs);
+  for (const Variant& variant : variants) {
+    choice.rivals.push_back(variant.name());
+    work += text(variant.name(), static_cast<Index>(variant.cost));
+  }
+  choice.signature = text("variant.", stable_hash(work));
+  narrow(variants, settings.hint(choice.signature), &Variant::name);
+  choice.variant = variants[0];
+  pass.result->layout = {pass.result->grid(), pairs ? Storage::half_pairs : plain, choice.variant.block};
+  return choice;
 }
 
 }  // namespace texelnet::runtime

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "core/settings.hpp"
@@ -7,11 +8,21 @@
 
 namespace texelnet::runtime {
 
+struct Choice {
+  glsl::Variant variant;
+
+  // Passes with one signature do the same work. A hint with this key picks one of the rivals by name.
+  std::string signature;
+
+  // The variants that could stand in without changing any other pass's choice, most promising first.
+  std::vector<std::string> rivals;
+};
+
 // How a term is stored if its pass neither blends nor packs pairs.
 Storage plain_storage(const glsl::Term& term, const Capabilities& device, const Settings& settings);
 
 // Picks the pass's variant, and with it the grid, storage and block of its result.
 // The terms that it reads must have theirs.
-glsl::Variant choose_variant(const Fused& pass, bool is_output, const Capabilities& device, const Settings& settings);
+Choice choose_variant(const Fused& pass, bool is_output, const Capabilities& device, const Settings& settings);
 
 }  // namespace texelnet::runtime
