@@ -5,6 +5,7 @@
 #include "core/log.hpp"
 #include "engine_state.hpp"
 #include "graph/resolve.hpp"
+#include "runtime/profile.hpp"
 #include "runtime/report.hpp"
 #include "runtime/verify.hpp"
 
@@ -103,6 +104,14 @@ std::optional<std::string> Engine::verify(const std::vector<Tensor>& inputs) {
     if (auto fault = verify_partition(partition, values, state_->settings.precision)) return fault;
   }
   return std::nullopt;
+}
+
+std::string Engine::profile(const std::vector<Tensor>& inputs) {
+  runtime::GlPartition& drawn = state().require_whole_gl("A profile");
+  const gl::Device::Scope scope(*drawn.device);
+  drawn.finish_building();
+  drawn.executor->upload(conform_inputs(state_->graph, inputs));
+  return runtime::profile(drawn.plan, *drawn.executor, *drawn.device).code;
 }
 
 std::string Engine::report() const { return runtime::report(state().partitions, state().settings).code; }

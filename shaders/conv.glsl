@@ -16,13 +16,19 @@ void compute_block(int n, int tile, int y, int x, ivec2 steps, out vec4 sum[$(sl
     int weight_row = tile * $steps + i;
     @end
     #include "conv_step.glsl"
-    @for j in taps * used_channels * slices
-    #include "conv_weight.glsl"
-    @for p in pixels
-    sum[$(j % slices * pixels + p)] += weight[$(j % packing)] *
-        column[$(under_tap[j / slices / used_channels * pixels + p] * depth + j / slices % used_channels / 4)]
-              [$(j / slices % used_channels % 4)];
-    @end
+    @for t in taps
+    {
+      #include "conv_weights.glsl"
+      // One sum at a time, so that a compiler that keeps this order can hold it in a register.
+      @for p in pixels
+      @for s in slices
+      @for c in used_channels
+      sum[$(s * pixels + p)] +=
+          weight[$(c * slices + s)] * column[$(under_tap[t * pixels + p] * depth + c / 4)][$(c % 4)];
+      @end
+      @end
+      @end
+    }
     @end
   }
   #include "conv_bias.glsl"

@@ -7,12 +7,15 @@ void compute_block(int n, int tile, int y, int x, ivec2 steps, out vec4 sum[$(sl
   for (int i = steps.x; i < steps.y; ++i) {
     int weight_row = tile * $steps + i;
     #include "conv_step.glsl"
-    @for j in taps * slices
-    #include "conv_weight.glsl"
-    @for p in pixels
-    sum[$(j % slices * pixels + p)] +=
-        weight[$(j % packing)] * column[$(under_tap[j / slices * pixels + p] * depth + j % slices)];
-    @end
+    @for t in taps
+    {
+      #include "conv_weights.glsl"
+      @for p in pixels
+      @for s in slices
+      sum[$(s * pixels + p)] += weight[$s] * column[$(under_tap[t * pixels + p] * depth + s)];
+      @end
+      @end
+    }
     @end
   }
   #include "conv_bias.glsl"

@@ -26,7 +26,5 @@ vec4 column[$(columns * depth)];
 }
 @end
 @if packing == 2
-mat2x4 weight;
-@else
-vec4 weight[1];
+mat2x4 weight_pair;
 @end

@@ -14,24 +14,33 @@ vec4 $name(int n, int unit, int y, int x) {
   @if batched
   cell += n * $tiles_per_image;
   @end
-  int layer = remainder(unit, $(slices / depth)) * $pixels + remainder(x, $pixels);
-  ivec2 at = ivec2(quotient(x, $pixels), y);
+  int first_layer = remainder(unit, $(slices / depth)) * $pixels;
   @if wraps
-  cell = (cell * $tile_height + at.y) * $tile_width + at.x;
+  float pixel = float(remainder(x, $pixels));
+  cell = (cell * $tile_height + y) * $tile_width + quotient(x, $pixels);
+  @else
+  // In floats, which are faster than integers nearly everywhere, and exact for any texture's width.
+  @if pixels == 1
+  float block_x = float(x);
+  float pixel = 0.0;
+  @else
+  float block_x = floor((float(x) + 0.5) * (1.0 / $pixels.0));
+  float pixel = float(x) - block_x * $pixels.0;
+  @end
   @end
   int row = cell >> $column_bits;
   int column = cell - (row << $column_bits);
   @if paged
   int page = row >> $row_bits;
   row -= page << $row_bits;
-  layer += page * $targets;
+  first_layer += page * $targets;
   @end
   @if wraps
-  at = ivec2(column, row);
+  vec2 at = vec2(column, row) + 0.5;
   @else
-  at += ivec2(column * $tile_width, row * $tile_height);
+  vec2 at = vec2(column, row) * vec2($tile_width, $tile_height) + 0.5 + vec2(block_x, y);
   @end
-  vec3 position = vec3((vec2(at) + 0.5) * vec2($texel_width, $texel_height), float(layer));
+  vec3 position = vec3(at * vec2($texel_width, $texel_height), float(first_layer) + pixel);
   @if storage == half || storage == single
   return textureLod(texture$unit, position, 0.0);
   @else

@@ -27,7 +27,7 @@ std::vector<Layout> arrangements_by(Layout layout, const Capabilities& device, c
   std::vector<Layout> found;
   for (bool wraps : {false, true}) {
     layout.wraps = wraps;
-    if (found.empty()) add_arrangements(layout, device, found);
+    add_arrangements(layout, device, found);
   }
   const Grid& grid = layout.grid;
   require_support(!found.empty(), "a tensor of ", Shape{grid.images, grid.channels, grid.height, grid.width},
@@ -43,7 +43,9 @@ Index drawing_cost(const Layout& layout, bool software) {
   const Index square = software ? 4 : 8;
   const Index last_bin = Index{std::min(extent.width, 64)} * std::min(extent.height, 64);
   const Index page = round_up(extent.width, square) * round_up(extent.height, square);
-  return layout.pages() * (page + (software ? 64 + last_bin : 4096));
+  const Index cost = layout.pages() * (page + (software ? 64 + last_bin : 4096));
+  // Wrapping makes each fetch a little longer, and parts a pixel from those above and below it in a GPU's cache.
+  return cost + (layout.wraps ? cost / (software ? 16 : 3) : 0);
 }
 
 }  // namespace
@@ -95,7 +97,7 @@ Index Layout::texel(Index image, Index unit, Index y, Index x) const {
 std::vector<Layout> fast_arrangements(const Layout& tensor, const Capabilities& device) {
   const auto cost = [software = device.is_software()](const Layout& layout) { return drawing_cost(layout, software); };
   std::vector<Layout> found = arrangements_by(tensor, device, cost);
-  const Index limit = cost(found[0]) + cost(found[0]) / 10;
+  const Index limit = cost(found[0]) + cost(found[0]) / 7;
   while (cost(found.back()) > limit) found.pop_back();
   return found;
 }
@@ -104,7 +106,7 @@ Layout compact_arrangement(const Layout& tensor, const Capabilities& device) {
   // Drivers round up the rows and layers of a texture.
   return arrangements_by(tensor, device, [](const Layout& layout) {
     const Extent extent = layout.extent();
-    return (extent.width + Index{16}) * (extent.height + 4) * extent.layers;
+    return (extent.width + Index{16}) * (extent.height + 4) * extent.layers * (layout.wraps ? 8 : 1);
   })[0];
 }
 

@@ -47,7 +47,7 @@ struct Layout {
   Grid grid;
   Storage storage = Storage::half;
   Block block = {};
-  bool wraps = false;       // Tiles are too large to lie whole, so their texels are laid out one by one.
+  bool wraps = false;       // Texels are laid out one by one rather than tile by tile, which fits any texture.
   int column_bits = 0;      // A page has 2^column_bits columns of cells: tiles, or texels if it wraps.
   int row_bits = one_page;  // And at most 2^row_bits rows.
 

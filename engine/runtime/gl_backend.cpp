@@ -1,14 +1,15 @@
 #include "runtime/gl_backend.hpp"
 
 #include "core/log.hpp"
+#include "runtime/tuning.hpp"
 
 namespace texelnet::runtime {
 
 GlPartition::GlPartition(const graph::Graph& graph, std::shared_ptr<gl::Device> on, const Settings& settings)
-    : device(std::move(on)), plan(graph, device->driver().capabilities, settings) {
+    : device(std::move(on)), plan(graph, device->driver().capabilities, with_tuned_variants(graph, *device, settings)) {
   for (const Pass& pass : plan.passes) {
     if (!is_logged(LogTag::compilation)) break;
-    write_log(LogTag::compilation, plan.label(*pass.fused.source), ": ", pass.result().shape, ", ", pass.variant.name(),
+    write_log(LogTag::compilation, plan.label(*pass.fused.source), ": ", pass.result().shape, ", ", pass.choice.variant.name(),
               ", draws: ", pass.draws.size());
   }
   const gl::Device::Scope scope(*device);

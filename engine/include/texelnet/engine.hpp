@@ -61,6 +61,9 @@ class TEXELNET_API Engine {
   /// fp16 or departs from the CPU reference, or nothing if all agree.
   std::optional<std::string> verify(const std::vector<Tensor>& inputs);
 
+  /// Times each pass alone on these inputs, which takes a few frames. It returns JSON, as report() does.
+  std::string profile(const std::vector<Tensor>& inputs);
+
   /// The plan and its counts, as JSON with a "version" field. See docs/reports.md.
   std::string report() const;
 
