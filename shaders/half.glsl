@@ -11,8 +11,11 @@ vec4 round_to_half(vec4 value) {
   return uintBitsToFloat((bits + 0xfffu + ((bits >> 13) & 1u)) & 0xffffe000u);
 }
 
+// Unlike high_halves(), this is exact for subnormal numbers, infinity and NaN, since the CPU reads outputs as they are.
 uvec4 half_bits(vec4 value) {
-  uvec4 magnitude = floatBitsToUint(min(abs(value), 65536.0) / half_to_float);
-  return ((magnitude + 0x1000u) >> 13) | ((floatBitsToUint(value) >> 16) & 0x8000u);
+  ivec4 magnitude = floatBitsToInt(value) & 0x7fffffff;
+  ivec4 normal = min((magnitude - 0x37fff000) >> 13, 0x7c00) | (((0x7f800000 - magnitude) >> 31) & 0x200);
+  ivec4 subnormal = ivec4(min(abs(value), 6.103515625e-5) * 16777216.0 + 0.5);
+  return uvec4(max(normal, subnormal)) | ((floatBitsToUint(value) >> 16) & 0x8000u);
 }
-uvec4 pack_pair(mat2x4 pair) { return half_bits(pair[0]) | (half_bits(pair[1]) << 16); }
+uvec4 pack_pair(vec4 first, vec4 second) { return half_bits(first) | (half_bits(second) << 16); }

@@ -42,43 +42,55 @@ void main() {
   @if by_block
   compute_block(n, tile, y, x, draw.yz, block);
   @else
+  @for p in pixels
   @if by_slice
-  block[0] = compute_slice(n, tile, y, x);
+  block[$p] = compute_slice(n, tile, y, x + $p);
   @else
-  block[0] = vec4(0.0);
+  block[$p] = vec4(0.0);
   @for i in channels
-  block[0][$i] = compute_element(n, 4 * tile + $i, y, x);
+  block[$p][$i] = compute_element(n, 4 * tile + $i, y, x + $p);
+  @end
   @end
   @end
   @end
 
-  @for i in targets
+  @if finishes
+  @if blends
+  if (draw.y == 0)
+  @end
   {
+    @for s in slices / depth
+    @for p in pixels
     @if depth == 2
-    mat2x4 value = mat2x4(block[$(i / pixels * 2 * pixels + i % pixels)],
-                          block[$((i / pixels * 2 + 1) * pixels + i % pixels)]);
+    {
+      mat2x4 pair = mat2x4(block[$(2 * s * pixels + p)], block[$((2 * s + 1) * pixels + p)]);
+      pair = finish(pair, n, tile * $(slices / 2) + $s, y, x + $p);
+      block[$(2 * s * pixels + p)] = pair[0];
+      block[$((2 * s + 1) * pixels + p)] = pair[1];
+    }
     @else
-    vec4 value = block[$i];
-    @end
-    @if finishes
-    @if blends
-    if (draw.y == 0)
-    @end
-    value = finish(value, n, tile * $(slices / depth) + $(i / pixels), y, x + $(i % pixels));
-    @end
-    @if storage == half
-    target$i = round_to_half(value);
-    @else
-    @if storage == pairs
-    target$i = pack_pair(value);
-    @else
-    @if storage == single
-    target$i = value;
-    @else
-    target$i = floatBitsToUint(value);
+    block[$(s * pixels + p)] = finish(block[$(s * pixels + p)], n, tile * $slices + $s, y, x + $p);
     @end
     @end
     @end
   }
+  @end
+
+  @for i in targets
+  @if storage == half
+  target$i = round_to_half(block[$i]);
+  @end
+  @if storage == single
+  target$i = block[$i];
+  @end
+  @if storage == bits
+  target$i = floatBitsToUint(block[$i]);
+  @end
+  @if depth == 2
+  target$i = pack_pair(block[$(i + i / pixels * pixels)], block[$(i + i / pixels * pixels + pixels)]);
+  @end
+  @if breadth == 2
+  target$i = pack_pair(block[$(2 * i)], block[$(2 * i + 1)]);
+  @end
   @end
 }

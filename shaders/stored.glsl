@@ -5,7 +5,7 @@ uniform sampler2DArray texture$unit;
 @else
 uniform usampler2DArray texture$unit;
 @end
-@if storage == pairs
+@if depth == 2
 mat2x4 $name(int n, int unit, int y, int x) {
 @else
 vec4 $name(int n, int unit, int y, int x) {
@@ -14,7 +14,7 @@ vec4 $name(int n, int unit, int y, int x) {
   @if batched
   cell += n * $tiles_per_image;
   @end
-  int first_layer = remainder(unit, $(slices / depth)) * $pixels;
+  int first_layer = remainder(unit, $(slices / depth)) * $(pixels / breadth);
   @if wraps
   float pixel = float(remainder(x, $pixels));
   cell = (cell * $tile_height + y) * $tile_width + quotient(x, $pixels);
@@ -40,14 +40,21 @@ vec4 $name(int n, int unit, int y, int x) {
   @else
   vec2 at = vec2(column, row) * vec2($tile_width, $tile_height) + 0.5 + vec2(block_x, y);
   @end
+  @if breadth == 2
+  bool is_first = (x & 1) == 0;
+  pixel = floor(pixel * 0.5);
+  @end
   vec3 position = vec3(at * vec2($texel_width, $texel_height), float(first_layer) + pixel);
   @if storage == half || storage == single
   return textureLod(texture$unit, position, 0.0);
-  @else
-  @if storage == pairs
-  return unpack_pair(textureLod(texture$unit, position, 0.0));
-  @else
-  return uintBitsToFloat(textureLod(texture$unit, position, 0.0));
   @end
+  @if depth == 2
+  return unpack_pair(textureLod(texture$unit, position, 0.0));
+  @end
+  @if breadth == 2
+  return high_halves(textureLod(texture$unit, position, 0.0) << (is_first ? 16 : 0));
+  @end
+  @if storage == bits
+  return uintBitsToFloat(textureLod(texture$unit, position, 0.0));
   @end
 }

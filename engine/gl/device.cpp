@@ -38,7 +38,8 @@ Device::Device(std::unique_ptr<PlatformContext> context) : context_(std::move(co
 
 Device::~Device() = default;
 
-std::shared_ptr<Program> Device::program(const std::string& vertex, const std::string& fragment, const CacheFolder& cache) {
+std::shared_ptr<Program> Device::program(const std::string& vertex, const std::string& fragment,
+                                         const CacheFolder& cache) {
   std::weak_ptr<Program>& known = programs_[vertex + fragment];
   std::shared_ptr<Program> program = known.lock();
   if (!program) known = program = std::make_shared<Program>(*this, vertex, fragment, cache);

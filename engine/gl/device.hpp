@@ -73,7 +73,7 @@ class Device {
 
   // The program of this GLSL, which has no version line. Engines share it for as long as one holds it.
   std::shared_ptr<Program> program(const std::string& vertex, const std::string& fragment,
- const CacheFolder& cache = CacheFolder());
+                                   const CacheFolder& cache = CacheFolder());
 
   // Throws if a GL call has failed. `doing` completes "while ...".
   void check(const char* doing) const;

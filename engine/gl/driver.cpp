@@ -50,8 +50,8 @@ Driver::Driver(const Functions& gl)
   const bool is_robust = desktop ? number >= 45 : number >= 32 || has("EXT_robustness");
   reports_resets =
       is_robust && get_integer(gl, constant::reset_notification_strategy) == constant::lose_context_on_reset;
-  can.stores_programs = gl.GetProgramBinary != nullptr && !webgl &&
-                        get_integer(gl, constant::num_program_binary_formats) > 0;
+  can.stores_programs =
+      gl.GetProgramBinary != nullptr && !webgl && get_integer(gl, constant::num_program_binary_formats) > 0;
   invalidates = gl.InvalidateFramebuffer != nullptr && (!desktop || number >= 43);
   compiles_in_parallel = has("KHR_parallel_shader_compile") || has("ARB_parallel_shader_compile");
 }

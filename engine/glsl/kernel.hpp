@@ -23,8 +23,8 @@ struct Situation {
   bool half_weights;  // Weights may be rounded to fp16.
   int target_bits;    // Of one slice of the result.
   bool can_blend;     // The result may be summed over several draws.
-  bool can_pair;      // A result that is not blended is stored in pairs if its block has an even number of slices.
-  bool reads_pairs;   // The first operand is stored in pairs.
+  bool can_pair;      // A result that is not blended is stored in pairs if its block divides into them.
+  bool reads_pairs;   // The first operand is stored in pairs of slices.
 };
 
 enum class WeightSource { none, texture, uniform };
@@ -41,7 +41,9 @@ struct Variant {
   double cost = 0;  // Its estimated time, in any unit.
 
   Index chunks() const { return steps == 0 ? 1 : ceil_div(steps, chunk); }
-  bool stores_pairs(const Situation& at) const { return at.can_pair && chunks() == 1 && block.slices % 2 == 0; }
+  bool stores_pairs(const Situation& at) const {
+    return at.can_pair && chunks() == 1 && block.slices * block.pixels % 2 == 0;
+  }
   std::string block_name() const;
   std::string weights_name() const;
   std::string name() const;

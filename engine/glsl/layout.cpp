@@ -87,7 +87,7 @@ Index Layout::texel(Index image, Index unit, Index y, Index x) const {
   const Index cell = wraps ? (tile * grid.height + y) * tile_width() + x / block.pixels : tile;
   const Index row = cell >> column_bits;
   const Index page = row >> row_bits;
-  const Index layer = page * targets() + unit % units_per_block * block.pixels + x % block.pixels;
+  const Index layer = page * targets() + (unit % units_per_block * block.pixels + x % block.pixels) / breadth();
   const Index u = (cell - (row << column_bits)) * cell_width() + (wraps ? 0 : x / block.pixels);
   const Index v = (row - (page << row_bits)) * cell_height() + (wraps ? 0 : y);
   const Extent size = extent();

@@ -51,8 +51,11 @@ struct Layout {
   int column_bits = 0;      // A page has 2^column_bits columns of cells: tiles, or texels if it wraps.
   int row_bits = one_page;  // And at most 2^row_bits rows.
 
-  int depth() const { return slices_per_texel(storage); }
-  int targets() const { return block.slices / depth() * block.pixels; }
+  // The slices and the pixels in one texel. Pairs are of slices if the block has an even number, or else of pixels.
+  int depth() const { return block.slices % 2 == 0 ? slices_per_texel(storage) : 1; }
+  int breadth() const { return slices_per_texel(storage) / depth(); }
+
+  int targets() const { return block.slices * block.pixels / slices_per_texel(storage); }
   Index tile_width() const { return ceil_div(grid.width, block.pixels); }
   Index tiles_per_image() const { return ceil_div(grid.slices(), block.slices); }
   Index tiles() const { return grid.images * tiles_per_image(); }

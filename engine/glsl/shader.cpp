@@ -48,10 +48,12 @@ Bindings Shader::layout_bindings(const Layout& layout) {
   return {{"storage", static_cast<int>(layout.storage)},
           {"half", static_cast<int>(Storage::half)},
           {"single", static_cast<int>(Storage::single)},
+          {"bits", static_cast<int>(Storage::single_bits)},
           {"pairs", static_cast<int>(Storage::half_pairs)},
           {"slices", layout.block.slices},
           {"pixels", layout.block.pixels},
           {"depth", layout.depth()},
+          {"breadth", layout.breadth()},
           {"targets", layout.targets()},
           {"wraps", layout.wraps},
           {"paged", paged},
@@ -86,12 +88,12 @@ std::string Shader::table(Table table) {
   return name;
 }
 
-std::string Shader::uniform_table(Table table, Index rows_per_draw) {
+std::string Shader::uniform_table(Table table) {
   std::string name = new_name("table");
   declare(shaders::uniform_table, {{"name", name},
                                    {"pairs", table.storage == Storage::half_pairs},
                                    {"columns", table.texels_per_row()},
-                                   {"rows", rows_per_draw}});
+                                   {"texels", uniform_block_bytes / 16}});
   uniform_rows = std::move(table);
   return name;
 }

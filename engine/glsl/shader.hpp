@@ -11,6 +11,9 @@
 
 namespace texelnet::glsl {
 
+// Every uniform block has this size, which every device allows. More would leave a GPU's fast constant memory.
+inline constexpr Index uniform_block_bytes = 16384;
+
 // A texture of a plan.
 struct TextureSpec {
   Storage storage = Storage::half;
@@ -48,8 +51,8 @@ class Shader {
   // The name of a function (int row, int texel) that gives a texel of the table: a vec4, or a mat2x4 for pairs.
   std::string table(Table table);
 
-  // Like table(), from a uniform block that holds `rows_per_draw` rows of it.
-  std::string uniform_table(Table table, Index rows_per_draw);
+  // Like table(), from a uniform block that holds the rows of one draw.
+  std::string uniform_table(Table table);
 
   // Adds a template to the fragment shader, or GLSL that is to stay as it is.
   void add(std::string_view source, const Bindings& bindings) { body_ += expand(source, bindings); }

@@ -15,7 +15,7 @@ bool Term::moves_slices() const {
 }
 
 bool Term::comes_in_pairs() const {
-  if (stored) return layout.storage == Storage::half_pairs;
+  if (stored) return layout.depth() == 2;
   return kind == Kind::pointwise &&
          std::any_of(operands.begin(), operands.end(), [](const Term* operand) { return operand->comes_in_pairs(); });
 }

@@ -28,6 +28,7 @@ struct TexelRun {
   Index count;
   Index element;
   Index channels;
+  bool is_second_pixel;  // Of a texel that holds two.
 };
 
 template <class Visit>
@@ -46,7 +47,8 @@ void for_each_run(const Layout& layout, const Visit& visit) {
         const Index texel = layout.texel(image, unit, y, x);
         Index count = ceil_div(grid.width - x, pixels);
         if (layout.wraps) count = std::min(count, columns - texel % columns);
-        visit(TexelRun{texel, count, start + x, std::min(unit_channels, grid.channels - unit * unit_channels)});
+        visit(TexelRun{texel, count, start + x, std::min(unit_channels, grid.channels - unit * unit_channels),
+                       first % layout.breadth() == 1});
         x += count * pixels;
       }
     }
@@ -97,11 +99,12 @@ std::vector<float> unpack(const Layout& layout, const std::uint32_t* texels) {
   for_each_run(layout, [&](const TexelRun& run) {
     for (Index c = 0; c < run.channels; ++c) {
       const std::uint32_t* words = texels + run.texel * 4 + c % 4;
+      const int shift = c >= 4 || run.is_second_pixel ? 16 : 0;
       float* target = &values[run.element + c * plane];
       for (Index i = 0; i < run.count; ++i) {
         const std::uint32_t word = words[i * 4];
         target[i * layout.block.pixels] =
-            pairs ? from_half(static_cast<std::uint16_t>(c < 4 ? word : word >> 16)) : same_bits<float>(word);
+            pairs ? from_half(static_cast<std::uint16_t>(word >> shift)) : same_bits<float>(word);
       }
     }
   });

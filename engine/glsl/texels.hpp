@@ -29,7 +29,7 @@ struct Table {
   void pack(std::uint32_t* texels, const std::function<Index(Index)>& start) const;
 };
 
-// Lays out a row-major tensor. `texels` has room for the extent.
+// Lays out a row-major tensor. `texels` has room for the extent, and no texel holds two pixels.
 void pack(const Layout& layout, std::span<const float> values, std::uint32_t* texels);
 
 Texels pack(const Layout& layout, const Table& table);

@@ -60,11 +60,11 @@ void write_dense(const Convolution& convolution, glsl::Shader& shader, const Var
   const glsl::Table weights = dense_weights(convolution, variant, prescale);
   glsl::Bindings bindings = convolution_bindings(convolution, variant, shader, prescale);
   const bool has_spare = convolution.inputs % span.used_channels != 0 || convolution.groups > 1;
-  bindings.insert({{"weights", uniform ? shader.uniform_table(weights, variant.chunk) : shader.table(weights)},
+  bindings.insert({{"weights", uniform ? shader.uniform_table(weights) : shader.table(weights)},
                    {"uniform", uniform},
                    {"used_channels", span.used_channels},
                    {"vectors", span.used_channels * variant.block.slices},
-{"has_spare", has_spare},
+                   {"has_spare", has_spare},
                    {"inputs", shader.size(convolution.inputs)},
                    {"grouped", convolution.groups > 1},
                    {"outputs_per_group", shader.size(span.outputs_per_group)},
@@ -76,7 +76,9 @@ void write_depthwise(const Convolution& convolution, glsl::Shader& shader, const
   shader.share_across_sizes();
   const float prescale = convolution.prescale(variant.weight_storage);
   glsl::Bindings bindings = convolution_bindings(convolution, variant, shader, prescale);
-  bindings.insert({{"weights", shader.table(depthwise_weights(convolution, variant, prescale))}, {"vectors", variant.block.slices}, {"has_spare", false}});
+  bindings.insert({{"weights", shader.table(depthwise_weights(convolution, variant, prescale))},
+                   {"vectors", variant.block.slices},
+                   {"has_spare", false}});
   shader.add(shaders::conv_depthwise, bindings);
 }
 

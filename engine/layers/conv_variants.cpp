@@ -24,14 +24,12 @@ struct Prices {
   Index longest_step;      // More multiply-adds in a step spill registers, or take too long to compile.
 };
 
-// Fitted to timings of Mesa's llvmpipe.
-constexpr Prices software_prices{20, 8, 22, 12, 30, 30, 100, 60000, 4, 16, 400};
+// Fitted to timings of these two rasterisers.
+constexpr Prices llvmpipe_prices{9, 3, 8, 4, 20, 30, 70, 60000, 4, 16, 440};
+constexpr Prices swiftshader_prices{9, 3, 14, 4, 20, 30, 70, 60000, 2, 16, 440};
 
 // From the published rates of phone GPUs. None has been timed.
 constexpr Prices hardware_prices{6, 4, 0.5, 2, 8, 16, 10, 600000, 8, 8192, 96};
-
-// Uniforms past this leave a GPU's fast constant memory.
-constexpr Index fast_uniform_bytes = 16384;
 
 // Each blended draw rounds the sum to its storage.
 constexpr Index most_exact_chunks = 8;
@@ -43,7 +41,8 @@ struct StepWork {
 };
 
 const Prices& prices_for(const Situation& situation) {
-  return situation.device.is_software() ? software_prices : hardware_prices;
+  if (!situation.device.is_software()) return hardware_prices;
+  return situation.device.renderer.find("SwiftShader") == std::string::npos ? llvmpipe_prices : swiftshader_prices;
 }
 
 int targets_of(const Variant& variant, const Situation& situation) {
@@ -87,7 +86,8 @@ std::vector<Variant> list_variants(const Convolution& convolution, Index images,
                                                             : Storage::single;
   std::vector<Variant> variants;
   for (int slices : {1, 2, 3, 4, 5, 6, 8}) {
-    for (int pixels = 1; pixels <= 8 && slices * pixels * situation.target_bits <= device.target_bits(); ++pixels) {
+    for (int pixels : {1, 2, 3, 4, 5, 6, 7, 8, 14, 16}) {
+      if (slices * pixels * situation.target_bits > device.target_bits()) break;
       for (int taps = 1; taps <= 9; ++taps) {
         if (convolution.window.x.kernel % taps != 0) continue;
         Variant variant{{slices, pixels}, weights, situation.half_weights ? halves : Storage::single};
@@ -135,8 +135,8 @@ std::vector<Variant> dense_variants(const Convolution& convolution, Index images
     const Index weight_vectors = variant.taps * span.used_channels * variant.block.slices;
     variant.chunk = variant.steps = span.units * convolution.window.taps() / variant.taps;
     if (variant.weights == WeightSource::uniform) {
-      const Index bytes = std::min<Index>(situation.device.max_uniform_block_bytes, fast_uniform_bytes);
-      const Index most_steps = bytes / 16 / ceil_div(weight_vectors, slices_per_texel(variant.weight_storage));
+      const Index most_steps =
+          glsl::uniform_block_bytes / 16 / ceil_div(weight_vectors, slices_per_texel(variant.weight_storage));
       if (variant.steps > most_steps && !situation.can_blend) return std::nullopt;
       variant.chunk = ceil_div(variant.steps, ceil_div(variant.steps, most_steps));
     }

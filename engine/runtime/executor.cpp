@@ -92,7 +92,7 @@ void Executor::draw(std::size_t first, std::size_t end) {
       painter.overwrite(*objects.pages[draw.region.page], poisons_);
       painter.blend(draw.blends);
       painter.set(objects.draw_location, draw.arguments);
-      if (objects.uniforms) painter.bind(*objects.uniforms, draw.uniform_offset, pass.uniform_range);
+      if (objects.uniforms) painter.bind(*objects.uniforms, draw.uniform_offset, glsl::uniform_block_bytes);
       painter.draw(draw.region.x, draw.region.y, draw.region.width, draw.region.height);
     }
   }

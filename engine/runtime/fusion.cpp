@@ -137,6 +137,7 @@ std::vector<Fused> fuse(glsl::Terms& terms, const std::vector<Term*>& outputs) {
         pass = merged;
       }
     }
+    pass.is_read = uses[term->id].pass != nullptr;
     passes.push_back(pass);
   }
   std::reverse(passes.begin(), passes.end());

@@ -12,6 +12,7 @@ struct Fused {
   glsl::Term* result;
   std::vector<const glsl::Term*> pending;  // The terms that it evaluates on the way.
   std::vector<const glsl::Term*> reads;    // The stored terms that it fetches.
+  bool is_read = false;                    // Another pass fetches its result.
 
   // Whether the result may be summed over several draws.
   bool is_additive() const;

@@ -9,8 +9,8 @@ GlPartition::GlPartition(const graph::Graph& graph, std::shared_ptr<gl::Device> 
     : device(std::move(on)), plan(graph, device->driver().capabilities, with_tuned_variants(graph, *device, settings)) {
   for (const Pass& pass : plan.passes) {
     if (!is_logged(LogTag::compilation)) break;
-    write_log(LogTag::compilation, plan.label(*pass.fused.source), ": ", pass.result().shape, ", ", pass.choice.variant.name(),
-              ", draws: ", pass.draws.size());
+    write_log(LogTag::compilation, plan.label(*pass.fused.source), ": ", pass.result().shape, ", ",
+              pass.choice.variant.name(), ", draws: ", pass.draws.size());
   }
   const gl::Device::Scope scope(*device);
   executor.emplace(plan, *device);

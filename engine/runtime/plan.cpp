@@ -68,9 +68,9 @@ void add_draws(Pass& pass, Index first_tile, Index tiles, Index uniform_offset, 
 void add_uniform_draws(Pass& pass, const glsl::Table& table, Index alignment) {
   const glsl::Layout& layout = pass.result().layout;
   const glsl::Variant& variant = pass.choice.variant;
-  pass.uniform_range = variant.chunk * table.words_per_row() * 4;
-  const Index stride = round_up(pass.uniform_range, alignment);
-  pass.uniform_bytes = layout.tiles_per_image() * variant.chunks() * stride;
+  const Index stride = round_up(variant.chunk * table.words_per_row() * 4, alignment);
+  // WebGL wants each range as long as the block, so the ranges overlap.
+  pass.uniform_bytes = (layout.tiles_per_image() * variant.chunks() - 1) * stride + glsl::uniform_block_bytes;
   pass.uniform_contents = [=, bytes = pass.uniform_bytes] {
     glsl::Texels words(bytes / 4);
     table.pack(words.data(), [&](Index row) {
@@ -118,8 +118,7 @@ Plan::Plan(const graph::Graph& resolved, const Capabilities& actual, Settings gi
   const std::vector<Fused> all = fuse(lowered.terms, lowered.outputs);
   place_given_terms(*this);
   for (const Fused& fused : all) {
-    const bool is_output = std::count(lowered.outputs.begin(), lowered.outputs.end(), fused.result) != 0;
-    passes.push_back({fused, choose_variant(fused, is_output, device, settings)});
+    passes.push_back({fused, choose_variant(fused, device, settings)});
     naming_layer(*fused.source, [&] { compact_arrangement(fused.result->layout, device); });
   }
   place_results(*this);

@@ -29,7 +29,6 @@ struct Pass {
   std::vector<Draw> draws = {};
   std::function<glsl::Texels()> uniform_contents = {};  // Set if its draws read a uniform buffer.
   Index uniform_bytes = 0;                              // Of that buffer.
-  Index uniform_range = 0;                              // And of the part that one draw reads.
 
   const glsl::Term& result() const { return *fused.result; }
 };

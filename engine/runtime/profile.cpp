@@ -35,7 +35,8 @@ Json profile(const Plan& plan, Executor& executor, gl::Device& device) {
                                    {"ms", times[i]},
                                    {"gflop_per_s", pass.fused.source->kernel.flops / times[i] * 1e-6}}));
   }
-  return Json::object({{"version", 1}, {"timer", has_gpu_timer(device) ? "gpu" : "cpu"}, {"passes", Json::array(passes)}});
+  return Json::object(
+      {{"version", 1}, {"timer", has_gpu_timer(device) ? "gpu" : "cpu"}, {"passes", Json::array(passes)}});
 }
 
 }  // namespace texelnet::runtime

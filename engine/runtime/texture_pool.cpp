@@ -2,24 +2,66 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace texelnet::runtime {
 namespace {
 
+struct Tenant {
+  glsl::Term* term;
+  std::vector<glsl::Layout> arrangements;
+
+  // The fastest arrangement within `extent`, or null.
+  const glsl::Layout* within(const Extent& extent) const {
+    const auto found = std::find_if(arrangements.begin(), arrangements.end(), [&](const glsl::Layout& layout) {
+      const Extent own = layout.extent();
+      return own.width <= extent.width && own.height <= extent.height && own.layers <= extent.layers;
+    });
+    return found == arrangements.end() ? nullptr : &*found;
+  }
+
+  // The least height that it needs in a texture of this width and these layers.
+  int least_height(int width, int layers) const {
+    int height = 1 << 20;
+    for (const glsl::Layout& layout : arrangements) {
+      const Extent own = layout.extent();
+      if (own.width <= width && own.layers <= layers) height = std::min(height, own.height);
+    }
+    return height;
+  }
+};
+
 struct SharedTexture {
   Storage storage;
   Extent extent = {};
+  std::vector<Tenant> tenants = {};
   std::map<int, int> tenancies = {};  // From the first pass to the last.
 
   bool is_free(const Lifetime& lifetime) const {
     const auto after = tenancies.upper_bound(lifetime.last);
     return after == tenancies.begin() || std::prev(after)->second < lifetime.first;
   }
-};
 
-Extent enclosing(const Extent& a, const Extent& b) {
-  return {std::max(a.width, b.width), std::max(a.height, b.height), std::max(a.layers, b.layers)};
-}
+  // The smallest extent that holds a newcomer too. The tenants may be arranged anew for that.
+  Extent extent_with(const Tenant& newcomer, int max_height) const {
+    if (newcomer.within(extent) != nullptr) return extent;
+    std::set<int> widths{extent.width};
+    std::set<int> layer_counts{extent.layers};
+    for (const glsl::Layout& layout : newcomer.arrangements) {
+      widths.insert(layout.extent().width);
+      layer_counts.insert(layout.extent().layers);
+    }
+    Extent best;
+    for (int width : widths) {
+      for (int layers : layer_counts) {
+        Extent tried{width, newcomer.least_height(width, layers), layers};
+        for (const Tenant& tenant : tenants) tried.height = std::max(tried.height, tenant.least_height(width, layers));
+        if (tried.height <= max_height && (best.layers == 0 || texel_count(tried) < texel_count(best))) best = tried;
+      }
+    }
+    return best;
+  }
+};
 
 }  // namespace
 
@@ -30,27 +72,30 @@ void share_textures(std::vector<Lifetime> lifetimes, const Capabilities& device,
                    [](const Lifetime& a, const Lifetime& b) { return tensor_bytes(*a.term) > tensor_bytes(*b.term); });
   std::vector<SharedTexture> pool;
   for (const Lifetime& lifetime : lifetimes) {
-    glsl::Term& term = *lifetime.term;
-    const std::vector<glsl::Layout> arrangements = fast_arrangements(term.layout, device);
-    pool.push_back({term.layout.storage});
-    Index least_growth = -1;
-    std::size_t best = 0;
-    for (std::size_t i = 0; i < pool.size(); ++i) {
-      if (pool[i].storage != term.layout.storage || !pool[i].is_free(lifetime)) continue;
-      for (const glsl::Layout& layout : arrangements) {
-        const Index growth = texel_count(enclosing(pool[i].extent, layout.extent())) - texel_count(pool[i].extent);
-        if (least_growth >= 0 && growth >= least_growth) continue;
-        least_growth = growth;
-        best = i;
-        term.layout = layout;
-      }
+    Tenant tenant{lifetime.term, fast_arrangements(lifetime.term->layout, device)};
+    pool.push_back({lifetime.term->layout.storage});
+    SharedTexture* best = nullptr;
+    Extent best_extent;
+    for (SharedTexture& texture : pool) {
+      if (texture.storage != pool.back().storage || !texture.is_free(lifetime)) continue;
+      const Extent extent = texture.extent_with(tenant, device.max_texture_size);
+      const Index growth = texel_count(extent) - texel_count(texture.extent);
+      if (best != nullptr && growth >= texel_count(best_extent) - texel_count(best->extent)) continue;
+      best = &texture;
+      best_extent = extent;
     }
-    pool[best].extent = enclosing(pool[best].extent, term.layout.extent());
-    pool[best].tenancies[lifetime.first] = lifetime.last;
-    term.texture = static_cast<int>(textures.size() + best);
-    if (pool.back().tenancies.empty()) pool.pop_back();
+    best->extent = best_extent;
+    best->tenants.push_back(std::move(tenant));
+    best->tenancies[lifetime.first] = lifetime.last;
+    if (pool.back().tenants.empty()) pool.pop_back();
   }
-  for (const SharedTexture& texture : pool) textures.push_back({texture.storage, texture.extent});
+  for (const SharedTexture& texture : pool) {
+    for (const Tenant& tenant : texture.tenants) {
+      tenant.term->layout = *tenant.within(texture.extent);
+      tenant.term->texture = static_cast<int>(textures.size());
+    }
+    textures.push_back({texture.storage, texture.extent});
+  }
 }
 
 Index tensor_bytes(const glsl::Term& term) {

@@ -48,7 +48,8 @@ Hints fastest_of(const std::map<std::string, std::vector<std::string>>& rivals, 
   // The default runs again in the last round, in case the device was still warming up in the first.
   for (std::size_t round = 0; round <= rounds; ++round) {
     Hints trial;
-    for (const auto& [signature, names] : rivals) trial[signature] = names[round < std::min(rounds, names.size()) ? round : 0];
+    for (const auto& [signature, names] : rivals)
+      trial[signature] = names[round < std::min(rounds, names.size()) ? round : 0];
     const std::map<std::string, double> times = time_with(trial, graph, device, settings);
     for (const auto& [signature, name] : trial) {
       const double time = times.at(signature) / (name == rivals.at(signature)[0] ? least_tuning_gain : 1);
@@ -56,7 +57,7 @@ Hints fastest_of(const std::map<std::string, std::vector<std::string>>& rivals, 
       to_beat[signature] = time;
       best[signature] = name;
     }
-    if (settings.progress) settings.progress(static_cast<double>(round + 1) / static_cast<double>(rounds + 2));
+    if (settings.progress) settings.progress(static_cast<double>(round + 1) / static_cast<double>(rounds + 1));
   }
   return best;
 }

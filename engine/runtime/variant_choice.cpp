@@ -24,26 +24,34 @@ Storage plain_storage(const glsl::Term& term, const Capabilities& device, const 
   return device.renders_float ? Storage::single : Storage::single_bits;
 }
 
-Choice choose_variant(const Fused& pass, bool is_output, const Capabilities& device, const Settings& settings) {
+Choice choose_variant(const Fused& pass, const Capabilities& device, const Settings& settings) {
   const glsl::Term& source = *pass.source;
   const Storage plain = plain_storage(*pass.result, device, settings);
   const bool blendable = plain == Storage::half || (plain == Storage::single && device.blends_float);
-  const glsl::Situation situation{
-      .device = device,
-      .half_weights = settings.precision == Precision::fp16 && !source.wide,
-      .target_bits = 8 * texel_bytes(plain),
-      .can_blend = blendable && pass.is_additive(),
-      // Pairs hold no infinity, NaN or subnormal number, which a user could notice in an output.
-      .can_pair = plain == Storage::half && device.is_software() && !is_output,
-      .reads_pairs = !source.operands.empty() && source.operands[0]->comes_in_pairs()};
+  const glsl::Situation situation{.device = device,
+                                  .half_weights = settings.precision == Precision::fp16 && !source.wide,
+                                  .target_bits = 8 * texel_bytes(plain),
+                                  .can_blend = blendable && pass.is_additive(),
+                                  .can_pair = plain == Storage::half && device.is_software(),
+                                  .reads_pairs = !source.operands.empty() && source.operands[0]->comes_in_pairs()};
 
-  std::vector<Variant> variants = source.kernel.variants ? source.kernel.variants(situation) : std::vector{Variant{}};
+  // Shaders read no infinity or NaN from pairs, so other passes use them only for a result that no pass reads.
+  // It can then share a texture with the convolutions'.
+  const bool is_wide_and_final = !pass.is_read && pass.result->grid().width >= 16;
+  const Variant plain_variant{.block = {1, situation.can_pair && is_wide_and_final ? 2 : 1}};
+  std::vector<Variant> variants =
+      source.kernel.variants ? source.kernel.variants(situation) : std::vector{plain_variant};
   narrow(variants, settings.hint("conv.block"), &Variant::block_name);
   narrow(variants, settings.hint("conv.weights"), &Variant::weights_name);
   narrow(variants, settings.hint("conv.taps"), [](const Variant& variant) { return text(variant.taps); });
-  std::stable_sort(variants.begin(), variants.end(), [](const Variant& a, const Variant& b) { return a.cost < b.cost; });
+  std::stable_sort(variants.begin(), variants.end(),
+                   [](const Variant& a, const Variant& b) { return a.cost < b.cost; });
   const bool pairs = variants[0].stores_pairs(situation);
-  std::erase_if(variants, [&](const Variant& variant) { return variant.stores_pairs(situation) != pairs; });
+  const auto packing = [&](const Variant& variant) {
+    return variant.stores_pairs(situation) ? 2 - variant.block.slices % 2 : 0;
+  };
+  std::erase_if(variants,
+                [&, wanted = packing(variants[0])](const Variant& variant) { return packing(variant) != wanted; });
 
   Choice choice;
   std::string work = text(source.shape, pass.reads.size(), name_of(plain), pairs);

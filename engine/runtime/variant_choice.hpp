@@ -23,6 +23,6 @@ Storage plain_storage(const glsl::Term& term, const Capabilities& device, const 
 
 // Picks the pass's variant, and with it the grid, storage and block of its result.
 // The terms that it reads must have theirs.
-Choice choose_variant(const Fused& pass, bool is_output, const Capabilities& device, const Settings& settings);
+Choice choose_variant(const Fused& pass, const Capabilities& device, const Settings& settings);
 
 }  // namespace texelnet::runtime
