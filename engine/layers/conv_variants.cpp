@@ -24,9 +24,9 @@ struct Prices {
   Index longest_step;      // More multiply-adds in a step spill registers, or take too long to compile.
 };
 
-// Fitted to timings of these two rasterisers.
-constexpr Prices llvmpipe_prices{9, 3, 8, 4, 20, 30, 70, 60000, 4, 16, 440};
-constexpr Prices swiftshader_prices{9, 3, 14, 4, 20, 30, 70, 60000, 2, 16, 440};
+// Fitted to timings of these two rasterisers. A draw is priced high, since uniform weights add programs too.
+constexpr Prices llvmpipe_prices{9, 3, 8, 4, 20, 30, 70, 400000, 4, 16, 440};
+constexpr Prices swiftshader_prices{9, 3, 14, 4, 20, 30, 70, 400000, 2, 16, 440};
 
 // From the published rates of phone GPUs. None has been timed.
 constexpr Prices hardware_prices{6, 4, 0.5, 2, 8, 16, 10, 600000, 8, 8192, 96};
@@ -73,7 +73,10 @@ double cost_of(const Variant& variant, StepWork work, const Convolution& convolu
                           round_up(convolution.window.y.output, side);
   const double cost =
       real(std::max(fragments, prices.fewest_fragments)) * fragment + chunks * real(uniform ? tiles : 1) * prices.draw;
-  return variant.chunks() > most_exact_chunks ? cost * chunks : cost;
+  // The next layer would fetch twice as often as from pairs of slices.
+  const bool splits_pairs =
+      situation.can_pair && variant.block.slices % 2 == 1 && ceil_div(convolution.outputs, 4) % 2 == 0;
+  return cost * (variant.chunks() > most_exact_chunks ? chunks : 1) * (splits_pairs ? 1.2 : 1);
 }
 
 // Tries every block and number of taps. `describe` completes a variant and gives its work, or declines it.

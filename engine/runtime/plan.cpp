@@ -10,6 +10,12 @@ namespace {
 
 using glsl::Term;
 
+Capabilities assumed_device(Capabilities device, const Settings& settings) {
+  if (const std::string renderer = settings.hint("device.renderer"); !renderer.empty()) device.renderer = renderer;
+  if (settings.hint("device.blends_fp32") == "0") device.blends_float = false;
+  return settings.limits == Limits::es30_min ? device.es30_minimum() : device;
+}
+
 // Inputs and constants have textures of their own. Constants keep 32 bits, which any device can read.
 void place_given_terms(Plan& plan) {
   for (Term& term : plan.lowered.terms.all) {
@@ -105,9 +111,7 @@ void write_pass(Plan& plan, Pass& pass) {
 }  // namespace
 
 Plan::Plan(const graph::Graph& resolved, const Capabilities& actual, Settings given)
-    : settings(std::move(given)),
-      device(settings.limits == Limits::es30_min ? actual.es30_minimum() : actual),
-      lowered(resolved) {
+    : settings(std::move(given)), device(assumed_device(actual, settings)), lowered(resolved) {
   const auto naming_layer = [&](const Term& term, const auto& step) {
     try {
       step();

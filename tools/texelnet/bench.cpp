@@ -9,10 +9,12 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 #include <random>
+#include <sstream>
 
 #include "commands.hpp"
 #include "inputs.hpp"
 #include "progress.hpp"
+#include "table.hpp"
 #include "tensors.hpp"
 #include "texelnet/onnx.hpp"
 
@@ -96,6 +98,22 @@ void print_timings(const nlohmann::ordered_json& result) {
             << number("peak_rss_bytes") / 1e6 << " MB in this process at its peak\n";
 }
 
+void print_profile(const nlohmann::ordered_json& profile) {
+  const auto fixed = [](double number, int digits) {
+    std::ostringstream text;
+    text << std::fixed << std::setprecision(digits) << std::setw(8) << number;
+    return text.str();
+  };
+  Table rows{{"Layer", "Operator", "Shape", "Variant", "      ms", " GFLOP/s"}};
+  for (const auto& pass : profile["passes"]) {
+    const double rate = pass["gflop_per_s"].is_number() ? pass["gflop_per_s"].get<double>() : 0;
+    rows.push_back({pass["name"], pass["op"], to_string(pass["shape"].get<Shape>()), pass["variant"],
+                    fixed(pass["ms"], 3), rate > 0 ? fixed(rate, 1) : ""});
+  }
+  std::cout << "\nEach pass alone, by the " << (profile["timer"] == "gpu" ? "GPU" : "CPU") << "'s clock:\n";
+  print_table(rows);
+}
+
 }  // namespace
 
 int bench(const BenchFlags& flags) {
@@ -115,7 +133,7 @@ int bench(const BenchFlags& flags) {
       context && plan.at("renderer") != ""
           ? nlohmann::ordered_json::parse(context->report())
           : nlohmann::ordered_json{{"renderer", "none"}, {"vendor", ""}, {"gl_version", ""}, {"software", false}};
-  const nlohmann::ordered_json result{
+  nlohmann::ordered_json result{
       {"version", 1},
       {"fps", 1000 * flags.runs / std::accumulate(times.begin(), times.end(), 0.0)},
       {"median_ms", quantile(times, 0.5)},
@@ -133,10 +151,12 @@ int bench(const BenchFlags& flags) {
       {"gl_version", device.at("gl_version")},
       {"software", device.at("software")},
   };
+  if (flags.profile) result["profile"] = nlohmann::ordered_json::parse(engine.profile(inputs));
   if (flags.json) {
     std::cout << result.dump(2) << '\n';
   } else {
     print_timings(result);
+    if (flags.profile) print_profile(result["profile"]);
   }
   return 0;
 }

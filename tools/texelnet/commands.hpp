@@ -26,6 +26,7 @@ struct RunFlags : ModelFlags {
 struct BenchFlags : ModelFlags {
   int runs = 20;
   int warmup = 3;
+  bool profile = false;
   bool json = false;
 };
 

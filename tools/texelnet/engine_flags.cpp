@@ -1,6 +1,7 @@
 #include "engine_flags.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <stdexcept>
 
 #include "progress.hpp"
@@ -16,6 +17,15 @@ Shape closed_shape(const TensorInfo& input) {
   std::replace(shape.begin(), shape.end(), any_size, std::int64_t{224});
   throw std::runtime_error("the input \"" + input.name + "\" has open sizes (" + to_string(input.shape) +
                            "): give them, as in --shape " + input.name + "=" + to_string(shape));
+}
+
+std::string default_cache_folder() {
+  // NOLINTBEGIN(concurrency-mt-unsafe)
+  const char* caches = std::getenv("XDG_CACHE_HOME");
+  const char* home = std::getenv("HOME");
+  // NOLINTEND(concurrency-mt-unsafe)
+  if (caches != nullptr && *caches != 0) return std::string(caches) + "/texelnet/engines";
+  return home != nullptr ? std::string(home) + "/.cache/texelnet/engines" : "";
 }
 
 }  // namespace
@@ -37,6 +47,7 @@ Options options_for(const EngineFlags& flags) {
   Options options;
   options.precision(flags.precision).limits(flags.limits);
   options.backends(flags.backends).threads(flags.threads);
+  options.tune(flags.tune).cache(flags.tune && flags.cache.empty() ? default_cache_folder() : flags.cache);
   for (const auto& [key, value] : flags.hints) options.hint(key, value);
   return options;
 }

@@ -21,6 +21,8 @@ struct EngineFlags {
   std::map<std::string, std::string> hints = {};
   std::string backends = "gl";
   int threads = 0;
+  bool tune = false;
+  std::string cache = {};
 };
 
 // None if the backends do without gl, or if there is no driver and others can stand in.

@@ -94,6 +94,9 @@ void add_engine_flags(CLI::App& command, EngineFlags& flags) {
              "es30-min acts as on the weakest OpenGL ES 3.0 device");
   add_choice(command, "--api", flags.api, {{"gles", Api::gles}, {"desktop", Api::desktop}},
              "Which OpenGL to use (default: ES where there is one)");
+  command.add_flag("--tune", flags.tune, "Time each layer's variants once, and use the fastest");
+  command.add_option("--cache", flags.cache, "Keep programs and tuning here (with --tune: ~/.cache/texelnet/engines)")
+      ->type_name("DIR");
   add_pairs(command, "--hint", "KEY=VALUE", "Pick a variant, as Options::hint() does",
             [&](const std::string& key, const std::string& value) { return !(flags.hints[key] = value).empty(); });
 }
@@ -160,6 +163,7 @@ void add_bench(CLI::App& app, BenchFlags& flags, Action& action) {
   command.add_option("--warmup", flags.warmup, "Untimed frames after the first (default: 3)")
       ->check(CLI::Range(0, most).description(""));
   command.add_flag("--json", flags.json, "Print JSON");
+  command.add_flag("--profile", flags.profile, "Add each layer's time, rate and variant");
   add_model_flags(command, flags, "Inputs, as for run (default: random numbers)");
   command.callback([&] { action = [&] { return bench(flags); }; });
 }

@@ -1,0 +1,77 @@
+#include "support/support.hpp"
+
+namespace texelnet::test {
+namespace {
+
+Conv random_conv(Shape shape) {
+  const float bound = 1 / std::sqrt(static_cast<float>(std::max<std::int64_t>(shape[1], 1)));
+  return Conv(random_tensor(shape, -bound, bound, 2), random_tensor({shape[0]}, -1, 1, 3));
+}
+
+struct ConvVariant {
+  const char* block;
+  const char* weights;
+  const char* renderer;
+};
+
+class ConvVariants : public testing::TestWithParam<ConvVariant> {};
+
+// The second convolution reads what the first stores, through a pending activation, and adds a residual.
+TEST_P(ConvVariants, MatchReference) {
+  const ConvVariant variant = GetParam();
+  Network network;
+  const Value x = network.input("x", {2, 5, 7, 11}).then(random_conv({13, 5, 1, 1})).then(Relu());
+  network.output("y", x + x.then(random_conv({13, 13, 2, 3}).pad({1, 0, 0, 2})));
+  Options options;
+  options.hint("conv.block", variant.block)
+      .hint("conv.weights", variant.weights)
+      .hint("device.renderer", variant.renderer);
+  const std::string report = Engine(network, context(), options).report();
+  EXPECT_NE(report.find(std::string(variant.block) + " " + variant.weights), std::string::npos) << report;
+  expect_matches_reference(network, options);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , ConvVariants,
+    testing::Values(ConvVariant{"1x1", "texture", "llvmpipe"}, ConvVariant{"2x3", "texture", "llvmpipe"},
+                    ConvVariant{"3x2", "uniform", "llvmpipe"}, ConvVariant{"4x1", "uniform", "llvmpipe"},
+                    ConvVariant{"2x2", "texture", "Adreno"}, ConvVariant{"1x2", "uniform", "Mali"}),
+    [](const auto& test) {
+      return std::string(test.param.block) + "_" + test.param.weights + "_" + test.param.renderer;
+    });
+
+TEST(Conv, TakesAnyWindow) {
+  expect_matches_reference(random_conv({6, 3, 5, 2}).stride({2, 3}).dilation({1, 2}).pad({0, 3, 4, 1}), {1, 3, 9, 8});
+  expect_matches_reference(random_conv({3, 9, 11}).pad(5), {2, 9, 6});
+}
+
+TEST(Conv, TakesGroups) { expect_matches_reference(random_conv({15, 7, 1, 1}).groups(3), {1, 21, 3, 2}); }
+
+TEST(Conv, HasADepthwiseKernel) {
+  expect_matches_reference(random_conv({13, 1, 3, 3}).groups(13).stride(2).pad(1), {2, 13, 7, 5});
+  expect_matches_reference(random_conv({6, 1, 1, 2}).groups(3).dilation(2), {1, 3, 2, 5});
+}
+
+TEST(Conv, ReadsAnUpsamplingInPhases) {
+  Network network;
+  const Value x = network.input("x", {1, 5, 3, 4});
+  network.output("even", x.then(Upsample(2)).then(random_conv({6, 5, 3, 3}).pad(1)));
+  network.output("odd", x.then(Upsample(3)).then(random_conv({3, 5, 2, 5}).pad({0, 2, 1, 0})));
+  expect_matches_reference(network);
+}
+
+TEST(Conv, KeepsWeightsOutsideFp16Range) {
+  expect_matches_reference_on(Conv(Tensor({1, 2, 1, 1}, {3e-8F, 1e-8F})), {filled({1, 2, 1, 1}, 32768)});
+  expect_matches_reference_on(Conv(Tensor({1, 2, 1, 1}, {3e6F, 1e6F})), {filled({1, 2, 1, 1}, 0x1p-10F)});
+}
+
+TEST(Conv, SumsMoreStepsThanALoopMayTake) {
+  const Conv conv(filled({1, 140000, 1, 1}, 0x1p-10F));
+  const Tensor sum =
+      Engine(network_of(conv, {filled({1, 140000, 1, 1}, 1)}), context(), Options().precision(Precision::fp32))
+          .run({filled({1, 140000, 1, 1}, 1)})[0];
+  EXPECT_EQ(sum.floats()[0], 140000 * 0x1p-10F);
+}
+
+}  // namespace
+}  // namespace texelnet::test

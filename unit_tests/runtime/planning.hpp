@@ -1,0 +1,45 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+
+#include "graph/resolve.hpp"
+#include "runtime/plan.hpp"
+#include "support/support.hpp"
+
+namespace texelnet::test {
+
+// The plan for a typical device with this renderer. It needs no GL.
+inline std::unique_ptr<runtime::Plan> plan_for(const Network& network, const std::string& renderer = "Adreno (TM) 640",
+                                               const Settings& settings = {}) {
+  const Capabilities device{.renderer = renderer,
+                            .max_texture_size = 16384,
+                            .max_array_layers = 2048,
+                            .max_draw_buffers = 8,
+                            .renders_half = true,
+                            .renders_float = true};
+  return std::make_unique<runtime::Plan>(graph::resolve(graph::Access::graph(network), {}), device, settings);
+}
+
+inline std::int64_t count_draws(const runtime::Plan& plan, bool only_blended = false) {
+  std::int64_t count = 0;
+  for (const runtime::Pass& pass : plan.passes) {
+    for (const runtime::Draw& draw : pass.draws) count += draw.blends || !only_blended ? 1 : 0;
+  }
+  return count;
+}
+
+inline Conv same_conv(std::int64_t outputs, std::int64_t inputs, std::int64_t size = 3) {
+  const float bound = 2 / std::sqrt(static_cast<float>(inputs * size * size));
+  return Conv(random_tensor({outputs, inputs, size, size}, -bound, bound), random_tensor({outputs})).pad(size / 2);
+}
+
+// A network from one input to one output.
+template <class Body>
+Network chain(const Shape& shape, const Body& body) {
+  Network network;
+  network.output("y", body(network.input("x", shape)));
+  return network;
+}
+
+}  // namespace texelnet::test
