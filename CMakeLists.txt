@@ -51,6 +51,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<CXX_COMPILER_ID:GNU>:-
 # The GPU does the work, and most of our code runs once. So it is made small, and the few hot files ask for more.
 add_compile_options($<$<CONFIG:Release>:-Os>)
 
+if(ANDROID)
+  include(buildutils/cmake/Android.cmake)
+endif()
+
 add_subdirectory(engine)
 texelnet_add_folders(bindings)
 if(BUILD_PLUGINS)

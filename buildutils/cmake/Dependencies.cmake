@@ -61,7 +61,7 @@ texelnet_header_library(glm::glm HEADER glm/glm.hpp ENTRIES glm GIT https://gith
 if(USE_MULTITHREADING)
   find_package(Threads REQUIRED)
 endif()
-if(USE_EGL)
+if(USE_EGL AND NOT ANDROID)
   find_package(OpenGL QUIET COMPONENTS EGL)
 endif()
 if(USE_GLFW AND NOT TARGET glfw)

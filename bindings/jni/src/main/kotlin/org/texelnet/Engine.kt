@@ -1,0 +1,101 @@
+package org.texelnet
+
+import java.util.function.DoubleConsumer
+
+/**
+ * A network made ready for one context and one set of input sizes.
+ *
+ * Building compiles, allocates and uploads; a frame only replays draws. The network and the context may be closed
+ * afterwards. The context says which threads may call the engine, and their calls take turns. With no context, a
+ * headless one is made if it is needed.
+ */
+public class Engine @JvmOverloads constructor(
+    network: Network,
+    context: GlContext? = null,
+    options: Options = Options(),
+) : AutoCloseable {
+    /** Sets the options in a block: `Engine(network, context) { precision = Precision.FP32 }`. */
+    public constructor(network: Network, context: GlContext? = null, configure: Options.() -> Unit) :
+        this(network, context, Options().apply(configure))
+
+    private val owned = Owned()
+    private val handle: Handle
+
+    /** The inputs, with every size known. */
+    public val inputs: List<TensorInfo>
+
+    /** The outputs, with every size known. */
+    public val outputs: List<TensorInfo>
+
+    // Each submit writes its sources and targets into these, so that it makes no native object.
+    private val nativeSources: LongArray
+    private val nativeTargets: LongArray
+
+    init {
+        try {
+            val engine = owned.add(build(network, context, options), Native::engineDestroy)
+            inputs = List(Native.engineInputCount(engine)) { Native.engineInput(engine, it) as TensorInfo }
+            outputs = List(Native.engineOutputCount(engine)) { Native.engineOutput(engine, it) as TensorInfo }
+            nativeSources = LongArray(inputs.size) { owned.add(Native.sourceCreate(), Native::sourceDestroy) }
+            nativeTargets = LongArray(outputs.size) { owned.add(Native.targetCreate(), Native::targetDestroy) }
+            handle = Handle("Engine", engine) { owned.close() }
+        } catch (error: Throwable) {
+            owned.close()
+            throw error
+        }
+    }
+
+    /** Whether the engine is built: see [Options.waitForBuild]. It does not wait, and throws if the build failed. */
+    public fun isReady(): Boolean = call(Native::engineReady)
+
+    /** Runs one frame and waits for it. Inputs of another element type are converted. */
+    public fun run(vararg inputs: Tensor): List<Tensor> = call { engine ->
+        val results = Owned().use { Native.engineRun(engine, LongArray(inputs.size) { i -> inputs[i].toNative(it) }) }
+        takeTensors(results).requireNoNulls()
+    }
+
+    /**
+     * Starts a frame, and does not wait. Returns false, and does nothing, if the engine is not ready or too many frames
+     * wait to be polled. A frame with no tensor among its targets is never polled: later GL calls see its results.
+     */
+    public fun submit(sources: List<Source>, targets: List<Target>): Boolean = call { engine ->
+        val held = sources.toList()
+        requireArgument(held.size == inputs.size) { "got ${held.size} sources for the inputs $inputs" }
+        requireArgument(targets.size == outputs.size) { "got ${targets.size} targets for the outputs $outputs" }
+        held.forEachIndexed { i, source -> source.writeTo(nativeSources[i]) }
+        targets.forEachIndexed { i, target -> target.writeTo(nativeTargets[i]) }
+        Native.engineSubmit(engine, nativeSources, nativeTargets, held)
+    }
+
+    /** The same for a network with one input. With no targets, every output is a tensor. */
+    public fun submit(source: Source, vararg targets: Target): Boolean =
+        submit(listOf(source), if (targets.isEmpty()) outputs.map { Target.tensor() } else targets.asList())
+
+    /** The outputs of the oldest frame, or null if it has not finished. Those that went elsewhere are null. */
+    public fun poll(): List<Tensor?>? = call { takeTensors(Native.enginePoll(it)).ifEmpty { null } }
+
+    /** Like [poll], but waits for the oldest frame. Throws if there is none. */
+    public fun await(): List<Tensor?> = call { takeTensors(Native.engineWait(it)) }
+
+    /** The plan and its counts, as JSON. */
+    public fun report(): String = call(Native::engineReport)
+
+    /** Frees the engine. Do it where its context is current, or after [GlContext.abandon]. */
+    override fun close(): Unit = handle.close()
+
+    private fun <T> call(action: (engine: Long) -> T): T = synchronized(owned) { handle.borrow(action) }
+
+    private fun build(network: Network, context: GlContext?, options: Options): Long = Owned().use { temporary ->
+        val nativeOptions = temporary.add(Native.optionsCreate(), Native::optionsDestroy)
+        options.writeTo(nativeOptions)
+        options.progress?.let { progress ->
+            // It lives as long as the engine, since a build that does not wait goes on in later calls.
+            val callback = owned.add(Native.callbackCreate(DoubleConsumer(progress)), Native::callbackDestroy)
+            Native.optionsProgress(nativeOptions, callback)
+        }
+        network.handle.borrow { nativeNetwork ->
+            val create = { nativeContext: Long -> Native.engineCreate(nativeNetwork, nativeContext, nativeOptions) }
+            context?.handle?.borrow(create) ?: create(0)
+        }
+    }
+}

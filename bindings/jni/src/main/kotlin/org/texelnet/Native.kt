@@ -1,0 +1,132 @@
+package org.texelnet
+
+import java.nio.ByteBuffer
+import java.util.function.DoubleConsumer
+
+/** The C API, as methods.cpp binds it. Handles are Longs, flags are Ints, and a call that fails throws. */
+internal object Native {
+    init {
+        System.loadLibrary("texelnet_jni")
+    }
+
+    external fun version(): String
+    external fun loadPlugin(path: String)
+    external fun loadPluginConfig(path: String)
+    external fun backends(): String
+    external fun logTags(tags: String)
+    external fun logToKotlin(enabled: Int)
+
+    external fun contextHeadless(): Long
+    external fun contextCurrent(): Long
+    external fun contextAbandon(context: Long)
+    external fun contextReport(context: Long): String
+    external fun contextDestroy(context: Long)
+
+    external fun networkLoad(path: String): Long
+    external fun networkLoadBytes(bytes: ByteBuffer): Long
+    external fun networkInputCount(network: Long): Int
+    external fun networkInput(network: Long, index: Int): Any
+    external fun networkDestroy(network: Long)
+
+    external fun optionsCreate(): Long
+    external fun optionsPrecision(options: Long, precision: Int)
+    external fun optionsLimits(options: Long, limits: Int)
+    external fun optionsShape(options: Long, input: String, shape: LongArray)
+    external fun optionsHint(options: Long, key: String, value: String)
+    external fun optionsTune(options: Long, tune: Int)
+    external fun optionsCache(options: Long, folder: String)
+    external fun optionsRestoreState(options: Long, restore: Int)
+    external fun optionsFramesInFlight(options: Long, frames: Int)
+    external fun optionsWaitForBuild(options: Long, wait: Int)
+    external fun optionsBackends(options: Long, backends: String)
+    external fun optionsThreads(options: Long, threads: Int)
+    external fun optionsProgress(options: Long, callback: Long)
+    external fun optionsDestroy(options: Long)
+
+    external fun callbackCreate(callback: Any): Long
+    external fun callbackDestroy(callback: Long)
+
+    external fun tensorCreate(type: Int, shape: LongArray, data: ByteBuffer): Long
+    external fun tensorType(tensor: Long): Int
+    external fun tensorShape(tensor: Long): LongArray
+    external fun tensorRead(tensor: Long, data: ByteBuffer)
+    external fun tensorDestroy(tensor: Long)
+
+    external fun sourceCreate(): Long
+    external fun sourceTensor(source: Long, tensor: Long)
+    external fun sourceTexture(source: Long, name: Int, width: Int, height: Int)
+    external fun sourceExternalTexture(source: Long, name: Int, width: Int, height: Int, matrix: FloatArray)
+    external fun sourceRgb(source: Long, pixels: ByteBuffer, width: Int, height: Int, rowStride: Int)
+    external fun sourceRgba(source: Long, pixels: ByteBuffer, width: Int, height: Int, rowStride: Int)
+    external fun sourceYuv420(
+        source: Long,
+        y: ByteBuffer,
+        u: ByteBuffer,
+        v: ByteBuffer,
+        width: Int,
+        height: Int,
+        yRowStride: Int,
+        chromaRowStride: Int,
+        chromaPixelStride: Int,
+    )
+    external fun sourceYuvColors(source: Long, colors: Int)
+    external fun sourceFlip(source: Long, flip: Int)
+    external fun sourceRegion(source: Long, x: Float, y: Float, width: Float, height: Float)
+    external fun sourceRotate(source: Long, degrees: Int)
+    external fun sourceMirror(source: Long, mirror: Int)
+    external fun sourceFit(source: Long, fit: Int)
+    external fun sourceBackground(source: Long, red: Float, green: Float, blue: Float)
+    external fun sourceBgr(source: Long, bgr: Int)
+    external fun sourceNormalize(source: Long, mean: FloatArray, deviation: FloatArray)
+    external fun sourceTransform(source: Long, inputWidth: Int, inputHeight: Int): FloatArray
+    external fun sourceDestroy(source: Long)
+
+    external fun targetCreate(): Long
+    external fun targetTensor(target: Long)
+    external fun targetDiscard(target: Long)
+    external fun targetTexture(target: Long, name: Int, width: Int, height: Int)
+    external fun targetFramebuffer(target: Long, name: Int, x: Int, y: Int, width: Int, height: Int)
+    external fun targetFlip(target: Long, flip: Int)
+    external fun targetScale(target: Long, scale: Float, bias: Float)
+    external fun targetChannel(target: Long, channel: Int)
+    external fun targetDestroy(target: Long)
+
+    external fun engineCreate(network: Long, context: Long, options: Long): Long
+    external fun engineInputCount(engine: Long): Int
+    external fun engineOutputCount(engine: Long): Int
+    external fun engineInput(engine: Long, index: Int): Any
+    external fun engineOutput(engine: Long, index: Int): Any
+    external fun engineReport(engine: Long): String
+    external fun engineRun(engine: Long, inputs: LongArray): LongArray
+    external fun engineReady(engine: Long): Boolean
+
+    /** As an argument, [owner] keeps the buffers that the sources point into from being collected during the call. */
+    external fun engineSubmit(engine: Long, sources: LongArray, targets: LongArray, owner: Any): Boolean
+
+    /** Empty if no frame has finished. */
+    external fun enginePoll(engine: Long): LongArray
+    external fun engineWait(engine: Long): LongArray
+    external fun engineDestroy(engine: Long)
+
+    // Native code calls the rest.
+
+    @JvmStatic
+    fun newException(status: Int, message: String): Any =
+        TexelnetException(ErrorCode.entries.find { it.status == status } ?: ErrorCode.INTERNAL, message)
+
+    @JvmStatic
+    fun newTensorInfo(name: String, type: Int, shape: LongArray): Any =
+        TensorInfo(name, DataType.withCode(type), shape.map(Math::toIntExact))
+
+    @JvmStatic
+    fun onProgress(callback: Any, fraction: Double) = (callback as DoubleConsumer).accept(fraction)
+
+    @JvmStatic
+    fun onLog(tag: String, message: String) {
+        Texelnet.logSink?.invoke(tag, message)
+    }
+}
+
+internal fun Boolean.toFlag(): Int = if (this) 1 else 0
+
+internal fun List<Int>.toLongs(): LongArray = LongArray(size) { this[it].toLong() }

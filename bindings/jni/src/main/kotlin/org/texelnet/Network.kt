@@ -1,0 +1,38 @@
+package org.texelnet
+
+import java.io.File
+import java.nio.ByteBuffer
+
+/** A description of a computation. It needs no GL context, and any thread may use it. */
+public class Network private constructor(address: Long) : AutoCloseable {
+    internal val handle = Handle("Network", address, Native::networkDestroy)
+
+    /** The inputs. A size of -1 is open: give it in [Options.shapes]. */
+    public val inputs: List<TensorInfo>
+        get() = handle.borrow { network ->
+            List(Native.networkInputCount(network)) { Native.networkInput(network, it) as TensorInfo }
+        }
+
+    /** Frees the network. Its engines do not need it. */
+    override fun close(): Unit = handle.close()
+
+    public companion object {
+        /** Reads an ONNX model from a file. */
+        @JvmStatic
+        public fun load(file: File): Network = Network(Native.networkLoad(file.path))
+
+        /** Reads an ONNX model from the remaining bytes of a buffer, which is neither changed nor kept. */
+        @JvmStatic
+        public fun load(bytes: ByteBuffer): Network {
+            val direct = if (bytes.isDirect) bytes.slice() else directBuffer(bytes.remaining()).put(bytes.duplicate())
+            return Network(Native.networkLoadBytes(direct))
+        }
+
+        /** Takes over a hand-coded network: the pointer that `texelnet::to_handle()` returned in your own C++. */
+        @JvmStatic
+        public fun adopt(handle: Long): Network {
+            requireArgument(handle != 0L) { "the network's handle is null" }
+            return Network(handle)
+        }
+    }
+}

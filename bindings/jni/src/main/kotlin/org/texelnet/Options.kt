@@ -1,0 +1,74 @@
+package org.texelnet
+
+import java.io.File
+
+// The enums here and in Source.kt are in the order of the C API's.
+
+/** How tensors and weights are stored on the GPU. Arithmetic is always 32-bit. */
+public enum class Precision {
+    /** Half the memory and traffic. */
+    FP16,
+
+    /** For models whose values pass 65504 or need more than three digits. */
+    FP32,
+}
+
+/** Which limits an engine keeps to. */
+public enum class Limits {
+    /** Those of the device. */
+    DEVICE,
+
+    /** Those of the weakest OpenGL ES 3.0 device, to try a network for reach. */
+    ES30_MIN,
+}
+
+/** How an [Engine] is built. The defaults suit most uses. */
+public class Options {
+    public var precision: Precision = Precision.FP16
+
+    public var limits: Limits = Limits.DEVICE
+
+    /** The shape of each input that has open sizes, by name. */
+    public val shapes: MutableMap<String, List<Int>> = mutableMapOf()
+
+    /** Picks variants, as in `hints["conv.block"] = "2x4"`. A hint never changes what a network means. */
+    public val hints: MutableMap<String, String> = mutableMapOf()
+
+    /** Whether building times each layer's variants on the device. That blocks for seconds to minutes. */
+    public var tune: Boolean = false
+
+    /** A folder that keeps compiled programs and tuning results, such as `Context.codeCacheDir`. */
+    public var cache: File? = null
+
+    /** Whether a frame puts an adopted context's GL state back as it found it. */
+    public var restoreState: Boolean = true
+
+    /** How many frames may wait to be polled, from 1 to 64. */
+    public var framesInFlight: Int = 2
+
+    /** Whether the engine's constructor waits for the shader compiler. If not, ask [Engine.isReady] each frame. */
+    public var waitForBuild: Boolean = true
+
+    /** The backends to use, best first, such as `listOf("gl", "xnnpack")`. Empty means the default, "gl" alone. */
+    public var backends: List<String> = emptyList()
+
+    /** How many threads a CPU backend may use. 0 leaves that to it. */
+    public var threads: Int = 0
+
+    /** Gets the fraction of the build that is done, from 0 to 1. An exception that it throws is printed and dropped. */
+    public var progress: ((Double) -> Unit)? = null
+
+    internal fun writeTo(options: Long) {
+        Native.optionsPrecision(options, precision.ordinal)
+        Native.optionsLimits(options, limits.ordinal)
+        for ((input, shape) in shapes) Native.optionsShape(options, input, shape.toLongs())
+        for ((key, value) in hints) Native.optionsHint(options, key, value)
+        Native.optionsTune(options, tune.toFlag())
+        cache?.let { Native.optionsCache(options, it.path) }
+        Native.optionsRestoreState(options, restoreState.toFlag())
+        Native.optionsFramesInFlight(options, framesInFlight)
+        Native.optionsWaitForBuild(options, waitForBuild.toFlag())
+        if (backends.isNotEmpty()) Native.optionsBackends(options, backends.joinToString(":"))
+        if (threads != 0) Native.optionsThreads(options, threads)
+    }
+}
