@@ -42,6 +42,7 @@ std::vector<Tensor> load_inputs(const Network& network, const ModelFlags& flags)
     throw std::runtime_error(message);
   }
   std::vector<Tensor> tensors;
+  tensors.reserve(declared.size());
   for (const TensorInfo& input : declared) {
     tensors.push_back(load_input(flags.inputs[tensors.size()], input, flags.pictures));
   }

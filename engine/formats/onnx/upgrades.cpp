@@ -126,19 +126,6 @@ Symbols import_batch_normalization(Builder& builder, Node& node) {
   return {builder.apply("Add", {scaled, builder.line_up(node.input(2), x, 1)})};
 }
 
-Symbols import_dropout(Builder& builder, Node& node) {
-  if (const Symbol training = node.input(2)) {
-    require_support(training.constant.size() == 1 && training.constant.cast(DataType::boolean).integers()[0] == 0,
-                    "it may be in training mode: export the model after model.eval()");
-  }
-  const Symbol x = node.input(0);
-  require(static_cast<bool>(x), "its first input is missing");
-  if (node.wanted_count == 1) return {x};
-  const Symbol mask =
-      builder.apply("Expand", {builder.cast(scalar(1), DataType::boolean), builder.apply("Shape", {x})});
-  return {x, node.opset < 10 ? builder.apply("CastLike", {mask, x}) : mask};
-}
-
 // Its later outputs are optional, and cost work or are unsupported.
 Symbols import_wanted_outputs(Builder& builder, Node& node) {
   node.output_count = node.wanted_count;
@@ -170,9 +157,8 @@ void add_upgrades(Rules& rules) {
   }
   rules["BatchNormalization"] = import_batch_normalization;
   rules["Concat"] = import_concat;
-  rules["Dropout"] = import_dropout;
   rules["GridSample"] = rules["com.microsoft.GridSample"] = import_grid_sample;
-  rules["LayerNormalization"] = rules["MaxPool"] = import_wanted_outputs;
+  rules["Dropout"] = rules["LayerNormalization"] = rules["MaxPool"] = import_wanted_outputs;
   rules["LogSoftmax"] = rules["Softmax"] = import_softmax;
   rules["PRelu"] = import_prelu;
   rules["Resize"] = import_resize;
