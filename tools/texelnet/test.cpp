@@ -64,14 +64,20 @@ Tensor as_declared(const Tensor& stored, DataType declared) {
 // ONNX's cases pass weights and shapes as inputs. Where a layer needs constants, all but the first input become that.
 Network load_case(const fs::path& data_set, std::vector<Tensor>& inputs) {
   const std::string model = data_set.parent_path() / "model.onnx";
+  std::exception_ptr refusal;
   try {
     Network network = load_onnx(model);
     inputs = load_numbered(data_set, "input_");
     return network;
   } catch (const Error&) {
     if (!fs::exists(data_set / "input_1.pb")) throw;
+    refusal = std::current_exception();
   }
-  inputs = load_numbered(data_set, "input_");
+  try {
+    inputs = load_numbered(data_set, "input_");
+  } catch (const Error&) {
+    std::rethrow_exception(refusal);  // They may be sequences or strings, which the first refusal says better.
+  }
   OnnxOptions options;
   for (std::size_t i = 1; i < inputs.size(); ++i) options.constant(static_cast<int>(i), inputs[i]);
   inputs.resize(1);
