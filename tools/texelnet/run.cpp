@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <iomanip>
 #include <iostream>
+#include <limits>
 #include <numeric>
 
 #include "commands.hpp"
@@ -42,9 +43,9 @@ void save_outputs(const RunFlags& flags, const std::vector<TensorInfo>& infos, c
   }
 }
 
-bool has_non_finite(const Tensor& tensor) {
+bool all_below(const Tensor& tensor, float limit = std::numeric_limits<float>::infinity()) {
   const Tensor real = tensor.cast(DataType::float32);
-  return !std::all_of(real.floats().begin(), real.floats().end(), [](float value) { return std::isfinite(value); });
+  return std::all_of(real.floats().begin(), real.floats().end(), [&](float value) { return std::abs(value) < limit; });
 }
 
 // The first output with a score for each label. TensorFlow's classifiers have one more in front, for the background.
@@ -72,7 +73,7 @@ std::vector<float> as_probabilities(const Tensor& scores) {
 }
 
 void print_top_five(const Tensor& scores, const std::vector<std::string>& labels) {
-  if (has_non_finite(scores)) throw std::runtime_error("the scores cannot be ranked");
+  if (!all_below(scores)) throw std::runtime_error("the scores cannot be ranked");
   const std::vector<float> probabilities = as_probabilities(scores);
   std::vector<std::size_t> order(labels.size());
   std::iota(order.begin(), order.end(), 0);
@@ -84,14 +85,14 @@ void print_top_five(const Tensor& scores, const std::vector<std::string>& labels
   }
 }
 
-void warn_of_non_finite(const RunFlags& flags, const std::vector<TensorInfo>& infos,
-                        const std::vector<Tensor>& outputs) {
-  const auto found = std::find_if(outputs.begin(), outputs.end(), has_non_finite);
-  if (found == outputs.end()) return;
-  std::cerr << "texelnet: warning: the output \"" << infos[found - outputs.begin()].name
-            << "\" holds infinities or NaNs"
-            << (flags.engine.precision == Precision::fp16 ? ". Try --precision fp32, or --verify to find where" : "")
-            << '\n';
+// Some drivers store an overflow as infinity, and others as the largest fp16 value.
+void warn_of_overflow(const std::vector<TensorInfo>& infos, const std::vector<Tensor>& outputs) {
+  constexpr float largest_half = 65504;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (!is_real(infos[i].type) || all_below(outputs[i], largest_half)) continue;
+    std::cerr << "texelnet: warning: the output \"" << infos[i].name
+              << "\" has NaNs or values past fp16's range. Try --precision fp32, or --verify to find where\n";
+  }
 }
 
 }  // namespace
@@ -118,7 +119,7 @@ int run(const RunFlags& flags) {
   if (!flags.folder.empty()) save_outputs(flags, infos, outputs);
   if (fault) throw std::runtime_error(*fault);
   if (flags.verify) std::cout << "Every layer agrees with the CPU reference.\n";
-  warn_of_non_finite(flags, infos, outputs);
+  if (flags.engine.precision == Precision::fp16) warn_of_overflow(infos, outputs);
   if (!labels.empty()) print_top_five(outputs[scores], labels);
   return 0;
 }
