@@ -85,14 +85,17 @@ std::vector<Remapping> describe_gather(const Call& call) {
   return {result};
 }
 
+glsl::Edge pad_edge(const graph::Attributes& attributes) {
+  return static_cast<glsl::Edge>(1 + attributes.choice("mode", {"constant", "reflect", "edge", "wrap"}));
+}
+
 std::vector<Remapping> describe_pad(const Call& call) {
   const Integers pads = call.integers(1);
   const std::vector<int> axes = call.has(3) ? resolve_axes(call.integers(3), call.rank()) : axes_from(0, call.rank());
   require(pads.size() == 2 * axes.size(), "it needs ", 2 * axes.size(), " pads, not ", pads.size());
   for (Index pad : pads) require(pad > -max_elements && pad < max_elements, "a pad of ", pad, " is too large");
   Remapping result = whole_input(call);
-  result.map.edge =
-      static_cast<glsl::Edge>(1 + call.attributes.choice("mode", {"constant", "reflect", "edge", "wrap"}));
+  result.map.edge = pad_edge(call.attributes);
   if (const std::vector<float> fill = call.floats(2); !fill.empty()) result.map.fill = fill[0];
   if (!is_floating(call.type())) require_support(std::abs(result.map.fill) < 0x1p62F, "its value is too large");
   for (std::size_t i = 0; i < axes.size(); ++i) {
@@ -102,13 +105,19 @@ std::vector<Remapping> describe_pad(const Call& call) {
   return {result};
 }
 
+class PadOperator : public Remap {
+ public:
+  PadOperator() : Remap(Signature{2, 4, {1, 2, 3}}, describe_pad) {}
+  void check(const graph::Attributes& attributes) const override { pad_edge(attributes); }
+};
+
 }  // namespace
 
 void add_slices(Registry& registry) {
   registry["Slice"] = std::make_shared<Remap>(Signature{3, 5, {1, 2, 3, 4}}, describe_slice);
   registry["Split"] = std::make_shared<Remap>(Signature{1, 2, {1}, Signature::many}, describe_split);
   registry["Gather"] = std::make_shared<Remap>(Signature{2, 2}, describe_gather);
-  registry["Pad"] = std::make_shared<Remap>(Signature{2, 4, {1, 2, 3}}, describe_pad);
+  registry["Pad"] = std::make_shared<PadOperator>();
 }
 
 }  // namespace texelnet::layers

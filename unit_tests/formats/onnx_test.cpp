@@ -55,6 +55,13 @@ TEST(Onnx, OneErrorListsEveryUnsupportedNode) {
                          [&] { model.load(); }));
 }
 
+TEST(Onnx, RefusesA3dConvolutionBeforeSizesAreKnown) {
+  OnnxWriter model;
+  model.input("x", {any_size, 1, 2, 2, 2}).initializer("w", ramp({1, 1, 2, 2, 2}));
+  model.node("Conv", {"x", "w"}, {"y"}).output("y");
+  EXPECT_TRUE(fails_with(ErrorCode::unsupported, {"Conv \"y\"", "2-D"}, [&] { model.load(); }));
+}
+
 TEST(Onnx, RefusesInputsOfOtherTypes) {
   OnnxWriter model;
   model.input("x", {1}, static_cast<DataType>(8)).node("Identity", {"x"}, {"y"}).output("y");

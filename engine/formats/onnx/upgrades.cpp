@@ -132,6 +132,12 @@ Symbols import_wanted_outputs(Builder& builder, Node& node) {
   return import_plain(builder, node);
 }
 
+// The weights show its rank even while the input's sizes are open, so it can be refused at load.
+Symbols import_convolution(Builder& builder, Node& node) {
+  require_support(node.input(1).constant.shape().size() <= 4, "only 1-D and 2-D windows are supported");
+  return import_plain(builder, node);
+}
+
 Symbols import_concat(Builder& builder, Node& node) {
   if (node.opset < 4) node.attributes.values.emplace("axis", Index{1});
   return import_plain(builder, node);
@@ -158,6 +164,7 @@ void add_upgrades(Rules& rules) {
   rules["BatchNormalization"] = import_batch_normalization;
   rules["Concat"] = import_concat;
   rules["GridSample"] = rules["com.microsoft.GridSample"] = import_grid_sample;
+  rules["Conv"] = rules["ConvTranspose"] = import_convolution;
   rules["Dropout"] = rules["LayerNormalization"] = rules["MaxPool"] = import_wanted_outputs;
   rules["LogSoftmax"] = rules["Softmax"] = import_softmax;
   rules["PRelu"] = import_prelu;
