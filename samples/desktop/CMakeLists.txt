@@ -13,5 +13,10 @@ if(TEXELNET_INSTALL)
   install(TARGETS resnet stylenet)
 endif()
 
+if(USE_GLFW AND USE_MULTITHREADING AND TARGET glfw)
+  add_executable(viewer video.cpp viewer.cpp window.cpp)
+  target_link_libraries(viewer PRIVATE texelnet_sample glfw Threads::Threads)
+endif()
+
 # CLI11 takes long to optimise, and runs once.
-set_source_files_properties(resnet.cpp sample.cpp stylenet.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(resnet.cpp sample.cpp stylenet.cpp viewer.cpp PROPERTIES COMPILE_OPTIONS -O0)
