@@ -12,6 +12,7 @@
 #include <sstream>
 
 #include "commands.hpp"
+#include "frame_loop.hpp"
 #include "inputs.hpp"
 #include "progress.hpp"
 #include "table.hpp"
@@ -56,12 +57,13 @@ std::vector<Tensor> random_inputs(const Engine& engine) {
 }
 
 // In milliseconds, sorted.
-std::vector<double> time_frames(Engine& engine, const std::vector<Tensor>& inputs, const BenchFlags& flags) {
+std::vector<double> time_frames(FrameLoop& frames, const BenchFlags& flags) {
   Progress progress("Timing");
   std::vector<double> times;
+  frames.run_ahead(flags.engine.in_flight - 1);
   for (int frame = -flags.warmup; frame < flags.runs; ++frame) {
     const Clock::time_point start = Clock::now();
-    engine.run(inputs);
+    frames.next();
     if (frame >= 0) times.push_back(milliseconds_since(start));
     progress.show(static_cast<double>(flags.warmup + frame + 1) / (flags.warmup + flags.runs));
   }
@@ -117,16 +119,18 @@ void print_profile(const nlohmann::ordered_json& profile) {
 }  // namespace
 
 int bench(const BenchFlags& flags) {
-  const std::optional<Context> context = open_context(flags.engine);
+  const std::unique_ptr<HostGl> host = flags.textures ? std::make_unique<HostGl>(flags.engine.api) : nullptr;
+  const std::optional<Context> context = host ? host->context() : open_context(flags.engine);
   const Clock::time_point start = Clock::now();
   Network network = load_onnx(flags.model);
   std::vector<Tensor> inputs = flags.inputs.empty() ? std::vector<Tensor>() : load_inputs(network, flags);
   Engine engine = build_engine(network, context, flags.engine, inputs);
   network = Network();
   if (inputs.empty()) inputs = random_inputs(engine);
-  engine.run(inputs);
+  FrameLoop frames(engine, inputs, host.get());
+  frames.next();
   const double first_frame_ms = milliseconds_since(start);
-  const std::vector<double> times = time_frames(engine, inputs, flags);
+  const std::vector<double> times = time_frames(frames, flags);
 
   const auto plan = nlohmann::ordered_json::parse(engine.report());
   const auto device =
@@ -141,6 +145,8 @@ int bench(const BenchFlags& flags) {
       {"p90_ms", quantile(times, 0.9)},
       {"first_frame_ms", first_frame_ms},
       {"runs", flags.runs},
+      {"in_flight", flags.engine.in_flight},
+      {"textures", flags.textures},
       {"precision", plan.at("precision")},
       {"draws", plan.at("totals").at("draws")},
       {"texture_bytes", plan.at("totals").at("texture_bytes")},

@@ -27,6 +27,7 @@ struct BenchFlags : ModelFlags {
   int runs = 20;
   int warmup = 3;
   bool profile = false;
+  bool textures = false;
   bool json = false;
 };
 

@@ -45,7 +45,7 @@ std::optional<Context> open_context(const EngineFlags& flags) {
 
 Options options_for(const EngineFlags& flags) {
   Options options;
-  options.precision(flags.precision).limits(flags.limits);
+  options.precision(flags.precision).limits(flags.limits).frames_in_flight(flags.in_flight);
   options.backends(flags.backends).threads(flags.threads);
   options.tune(flags.tune).cache(flags.tune && flags.cache.empty() ? default_cache_folder() : flags.cache);
   for (const auto& [key, value] : flags.hints) options.hint(key, value);

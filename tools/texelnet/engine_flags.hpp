@@ -23,6 +23,7 @@ struct EngineFlags {
   int threads = 0;
   bool tune = false;
   std::string cache = {};
+  int in_flight = 1;
 };
 
 // None if the backends do without gl, or if there is no driver and others can stand in.
