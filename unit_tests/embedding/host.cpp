@@ -146,9 +146,9 @@ Network passing(const Shape& shape, DataType type) {
 Network small_network(int width, int height) {
   Network network;
   network.output("out", network.input("in", {1, 3, height, width})
-                            .then(Conv(random_tensor({96, 3, 1, 1}), random_tensor({96})))
+                            .then(Conv(random_tensor({320, 3, 1, 1}), random_tensor({320})))
                             .then(Relu())
-                            .then(Conv(random_tensor({3, 96, 3, 3}, -0.05F, 0.05F), filled({3}, 0.5F)).pad(1)));
+                            .then(Conv(random_tensor({3, 320, 3, 3}, -0.02F, 0.02F), filled({3}, 0.5F)).pad(1)));
   return network;
 }
 

@@ -166,7 +166,8 @@ TEST_P(DirtyHost, MayOptOutOfRestoring) {
   EXPECT_FALSE(glIsEnabled(GL_SCISSOR_TEST));
 }
 
-TEST_P(DirtyHost, IsWorthTestingBecauseTheNetworkBlends) {
+// Otherwise the tests above would not show that blending and uniform blocks are restored.
+TEST_P(DirtyHost, MeetsANetworkThatBlends) {
   Engine engine(network, spied_context(), options.restore_state(false));
   reset_gl_calls();
   run_source(engine, texture);

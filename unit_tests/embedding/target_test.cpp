@@ -99,8 +99,7 @@ TEST_F(Targets, HoldTheMaskOfASelfie) {
   EXPECT_TRUE(is_within(mask, expected.reshaped(mask.shape()), 0.6 / 255));
   const auto person =
       std::count_if(mask.floats().begin(), mask.floats().end(), [](float value) { return value > 0.5F; });
-  EXPECT_GT(person, mask.size() / 10);
-  EXPECT_LT(person, mask.size() * 9 / 10);
+  EXPECT_NEAR(person, 279, 15);  // ONNX Runtime's count, and the pixels that fp16 may move across one half.
 }
 
 }  // namespace

@@ -52,7 +52,17 @@ class Screen:
 
 @pytest.fixture
 def screen(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[Screen]:
-    command = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", f"{SIZE[0]}x{SIZE[1]}x24", "-fbdir", str(tmp_path)]
+    command = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-noreset",
+        "-screen",
+        "0",
+        f"{SIZE[0]}x{SIZE[1]}x24",
+        "-fbdir",
+        str(tmp_path),
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout
         monkeypatch.setenv("DISPLAY", ":" + server.stdout.readline().strip())
@@ -103,6 +113,8 @@ def test_styles_video_until_it_ends(screen: Screen) -> None:
     [(["missing.png"], "missing.png"), (["--video", "8x8"], "before one whole frame"), ([], "cannot open a window")],
 )
 def test_says_what_is_wrong(arguments: list[str], cause: str) -> None:
-    result = subprocess.run([BIN / "viewer", *arguments], input="rgb", env={}, capture_output=True, text=True, check=False)
+    result = subprocess.run(
+        [BIN / "viewer", *arguments], input="rgb", env={}, capture_output=True, text=True, check=False
+    )
     assert result.returncode == 1
     assert cause in result.stderr
