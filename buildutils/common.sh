@@ -85,6 +85,16 @@ build_variant() {
   cmake --build "$folder" --parallel "$cores" --target "$@"
 }
 
+# configure_web FOLDER CMAKE_ARGUMENT...: as `emcmake cmake` does, for a unity build.
+configure_web() {
+  command -v em++ > /dev/null || need_packages emscripten
+  need_packages cmake ninja-build python3 libglm-dev nlohmann-json3-dev libprotozero-dev
+  # Debian's Emscripten keeps its Node modules here.
+  export NODE_PATH=${NODE_PATH:+$NODE_PATH:}/usr/share/nodejs
+  configure "$1" -S . -DCMAKE_UNITY_BUILD=ON "${@:2}" \
+    -DCMAKE_TOOLCHAIN_FILE="$(em-config EMSCRIPTEN_ROOT)/cmake/Modules/Platform/Emscripten.cmake"
+}
+
 # run_unit_tests FOLDER [CTEST_ARGUMENT...]: shows only failures and totals. GTEST_FILTER picks among the tests.
 run_unit_tests() {
   GTEST_BRIEF=1 ctest --test-dir "$1" --parallel "$cores" --no-tests=error --timeout 1500 --verbose "${@:2}" |

@@ -73,6 +73,11 @@ if(USE_GLFW AND NOT TARGET glfw)
   endif()
 endif()
 
+# The browser's sample and tests need none of what follows.
+if(EMSCRIPTEN)
+  return()
+endif()
+
 if(BUILD_SAMPLES OR BUILD_TESTS)
   texelnet_header_library(stb::stb HEADER stb_image.h ENTRIES stb_image.h stb_image_write.h
                           GIT https://github.com/nothings/stb 8b5f1f37b5b75829fc72d38e7b5d4bcbf8a26d55)

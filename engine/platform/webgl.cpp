@@ -63,7 +63,13 @@ class WebGlContext : public gl::PlatformContext {
 }  // namespace
 
 std::shared_ptr<gl::Device> adopt_current(const gl::GetProcAddress& get_proc_address) {
-  if (emscripten_webgl_get_current_context() == 0) fail(ErrorCode::no_device, "no WebGL2 context is current");
+  const EMSCRIPTEN_WEBGL_CONTEXT_HANDLE context = emscripten_webgl_get_current_context();
+  if (context == 0) fail(ErrorCode::no_device, "no WebGL2 context is current");
+  // WebGL lists every extension that it has, but each works only once it is asked for.
+  for (const char* name : {"EXT_color_buffer_float", "EXT_color_buffer_half_float", "EXT_float_blend",
+                           "KHR_parallel_shader_compile", "WEBGL_debug_renderer_info"}) {
+    emscripten_webgl_enable_extension(context, name);
+  }
   return std::make_shared<gl::Device>(
       std::make_unique<WebGlContext>(get_proc_address ? get_proc_address : webgl_proc_address));
 }

@@ -1,0 +1,59 @@
+export class TexelnetError extends Error {
+  /**
+   * @param {import("./types.js").ErrorCode} code
+   * @param {string} message
+   * @param {{cause?: unknown}} [options]
+   */
+  constructor(code, message, options) {
+    super(message, options);
+    this.name = "TexelnetError";
+    this.code = code;
+  }
+}
+
+/**
+ * @param {unknown} condition
+ * @param {string} message
+ * @returns {asserts condition}
+ */
+export function check(condition, message) {
+  if (!condition) throw new TexelnetError("invalid_argument", message);
+}
+
+/**
+ * The position of `value` among `choices`, which is how the C API numbers them.
+ * @param {string} what
+ * @param {string} value
+ * @param {string[]} choices
+ */
+export function choose(what, value, choices) {
+  check(choices.includes(value), `${what} is "${value}", but must be one of: ${choices.join(", ")}`);
+  return choices.indexOf(value);
+}
+
+/**
+ * A misspelt setting would otherwise be ignored in silence.
+ * @param {string} what
+ * @param {object} settings
+ * @param {string[]} known
+ */
+export function checkKeys(what, settings, known) {
+  for (const key of Object.keys(settings)) choose(what, key, known);
+}
+
+/**
+ * @param {string} what
+ * @param {unknown} values
+ * @param {number} count
+ * @returns {number[]}
+ */
+export function numbers(what, values, count) {
+  const valid = Array.isArray(values) && values.length === count && values.every(Number.isFinite);
+  check(valid, `${what} must be ${count} numbers`);
+  return values;
+}
+
+/** @param {unknown} error */
+export function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,109 @@
+// The package's entry point. types.d.ts describes it.
+
+import { Engine, FRAMES_IN_FLIGHT } from "./engine.js";
+import { TexelnetError, check, checkKeys, choose, messageOf } from "./errors.js";
+import { OUT, call, errorOf, get, start, wasm } from "./native.js";
+import { classOf } from "./sources.js";
+import { packShape } from "./tensors.js";
+
+/** @import * as api from "./types.js" */
+
+export { TexelnetError };
+
+const OPTIONS = ["context", "shapes", "precision", "limits", "tune", "hints", "network"];
+
+/** @param {string | URL} url */
+async function download(url) {
+  try {
+    const response = await fetch(url);
+    if (!response.ok) throw new Error(`the server answered ${response.status}`);
+    return await response.arrayBuffer();
+  } catch (cause) {
+    throw new TexelnetError("io", `${url} cannot be fetched: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** @param {any} model */
+const isUrl = (model) => typeof model === "string" || classOf(model) === "URL";
+
+/**
+ * @param {any} model
+ * @returns {Promise<ArrayBufferView>}
+ */
+async function bytesOf(model) {
+  if (ArrayBuffer.isView(model)) return model;
+  if (isUrl(model)) return new Uint8Array(await download(model));
+  if (classOf(model) === "ArrayBuffer") return new Uint8Array(model);
+  check(["Blob", "File"].includes(classOf(model)), "a model must be a URL, a Blob, an ArrayBuffer or a typed array");
+  return new Uint8Array(await model.arrayBuffer());
+}
+
+/**
+ * @param {ArrayBufferView} bytes
+ * @param {string | undefined} handCoded
+ */
+function makeNetwork(bytes, handCoded) {
+  if (handCoded === undefined) return call("texelnet_network_load_bytes", bytes, bytes.byteLength, OUT)[0];
+  const args = [String(handCoded), bytes, bytes.byteLength];
+  const [network, status, message] = call("texelnet_web_network", ...args, OUT, OUT, OUT);
+  if (!network) throw errorOf(status, message);
+  return network;
+}
+
+/**
+ * @param {number} network
+ * @param {number} position
+ */
+function inputName(network, position) {
+  return wasm.UTF8ToString(call("texelnet_network_input", network, position, OUT, 0, 0, 0)[0]);
+}
+
+/**
+ * @param {number} handle
+ * @param {number} network
+ * @param {api.Options} options
+ */
+function setOptions(handle, network, { shapes = {}, precision = "fp16", limits = "device", tune, hints = {} }) {
+  call("texelnet_options_wait_for_build", handle, false);
+  call("texelnet_options_frames_in_flight", handle, FRAMES_IN_FLIGHT);
+  call("texelnet_options_precision", handle, choose("precision", precision, ["fp16", "fp32"]));
+  call("texelnet_options_limits", handle, choose("limits", limits, ["device", "es30-min"]));
+  if (tune !== undefined) call("texelnet_options_tune", handle, !!tune);
+  for (const [key, shape] of Object.entries(shapes)) {
+    const input = Array.isArray(shapes) ? inputName(network, Number(key)) : key;
+    check(Array.isArray(shape) && shape.every(Number.isInteger), `the shape of "${input}" must be whole numbers`);
+    call("texelnet_options_shape", handle, input, packShape(shape), shape.length);
+  }
+  for (const [key, value] of Object.entries(hints)) call("texelnet_options_hint", handle, key, String(value));
+}
+
+/** @type {typeof api.load} */
+export async function load(model, options = {}) {
+  checkKeys("an option", options, OPTIONS);
+  const { context } = options;
+  if (context === null) throw new TexelnetError("no_device", "the context is null: this browser may have no WebGL2");
+  check(!context || classOf(context) === "WebGL2RenderingContext", "the context must be a WebGL2 one");
+  const [bytes] = await Promise.all([bytesOf(model), start()]);
+
+  let network = 0;
+  let settings = 0;
+  let engine;
+  try {
+    network = makeNetwork(bytes, options.network);
+    [settings] = call("texelnet_options_create", OUT);
+    setOptions(settings, network, options);
+    engine = new Engine(network, settings, context);
+    return await Engine.whenReady(engine);
+  } catch (error) {
+    if (engine) {
+      engine.dispose();
+    } else {
+      get("texelnet_options_destroy", settings);
+      get("texelnet_network_destroy", network);
+    }
+    if (!network && isUrl(model) && error instanceof TexelnetError && error.code === "invalid_file") {
+      error.message = `${model}: ${error.message}`;
+    }
+    throw error;
+  }
+}

@@ -1,0 +1,113 @@
+import { check, checkKeys, numbers } from "./errors.js";
+import { call } from "./native.js";
+import { classOf } from "./sources.js";
+
+/** @import { Device } from "./device.js" */
+/** @import { Canvas, Target } from "./types.js" */
+
+const KEYS = [
+  "canvas",
+  "texture",
+  "width",
+  "height",
+  "framebuffer",
+  "viewport",
+  "output",
+  "channel",
+  "scale",
+  "bias",
+  "flip",
+];
+
+/** @param {unknown} value */
+const isCanvas = (value) => ["HTMLCanvasElement", "OffscreenCanvas"].includes(classOf(value));
+
+/**
+ * @param {any} target
+ * @returns {Target}
+ */
+export function toTarget(target) {
+  if (isCanvas(target)) return { canvas: target };
+  const isFramebuffer = target?.framebuffer === null || classOf(target?.framebuffer) === "WebGLFramebuffer";
+  check(
+    isCanvas(target?.canvas) || classOf(target?.texture) === "WebGLTexture" || isFramebuffer,
+    "a target must be a canvas, or an object with a canvas, a texture or a framebuffer",
+  );
+  checkKeys("a target's setting", target, KEYS);
+  return { ...target };
+}
+
+/** The targets of one frame. Canvases that are not the context's own are drawn side by side in the hidden one. */
+export class Drawing {
+  #device;
+  #width = 0;
+  /** @type {{painter: CanvasRenderingContext2D, x: number, width: number, height: number}[]} */
+  #copies = [];
+
+  /** @param {Device} device */
+  constructor(device) {
+    this.#device = device;
+  }
+
+  /**
+   * @param {number} handle
+   * @param {Target} target
+   */
+  add(handle, target) {
+    const { bridge, isHidden } = this.#device;
+    check("canvas" in target || !isHidden, "to draw to a texture or framebuffer, give load() its context");
+    if ("canvas" in target) {
+      call("texelnet_target_framebuffer", handle, 0, ...this.#place(target.canvas));
+    } else if ("texture" in target) {
+      const size = numbers("a texture's width and height", [target.width, target.height], 2);
+      call("texelnet_target_texture", handle, bridge.nameOf(target.texture), ...size);
+    } else {
+      const name = target.framebuffer ? bridge.nameOf(target.framebuffer) : 0;
+      call("texelnet_target_framebuffer", handle, name, ...numbers("viewport", target.viewport, 4));
+    }
+    const { scale = 1, bias = 0, channel = -1, flip } = target;
+    call("texelnet_target_scale", handle, ...numbers("scale and bias", [scale, bias], 2));
+    call("texelnet_target_channel", handle, Number.isInteger(channel) ? channel : -2);
+    call("texelnet_target_flip", handle, !!flip);
+  }
+
+  /** Sizes the hidden canvas, before the frame is drawn. */
+  prepare() {
+    if (this.#copies.length === 0) return;
+    const { gl } = this.#device;
+    const height = Math.max(...this.#copies.map((copy) => copy.height));
+    if (gl.canvas.width !== this.#width) gl.canvas.width = this.#width;
+    if (gl.canvas.height !== height) gl.canvas.height = height;
+    const fits = gl.drawingBufferWidth === this.#width && gl.drawingBufferHeight === height;
+    check(fits, `this device cannot draw ${this.#width}x${height} pixels`);
+  }
+
+  /** Takes what was drawn, before another frame replaces it. Gives a function that puts it in the canvases. */
+  capture() {
+    const captured = this.#copies.length > 0 ? createImageBitmap(this.#device.gl.canvas) : undefined;
+    return async () => {
+      const bitmap = await captured;
+      if (!bitmap) return;
+      for (const { painter, x, width, height } of this.#copies) {
+        painter.clearRect(0, 0, width, height);
+        painter.drawImage(bitmap, x, bitmap.height - height, width, height, 0, 0, width, height);
+      }
+      bitmap.close();
+    };
+  }
+
+  /** @param {Canvas} canvas */
+  #place(canvas) {
+    const { gl, isHidden } = this.#device;
+    const { width, height } = canvas;
+    check(width > 0 && height > 0, "the canvas has no pixels");
+    if (canvas === gl.canvas) return [0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight];
+    check(isHidden, "an engine in the page's context can draw to no canvas but that context's own");
+    const painter = /** @type {CanvasRenderingContext2D | null} */ (canvas.getContext("2d"));
+    check(painter, "the canvas has a context that is not 2D; if it is WebGL2, give it to load()");
+    const x = this.#width;
+    this.#copies.push({ painter, x, width, height });
+    this.#width += width;
+    return [x, 0, width, height];
+  }
+}

@@ -1,0 +1,103 @@
+import { check } from "./errors.js";
+import { OUT, call, get, read, wasm } from "./native.js";
+
+/** @import { DataType, Elements, TensorInfo } from "./types.js" */
+
+/**
+ * Each type's name and array, by the number that ONNX gives it.
+ * @type {Map<number, [DataType, new (buffer: ArrayBuffer) => Elements]>}
+ */
+const TYPES = new Map(
+  /** @type {[number, [DataType, new (buffer: ArrayBuffer) => Elements]][]} */ ([
+    [1, ["float32", Float32Array]],
+    [2, ["uint8", Uint8Array]],
+    [3, ["int8", Int8Array]],
+    [4, ["uint16", Uint16Array]],
+    [5, ["int16", Int16Array]],
+    [6, ["int32", Int32Array]],
+    [7, ["int64", BigInt64Array]],
+    [9, ["boolean", Uint8Array]],
+    [10, ["float16", Float32Array]],
+    [11, ["float64", Float64Array]],
+    [12, ["uint32", Uint32Array]],
+    [13, ["uint64", BigUint64Array]],
+    [16, ["bfloat16", Float32Array]],
+  ]),
+);
+
+/** @param {number} number */
+function typeOf(number) {
+  const type = TYPES.get(number);
+  check(type, `there is no element type ${number}`);
+  return type;
+}
+
+/** @param {readonly number[]} shape */
+export function packShape(shape) {
+  return BigInt64Array.from(shape, BigInt);
+}
+
+/**
+ * @param {number} engine
+ * @param {string} count The C function that counts the inputs or the outputs.
+ * @param {string} item The one that describes each.
+ * @returns {readonly TensorInfo[]}
+ */
+export function describe(engine, count, item) {
+  const infos = Array.from({ length: get(count, engine) }, (_, index) => {
+    const [name, type, sizes, rank] = call(item, engine, index, OUT, OUT, OUT, OUT);
+    const shape = Object.freeze(Array.from(new BigInt64Array(read(sizes, 8 * rank)), Number));
+    return Object.freeze({ name: wasm.UTF8ToString(name), type: typeOf(type)[0], shape });
+  });
+  return Object.freeze(infos);
+}
+
+/**
+ * The position of an input or output that is given by name or by position.
+ * @param {"input" | "output"} what
+ * @param {readonly TensorInfo[]} infos
+ * @param {string | number} which
+ */
+export function positionOf(what, infos, which) {
+  const names = infos.map((info) => info.name);
+  const position = typeof which === "string" ? names.indexOf(which) : which;
+  check(position in names, `there is no ${what} ${JSON.stringify(which)}; the network has: ${names.join(", ")}`);
+  return position;
+}
+
+/**
+ * @param {Elements} elements
+ * @param {TensorInfo} input
+ * @returns {number} A tensor's handle.
+ */
+export function makeTensor(elements, { name, shape }) {
+  // By name, since an array from another frame has that frame's classes.
+  const arrayName = elements[Symbol.toStringTag]?.replace("Clamped", "");
+  const [type] = [...TYPES].find(([, [, array]]) => array.name === arrayName) ?? [];
+  check(type, `input "${name}" cannot be a ${elements.constructor.name}`);
+  const size = shape.reduce((product, side) => product * side, 1);
+  check(elements.length === size, `input "${name}" is ${shape.join("x")}: ${size} elements, not ${elements.length}`);
+  return call("texelnet_tensor_create", type, packShape(shape), shape.length, elements, elements.byteLength, OUT)[0];
+}
+
+/** @param {number} bits */
+function fromHalf(bits) {
+  const sign = bits & 0x8000 ? -1 : 1;
+  const exponent = (bits >> 10) & 31;
+  const fraction = bits & 1023;
+  if (exponent === 31) return fraction ? NaN : sign * Infinity;
+  return sign * (exponent ? (1024 + fraction) * 2 ** (exponent - 25) : fraction * 2 ** -24);
+}
+
+/**
+ * @param {number} tensor
+ * @returns {Elements}
+ */
+export function readTensor(tensor) {
+  const bytes = read(get("texelnet_tensor_data", tensor), get("texelnet_tensor_byte_size", tensor));
+  const [type, array] = typeOf(get("texelnet_tensor_type", tensor));
+  if (type === "float16") return Float32Array.from(new Uint16Array(bytes), fromHalf);
+  if (type === "bfloat16")
+    return new Float32Array(Uint32Array.from(new Uint16Array(bytes), (bits) => bits << 16).buffer);
+  return new array(bytes);
+}

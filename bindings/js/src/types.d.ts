@@ -1,0 +1,155 @@
+/** An ONNX model: its URL, or its bytes. */
+export type Model = string | URL | Blob | ArrayBuffer | ArrayBufferView;
+
+/** How an engine is built. The defaults suit most uses. */
+export interface Options {
+  /** The page's own context, whose state is left as it was found. Without it, engines share a hidden one. */
+  context?: WebGL2RenderingContext;
+  /** The shape of each input that has open sizes, by name; or of the inputs in order. */
+  shapes?: Record<string, readonly number[]> | readonly (readonly number[])[];
+  /** How tensors and weights are stored on the GPU. The default is "fp16". */
+  precision?: "fp16" | "fp32";
+  /** "es30-min" keeps to the limits of the weakest WebGL2 device. The default is "device". */
+  limits?: "device" | "es30-min";
+  /** Whether variants are timed on the device while the engine is built. That blocks the thread. */
+  tune?: boolean;
+  /** Picks variants. A hint never changes what a network means. */
+  hints?: Record<string, string>;
+  /** The name of a hand-coded network that was linked into the module. The model's bytes are then its weights. */
+  network?: string;
+}
+
+export type DataType =
+  | "float32"
+  | "float64"
+  | "float16"
+  | "bfloat16"
+  | "boolean"
+  | "int8"
+  | "int16"
+  | "int32"
+  | "int64"
+  | "uint8"
+  | "uint16"
+  | "uint32"
+  | "uint64";
+
+/** Elements in row-major order. */
+export type Elements =
+  | Float32Array
+  | Float64Array
+  | Int8Array
+  | Int16Array
+  | Int32Array
+  | BigInt64Array
+  | Uint8Array
+  | Uint8ClampedArray
+  | Uint16Array
+  | Uint32Array
+  | BigUint64Array;
+
+/** Describes an input or an output. */
+export interface TensorInfo {
+  readonly name: string;
+  readonly type: DataType;
+  readonly shape: readonly number[];
+}
+
+/** An output. 16-bit floats come in a Float32Array, and booleans in a Uint8Array. */
+export interface Tensor extends TensorInfo {
+  readonly data: Elements;
+}
+
+/** Level 0 of a TEXTURE_2D in the page's context. Its first row is the top of the picture. */
+export interface Texture {
+  texture: WebGLTexture;
+  width: number;
+  height: number;
+}
+
+/** A picture, and how the GPU fits it to an input. The steps happen in this order. */
+export type Picture = ({ image: TexImageSource } | Texture) & {
+  /** Says that the last row is the top, as in a texture that WebGL has drawn to. */
+  flip?: boolean;
+  /** Takes only this rectangle, in pixels from the top left. */
+  region?: readonly [x: number, y: number, width: number, height: number];
+  /** Turns it clockwise, by a multiple of 90 degrees. */
+  rotate?: number;
+  /** Swaps left and right. */
+  mirror?: boolean;
+  /** How it fills an input of another shape. The default is "stretch". */
+  fit?: "stretch" | "crop" | "letterbox";
+  /** The red, green and blue, from 0 to 1, of what lies outside it. The default is black. */
+  background?: readonly [number, number, number];
+  /** Gives the network blue first. */
+  bgr?: boolean;
+  /** The network gets (colour - mean) / deviation, where colours run from 0 to 1. */
+  mean?: number | readonly [number, number, number];
+  deviation?: number | readonly [number, number, number];
+};
+
+/** One input: its elements, a video, canvas or image, or a picture with settings. */
+export type Input = Elements | TexImageSource | Picture;
+
+export type Canvas = HTMLCanvasElement | OffscreenCanvas;
+
+/** A rectangle of a framebuffer in the page's context, as gl.viewport() takes it. The picture is upright on screen. */
+export interface Framebuffer {
+  framebuffer: WebGLFramebuffer | null;
+  viewport: readonly [x: number, y: number, width: number, height: number];
+}
+
+/** Where an output is drawn. It is stretched to fill the target. */
+export type Target = ({ canvas: Canvas } | Texture | Framebuffer) & {
+  /** Which output, by name or position. The default is the first. */
+  output?: string | number;
+  /** Draws only this channel, as a mask. */
+  channel?: number;
+  /** Draws value * scale + bias, where 0 is black and 1 is white. */
+  scale?: number;
+  bias?: number;
+  /** Draws the picture the other way up. */
+  flip?: boolean;
+};
+
+/** A network made ready for one set of input sizes. Its frames run in the order of the calls. */
+export interface Engine {
+  readonly inputs: readonly TensorInfo[];
+  readonly outputs: readonly TensorInfo[];
+
+  /** Runs a frame, and gives every output. */
+  run(inputs: Input | readonly Input[]): Promise<Tensor[]>;
+
+  /** Runs a frame and draws its outputs, which never leave the GPU. It settles when the GPU has finished. */
+  draw(inputs: Input | readonly Input[], targets: Canvas | Target | readonly (Canvas | Target)[]): Promise<void>;
+
+  /** Maps a point of an input back onto the picture that it came from, in pixels from the top left. */
+  transform(picture: TexImageSource | Picture, input?: string | number): DOMMatrix;
+
+  /** The plan and its counts, with a "version" field. */
+  report(): Record<string, unknown>;
+
+  /** Frees the engine's memory, and rejects its unfinished frames. */
+  dispose(): void;
+}
+
+/** Later versions may add more. */
+export type ErrorCode =
+  | "invalid_argument"
+  | "io"
+  | "invalid_file"
+  | "unsupported"
+  | "no_device"
+  | "out_of_memory"
+  | "driver"
+  | "context_lost"
+  | "internal";
+
+/** What every call fails with. */
+export class TexelnetError extends Error {
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown });
+  readonly code: ErrorCode;
+}
+
+/** Reads a model and builds an engine. */
+export function load(model: Model, options?: Options): Promise<Engine>;

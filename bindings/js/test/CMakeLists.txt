@@ -1,0 +1,14 @@
+# A module with hand-coded networks in it, and a C++ program that makes its own WebGL2 context.
+set(root ${PROJECT_SOURCE_DIR})
+texelnet_add_web_module(texelnet_js_hand_coded FOLDER hand_coded SOURCES hand_coded.cpp
+                        ${root}/samples/networks/stylenet.cpp ${root}/templates/custom_layer/edge_strength.cpp)
+target_include_directories(texelnet_js_hand_coded PRIVATE ${root}/samples ${root}/templates)
+
+add_executable(texelnet_web_program program.cpp)
+target_link_libraries(texelnet_web_program PRIVATE texelnet::texelnet)
+set_target_properties(texelnet_web_program PROPERTIES OUTPUT_NAME program RUNTIME_OUTPUT_DIRECTORY .)
+
+# Optimising at link time takes most of a minute, so only the shipped module pays for it.
+foreach(target texelnet_js_hand_coded texelnet_web_program)
+  target_link_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+endforeach()

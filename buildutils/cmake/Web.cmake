@@ -1,0 +1,11 @@
+# What a build with Emscripten adds. A program that links texelnet gets the flags that it needs.
+target_compile_options(texelnet_objects PUBLIC -fwasm-exceptions PRIVATE $<$<CONFIG:Release,MinSizeRel>:-Oz>)
+# When it optimises for size, Emscripten forbids all inlining, even of std::move in a loop over every weight.
+target_compile_options(texelnet_objects PRIVATE $<$<CONFIG:Release,MinSizeRel>:-finline-functions>)
+target_compile_options(texelnet PUBLIC -fwasm-exceptions)
+target_link_options(texelnet INTERFACE -fwasm-exceptions -sMAX_WEBGL_VERSION=2 -sALLOW_MEMORY_GROWTH)
+
+add_subdirectory(bindings/js)
+if(BUILD_SAMPLES)
+  add_subdirectory(samples/web)
+endif()
