@@ -9,7 +9,7 @@ namespace {
 
 // A list of `count` numbers, for which one number may stand.
 Integers per_axis(const char* name, Integers values, std::size_t count, Index least) {
-  if (values.size() <= 1) values.assign(count, values.empty() ? least : values[0]);
+  if (values.size() <= 1) values = Integers(count, values.empty() ? least : values[0]);
   require(values.size() == count, name, " needs ", count, " numbers, not ", values.size());
   for (Index value : values) {
     require(value >= least && value <= 1 << 20, name, " must be from ", least, " to ", 1 << 20, ", not ", value);
