@@ -12,7 +12,7 @@
 
 namespace texelnet {
 
-struct [[gnu::visibility("hidden")]] Engine::State {
+struct __attribute__((visibility("hidden"))) Engine::State {
   // Partitions and compiles. If gl runs the whole network, its compilers may still be at work afterwards.
   // With no `context`, it makes one if gl is offered a layer.
   State(const Network& network, const Context* context, const Options& options);

@@ -49,7 +49,7 @@ std::shared_ptr<gl::Device> device_beside(const std::shared_ptr<gl::Device>& hos
 
 }  // namespace
 
-struct [[gnu::visibility("hidden")]] Worker::State {
+struct __attribute__((visibility("hidden"))) Worker::State {
   struct Outcome {
     Result result;
     std::exception_ptr error;
