@@ -13,7 +13,7 @@ const Rules& all_rules() {
 }
 
 void need_floats(const texelnet_plugin_tensor& tensor) {
-  need(tensor.type == TEXELNET_PLUGIN_FLOAT32, "only float32 is supported");
+  need(holds_floats(tensor), "only floating-point tensors are supported");
   need(tensor.count > 0, "empty tensors are not supported");
   need(tensor.rank <= XNN_MAX_TENSOR_DIMS, "a tensor has too many axes");
 }

@@ -16,6 +16,11 @@ inline void need(bool condition, const std::string& reason) {
 
 inline Sizes shape_of(const texelnet_plugin_tensor& tensor) { return {tensor.shape, tensor.shape + tensor.rank}; }
 
+// ONNX's numbers for float32, float16, float64 and bfloat16, all of which reach a plugin as floats.
+inline bool holds_floats(const texelnet_plugin_tensor& tensor) {
+  return tensor.type == TEXELNET_PLUGIN_FLOAT32 || tensor.type == 10 || tensor.type == 11 || tensor.type == 16;
+}
+
 // A layer of the C interface, easier to read.
 struct Layer {
   const texelnet_plugin_graph& graph;
@@ -30,11 +35,8 @@ struct Layer {
   Sizes output_shape(std::size_t i = 0) const { return shape_of(*graph.tensors[raw.outputs[i]]); }
 
   // The elements of a constant input, which must have that type.
-  const float* floats(std::size_t i) const { return static_cast<const float*>(constant(i, TEXELNET_PLUGIN_FLOAT32)); }
-  const std::int64_t* integers(std::size_t i) const {
-    constexpr int int64 = 7;
-    return static_cast<const std::int64_t*>(constant(i, int64));
-  }
+  const float* floats(std::size_t i) const { return static_cast<const float*>(constant(i, true)); }
+  const std::int64_t* integers(std::size_t i) const { return static_cast<const std::int64_t*>(constant(i, false)); }
 
   // The one number of a constant input, if it is given.
   float scalar(std::size_t i, float fallback) const {
@@ -66,9 +68,9 @@ struct Layer {
   std::size_t axis(std::int64_t number) const { return number < 0 ? number + input(0).rank : number; }
 
  private:
-  const void* constant(std::size_t i, int type) const {
+  const void* constant(std::size_t i, bool of_floats) const {
     need(is_constant(i), "input " + std::to_string(i) + " must be a constant");
-    need(input(i).type == type, "input " + std::to_string(i) + " has an unsupported type");
+    need(holds_floats(input(i)) == of_floats, "input " + std::to_string(i) + " has an unsupported type");
     return input(i).constant;
   }
 };

@@ -64,6 +64,45 @@ void concatenate(Builder& builder, const Layer& layer) {
   }
 }
 
+// A copy for each index, so this suits the few that shuffle channels or pick a column.
+void gather(Builder& builder, const Layer& layer) {
+  const std::int64_t* indices = layer.integers(1);
+  need(layer.input(1).rank <= 1 && layer.input(1).count <= 4096, "its indices must be one short list");
+  const std::size_t axis = layer.axis(layer.integer("axis", 0));
+  const View in = builder.input(layer);
+  const auto size = static_cast<std::int64_t>(in.shape[axis]);
+  Sizes shape = in.shape;
+  shape[axis] = layer.input(1).count;
+  View out = builder.program.temporary(shape, plain_order(shape.size()));
+  for (std::size_t i = 0; i < shape[axis]; ++i) {
+    need(indices[i] >= -size && indices[i] < size, "an index is out of range");
+    View from = in;
+    View to = out;
+    from.shape[axis] = to.shape[axis] = 1;
+    from.offset += (indices[i] + size) % size * in.strides[axis];
+    to.offset += i * out.strides[axis];
+    builder.program.add_copy(from, to);
+  }
+  const Sizes result = layer.output_shape();
+  builder.set_output(layer, {Layout::dense(result, plain_order(result.size())), out.buffer});
+}
+
+// Both tensors are seen with six axes: batch, channels, rows, columns, and the rows and columns of a block.
+void depth_to_space(Builder& builder, const Layer& layer) {
+  const std::size_t block = layer.integer("blocksize", 1);
+  View in = builder.input(layer);
+  View out = builder.output(layer, with_last(1, 4));
+  const bool by_channel = layer.text("mode", "DCR") == "CRD";
+  const std::size_t column = in.strides[1] * (by_channel ? 1 : out.shape[1]);
+  in.shape = {in.shape[0], out.shape[1], in.shape[2], in.shape[3], block, block};
+  in.strides[1] *= by_channel ? block * block : 1;
+  in.strides.insert(in.strides.end(), {column * block, column});
+  out.shape = in.shape;
+  out.strides = {out.strides[0],         out.strides[1], out.strides[2] * block,
+                 out.strides[3] * block, out.strides[2], out.strides[3]};
+  builder.program.add_copy(in, out);
+}
+
 void pad(Builder& builder, const Layer& layer) {
   need(layer.text("mode", "constant") == "constant", "only constant padding is supported");
   need(!layer.has_input(3) && layer.rank() > 0, "its pads must be for every axis");
@@ -144,9 +183,20 @@ void resize(Builder& builder, const Layer& layer) {
 }  // namespace
 
 Rules movement_rules() {
-  return {{"Identity", pass_on},   {"Dropout", pass_on},     {"Reshape", reshape}, {"Flatten", reshape},
-          {"Squeeze", reshape},    {"Unsqueeze", reshape},   {"Split", split},     {"Slice", slice},
-          {"Concat", concatenate}, {"Transpose", transpose}, {"Pad", pad},         {"Resize", resize}};
+  return {{"Identity", pass_on},
+          {"Dropout", pass_on},
+          {"Reshape", reshape},
+          {"Flatten", reshape},
+          {"Squeeze", reshape},
+          {"Unsqueeze", reshape},
+          {"Split", split},
+          {"Slice", slice},
+          {"Concat", concatenate},
+          {"Transpose", transpose},
+          {"Pad", pad},
+          {"Resize", resize},
+          {"Gather", gather},
+          {"DepthToSpace", depth_to_space}};
 }
 
 }  // namespace texelnet::xnnpack

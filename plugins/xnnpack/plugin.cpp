@@ -1,4 +1,4 @@
-// The xnnpack backend, which runs float32 layers on the CPU.
+// The xnnpack backend, which runs layers on the CPU, in float32.
 
 #include "builder.hpp"
 

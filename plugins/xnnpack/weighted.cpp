@@ -1,5 +1,7 @@
 // Layers with weights, which take a following batch norm and clamp into themselves.
 
+#include <algorithm>
+
 #include "builder.hpp"
 #include "window.hpp"
 
@@ -62,6 +64,18 @@ void convolve(Builder& builder, const Layer& layer) {
       });
 }
 
+// Where a transposed convolution's output size is given, its padding follows from that.
+Slide with_implied_padding(const Layer& layer, Slide slide, bool is_x) {
+  const std::string_view mode = layer.text("auto_pad", "NOTSET");
+  if (mode == "NOTSET" && !layer.has("output_shape")) return slide;
+  const std::int64_t extra = layer.integer("output_padding", 0, is_x ? layer.rank() - 3 : 0);
+  const auto whole = static_cast<std::uint32_t>((slide.input - 1) * slide.stride + slide.reach() + extra);
+  const std::uint32_t total = std::max(whole, slide.output) - slide.output;
+  slide.before = mode == "SAME_UPPER" ? total / 2 : total - total / 2;
+  slide.after = total - slide.before;
+  return slide;
+}
+
 // What ONNX calls output_padding.
 std::uint32_t adjustment_of(const Slide& slide) {
   const std::uint32_t adjustment =
@@ -71,10 +85,9 @@ std::uint32_t adjustment_of(const Slide& slide) {
 }
 
 void convolve_transposed(Builder& builder, const Layer& layer) {
-  need(layer.text("auto_pad", "NOTSET") == "NOTSET" && !layer.has("output_shape"), "its padding must be explicit");
   const Window window(layer);
-  const Slide y = window.y;
-  const Slide x = window.x;
+  const Slide y = layer.rank() == 4 ? with_implied_padding(layer, window.y, false) : window.y;
+  const Slide x = with_implied_padding(layer, window.x, true);
   const std::uint32_t adjust_y = adjustment_of(y);
   const std::uint32_t adjust_x = adjustment_of(x);
   const std::size_t groups = layer.integer("group", 1);

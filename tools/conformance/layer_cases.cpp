@@ -117,6 +117,7 @@ void add_convolutions(Cases& cases) {
       .add("depthwise-doubling", conv({12, 1, 5, 5}).groups(6).stride(2).pad(2), {batch})
       .add("same-upper", conv({5, 6, 3, 3}).stride(2).set("auto_pad", "SAME_UPPER"), {batch})
       .add("same-lower", conv({5, 6, 3, 3}).stride(2).set("auto_pad", "SAME_LOWER"), {batch})
+      .add("float16", Conv(weights({5, 6, 3, 3}).cast(DataType::float16)), {{batch.shape, -2, 2, DataType::float16}})
       .add("1-d", conv({5, 6, 3}).pad({2, 0}), {line});
   const auto transposed = [](const Shape& shape) { return ConvTranspose(weights(shape), weights({shape[1]}, 101)); };
   Family{cases, "ConvTranspose"}
@@ -125,6 +126,8 @@ void add_convolutions(Cases& cases) {
       .add("dilated", transposed({6, 5, 3, 3}).dilation(2).pad(1), {batch})
       .add("grouped", ConvTranspose(weights({6, 2, 3, 3})).groups(3).stride(2), {batch})
       .add("same-upper", transposed({6, 5, 3, 3}).stride(2).set("auto_pad", "SAME_UPPER"), {batch})
+      .add("output-shape", transposed({6, 5, 4, 3}).stride(2).set("output_shape", Integers{17, 18}), {batch})
+      .add("1-d", transposed({6, 5, 3}).stride(3).pad({1, 0}), {line})
       .add("output-padding", transposed({6, 5, 3, 3}).stride(2).pad(1).set("output_padding", Integers{1, 0}), {batch});
   Family{cases, "Gemm"}
       .add("plain", Gemm(weights({7, 9}), weights({9})), {matrix})
@@ -208,6 +211,7 @@ void add_movements(Cases& cases) {
       .add("backwards", Slice(2, 5, 0, -2), {picture});
   Family{cases, "Gather"}
       .add("constant", Gather(1, Tensor::from_integers({3}, {4, -1, 0})), {picture})
+      .add("scalar", Gather(-2, Tensor::from_integers({}, {3})), {batch})
       .add("computed", Gather(1), {matrix, {{2, 2}, 0, 6, DataType::int64}});
   Family pad{cases, "Pad"};
   for (const char* mode : {"constant", "reflect", "edge", "wrap"}) {

@@ -11,10 +11,12 @@
 namespace texelnet::conformance {
 namespace {
 
+constexpr double fp16_tolerance = 4e-3;
+
 // How far an element may be from the reference, as a fraction of its own size plus the tensor's root mean square.
 double tolerance_of(const Case& test, Precision precision) {
   if (precision == Precision::fp32) return 1e-4;
-  return test.is_graph ? 2e-2 : 4e-3;
+  return test.is_graph ? 2e-2 : fp16_tolerance;
 }
 
 // Two frames, so that a backend which keeps or adds to its last result is caught.
@@ -41,7 +43,9 @@ std::string difference(const Tensor& actual, const Tensor& expected, double tole
   double squares = 0;
   for (const double value : wanted.floats()) squares += value * value;
   const double typical = std::sqrt(squares / static_cast<double>(wanted.size()));
-  const double allowed = expected.type() == DataType::float32 ? tolerance : 0;
+  const double allowed = expected.type() == DataType::float32   ? tolerance
+                         : expected.type() == DataType::float16 ? fp16_tolerance
+                                                                : 0;
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     const double a = got.floats()[i];
     const double b = wanted.floats()[i];
