@@ -1,0 +1,3 @@
+module texelnet
+
+go 1.19

@@ -1,0 +1,205 @@
+package texelnet
+
+// #include <texelnet/texelnet.h>
+import "C"
+
+import (
+	"runtime"
+	"sync"
+	"unsafe"
+)
+
+// Model is a network made ready for one set of input sizes. It has a GL context of its own, which is current only
+// during a call, so any goroutine may use it. Calls take turns.
+type Model struct {
+	inputs, outputs []TensorInfo
+
+	mutex  sync.Mutex
+	engine *C.texelnet_engine // Nil once it is closed.
+}
+
+// Load reads an ONNX file, compiles it, and uploads its weights.
+func Load(path string, options ...Option) (*Model, error) {
+	network, err := readNetwork(path)
+	if err != nil {
+		return nil, err
+	}
+	defer C.texelnet_network_destroy(network)
+	return build(network, options)
+}
+
+// LoadBytes is [Load] for a model in memory, as from go:embed. It does not keep the bytes.
+func LoadBytes(onnx []byte, options ...Option) (*Model, error) {
+	var network *C.texelnet_network
+	if err := call(func() C.texelnet_status {
+		return C.texelnet_network_load_bytes(unsafe.Pointer(first(onnx)), C.size_t(len(onnx)), &network)
+	}); err != nil {
+		return nil, err
+	}
+	defer C.texelnet_network_destroy(network)
+	return build(network, options)
+}
+
+// DeclaredInputs lists the inputs of an ONNX file without compiling it, to show which sizes need [WithShape].
+func DeclaredInputs(path string) ([]TensorInfo, error) {
+	network, err := readNetwork(path)
+	if err != nil {
+		return nil, err
+	}
+	defer C.texelnet_network_destroy(network)
+	return describe(C.texelnet_network_input_count(network), func(i C.size_t, p *port) C.texelnet_status {
+		return C.texelnet_network_input(network, i, &p.name, &p.dataType, &p.shape, &p.rank)
+	})
+}
+
+// Inputs lists the inputs, in the order that [Model.Run] takes them.
+func (m *Model) Inputs() []TensorInfo { return copyInfos(m.inputs) }
+
+// Outputs lists the outputs, in the order that [Model.Run] returns them.
+func (m *Model) Outputs() []TensorInfo { return copyInfos(m.outputs) }
+
+// Run runs the model once, and waits for it. Inputs of another type of element are converted.
+func (m *Model) Run(inputs ...*Tensor) ([]*Tensor, error) {
+	given := make([]*C.texelnet_tensor, len(inputs))
+	results := make([]*C.texelnet_tensor, len(m.outputs))
+	defer destroyTensors(given)
+	defer destroyTensors(results)
+	for i, input := range inputs {
+		if input == nil {
+			return nil, invalid("input %d is nil", i)
+		}
+		if err := input.toHandle(&given[i]); err != nil {
+			return nil, err
+		}
+	}
+	if err := m.use(func(engine *C.texelnet_engine) C.texelnet_status {
+		return C.texelnet_engine_run(engine, first(given), C.size_t(len(given)), first(results), C.size_t(len(results)))
+	}); err != nil {
+		return nil, err
+	}
+	outputs := make([]*Tensor, len(results))
+	for i, result := range results {
+		outputs[i] = fromHandle(result)
+	}
+	return outputs, nil
+}
+
+// Report returns the plan as JSON: which backend runs each layer, and the draws and memory of those on the GPU.
+func (m *Model) Report() (report string, err error) {
+	err = m.use(func(engine *C.texelnet_engine) C.texelnet_status {
+		var json *C.char
+		status := C.texelnet_engine_report(engine, &json)
+		report = C.GoString(json)
+		return status
+	})
+	return report, err
+}
+
+// Close waits for any run, and frees the model. Afterwards [Model.Run] and [Model.Report] return [ErrClosed], and
+// Close does nothing. It always returns nil.
+func (m *Model) Close() error {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	C.texelnet_engine_destroy(m.engine)
+	m.engine = nil
+	return nil
+}
+
+func (m *Model) use(function func(*C.texelnet_engine) C.texelnet_status) error {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.engine == nil {
+		return ErrClosed
+	}
+	return call(func() C.texelnet_status { return function(m.engine) })
+}
+
+func readNetwork(path string) (network *C.texelnet_network, err error) {
+	err = withText(path, func(path *C.char) C.texelnet_status { return C.texelnet_network_load(path, &network) })
+	return network, err
+}
+
+func createEngine(network *C.texelnet_network, options []Option) (engine *C.texelnet_engine, err error) {
+	var handle *C.texelnet_options
+	if err := call(func() C.texelnet_status { return C.texelnet_options_create(&handle) }); err != nil {
+		return nil, err
+	}
+	chosen := settings{options: handle}
+	defer chosen.release()
+	for _, option := range options {
+		if option == nil {
+			return nil, invalid("an option is nil")
+		}
+		if err := option(&chosen); err != nil {
+			return nil, err
+		}
+	}
+	// Without a context, the library makes one if a layer needs it.
+	var context *C.texelnet_context
+	if chosen.api != AnyAPI {
+		if err := call(func() C.texelnet_status {
+			return C.texelnet_context_headless(C.int32_t(chosen.api), &context)
+		}); err != nil {
+			return nil, err
+		}
+		defer C.texelnet_context_destroy(context)
+	}
+	err = call(func() C.texelnet_status { return C.texelnet_engine_create(network, context, handle, &engine) })
+	return engine, err
+}
+
+func build(network *C.texelnet_network, options []Option) (*Model, error) {
+	engine, err := createEngine(network, options)
+	if err != nil {
+		return nil, err
+	}
+	model := &Model{engine: engine}
+	model.inputs, err = describe(C.texelnet_engine_input_count(engine), func(i C.size_t, p *port) C.texelnet_status {
+		return C.texelnet_engine_input(engine, i, &p.name, &p.dataType, &p.shape, &p.rank)
+	})
+	if err == nil {
+		model.outputs, err = describe(C.texelnet_engine_output_count(engine), func(i C.size_t, p *port) C.texelnet_status {
+			return C.texelnet_engine_output(engine, i, &p.name, &p.dataType, &p.shape, &p.rank)
+		})
+	}
+	if err != nil {
+		model.Close()
+		return nil, err
+	}
+	runtime.SetFinalizer(model, (*Model).Close)
+	return model, nil
+}
+
+// port is an input or an output, as the library describes it.
+type port struct {
+	name     *C.char
+	dataType C.int32_t
+	shape    *C.int64_t
+	rank     C.size_t
+}
+
+func describe(count C.size_t, get func(C.size_t, *port) C.texelnet_status) ([]TensorInfo, error) {
+	infos := make([]TensorInfo, count)
+	for i := range infos {
+		var p port
+		if err := call(func() C.texelnet_status { return get(C.size_t(i), &p) }); err != nil {
+			return nil, err
+		}
+		infos[i] = TensorInfo{C.GoString(p.name), DataType(p.dataType), cloned[int64](unsafe.Pointer(p.shape), p.rank)}
+	}
+	return infos, nil
+}
+
+func copyInfos(infos []TensorInfo) []TensorInfo {
+	copies := make([]TensorInfo, len(infos))
+	for i, info := range infos {
+		copies[i] = TensorInfo{info.Name, info.Type, append([]int64{}, info.Shape...)}
+	}
+	return copies
+}
+
+func destroyTensors(handles []*C.texelnet_tensor) {
+	for _, handle := range handles {
+		C.texelnet_tensor_destroy(handle)
+	}
+}

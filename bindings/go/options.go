@@ -1,0 +1,149 @@
+package texelnet
+
+// #include <texelnet/texelnet.h>
+// texelnet_status texelnet_go_send_progress(texelnet_options* options, uintptr_t handle);
+import "C"
+
+import (
+	"math"
+	"runtime/cgo"
+	"strings"
+)
+
+// Option changes how [Load] builds a model. The defaults suit most uses.
+type Option func(*settings) error
+
+type settings struct {
+	options   *C.texelnet_options
+	api       API
+	callbacks []cgo.Handle
+}
+
+func (s *settings) release() {
+	C.texelnet_options_destroy(s.options)
+	for _, callback := range s.callbacks {
+		callback.Delete()
+	}
+}
+
+func plainOption(set func(*C.texelnet_options) C.texelnet_status) Option {
+	return func(s *settings) error { return call(func() C.texelnet_status { return set(s.options) }) }
+}
+
+func textOption(text string, set func(*C.texelnet_options, *C.char) C.texelnet_status) Option {
+	return func(s *settings) error {
+		return withText(text, func(text *C.char) C.texelnet_status { return set(s.options, text) })
+	}
+}
+
+// Precision is how tensors and weights are stored on the GPU.
+type Precision int32
+
+// The precisions.
+const (
+	FP16 Precision = C.TEXELNET_PRECISION_FP16 // Half the memory and traffic; the default.
+	FP32 Precision = C.TEXELNET_PRECISION_FP32 // For values that pass 65504 or need more than three digits.
+)
+
+// WithPrecision sets the precision.
+func WithPrecision(precision Precision) Option {
+	return plainOption(func(o *C.texelnet_options) C.texelnet_status {
+		return C.texelnet_options_precision(o, C.int32_t(precision))
+	})
+}
+
+// Limits says which limits a model keeps to.
+type Limits int32
+
+// The limits.
+const (
+	DeviceLimits Limits = C.TEXELNET_LIMITS_DEVICE   // Those of the device; the default.
+	ES30Limits   Limits = C.TEXELNET_LIMITS_ES30_MIN // Those of the weakest OpenGL ES 3.0 device.
+)
+
+// WithLimits sets the limits.
+func WithLimits(limits Limits) Option {
+	return plainOption(func(o *C.texelnet_options) C.texelnet_status {
+		return C.texelnet_options_limits(o, C.int32_t(limits))
+	})
+}
+
+// API is a flavour of OpenGL.
+type API int32
+
+// The flavours.
+const (
+	AnyAPI    API = C.TEXELNET_API_ANY     // OpenGL ES where the driver has it; the default.
+	GLES      API = C.TEXELNET_API_GLES    // OpenGL ES 3.0 or later.
+	DesktopGL API = C.TEXELNET_API_DESKTOP // Desktop OpenGL 4.1 or later.
+)
+
+// WithAPI insists on a flavour of OpenGL.
+func WithAPI(api API) Option {
+	return func(s *settings) error {
+		s.api = api
+		return nil
+	}
+}
+
+// WithShape gives the open sizes of an input, by giving its whole shape.
+func WithShape(input string, shape ...int64) Option {
+	sizes, rank := cShape(append([]int64{}, shape...))
+	return textOption(input, func(o *C.texelnet_options, name *C.char) C.texelnet_status {
+		return C.texelnet_options_shape(o, name, sizes, rank)
+	})
+}
+
+// WithBackends lists the backends to use, best first. Each layer goes to the first that supports it. The default is
+// the TEXELNET_BACKENDS environment variable, or else "gl" alone.
+func WithBackends(names ...string) Option {
+	return textOption(strings.Join(names, ":"), func(o *C.texelnet_options, list *C.char) C.texelnet_status {
+		return C.texelnet_options_backends(o, list)
+	})
+}
+
+// WithThreads sets how many threads a CPU backend uses. The default, 0, leaves that to the backend.
+func WithThreads(count int) Option {
+	if count < 0 || count > math.MaxInt32 {
+		return func(*settings) error { return invalid("the number of threads cannot be %d", count) }
+	}
+	return plainOption(func(o *C.texelnet_options) C.texelnet_status {
+		return C.texelnet_options_threads(o, C.int(count))
+	})
+}
+
+// WithTuning times each layer's variants on the device, and keeps the fastest. That takes seconds to minutes, so use
+// it together with [WithCache].
+func WithTuning() Option {
+	return plainOption(func(o *C.texelnet_options) C.texelnet_status { return C.texelnet_options_tune(o, 1) })
+}
+
+// WithCache keeps compiled programs and the results of tuning in a folder, for the next load.
+func WithCache(folder string) Option {
+	return textOption(folder, func(o *C.texelnet_options, path *C.char) C.texelnet_status {
+		return C.texelnet_options_cache(o, path)
+	})
+}
+
+// WithHint picks a variant, such as ("conv.block", "2x4"). A hint never changes what a model means.
+func WithHint(key, value string) Option {
+	return func(s *settings) error {
+		cValue, err := cText(value)
+		if err != nil {
+			return err
+		}
+		return withText(key, func(key *C.char) C.texelnet_status { return C.texelnet_options_hint(s.options, key, cValue) })
+	}
+}
+
+// WithProgress calls report with the fraction done, from 0 to 1, while the model is loaded. It must not panic.
+func WithProgress(report func(done float64)) Option {
+	return func(s *settings) error {
+		if report == nil {
+			return nil
+		}
+		handle := cgo.NewHandle(report)
+		s.callbacks = append(s.callbacks, handle)
+		return call(func() C.texelnet_status { return C.texelnet_go_send_progress(s.options, C.uintptr_t(handle)) })
+	}
+}
