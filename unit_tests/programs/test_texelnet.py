@@ -133,7 +133,7 @@ def test_a_failed_run_names_the_cause_and_keeps_the_old_output(tmp_path: Path) -
         "info m.onnx --shape x=1x0",
         "info m.onnx --shape x=1xx3",
         "bench m.onnx --runs 0",
-        "test",
+        "test cases --seed 3",
     ],
 )
 def test_wrong_usage_has_status_2(arguments: str) -> None:
