@@ -16,6 +16,16 @@ die() {
   exit 1
 }
 
+# in_turn NAME COMMAND...: checks run side by side, so those that share something take turns with it.
+in_turn() {
+  command -v flock > /dev/null || {
+    "${@:2}"
+    return
+  }
+  mkdir -p "$root/build"
+  flock --close "$root/build/$1.lock" "${@:2}"
+}
+
 # need_packages NAME...: installs those of these Debian packages that are missing. Other systems get the list.
 need_packages() {
   if ! command -v apt-get > /dev/null; then
@@ -32,7 +42,7 @@ need_packages() {
     as_root=(sudo)
   fi
   echo "Installing ${missing[*]}"
-  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
+  local apt=(in_turn apt "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
   "${apt[@]}" update || echo "Going on with the package lists as they are." >&2
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" > /dev/null
 }
@@ -45,7 +55,7 @@ need_python() {
     python3 -m venv "$venv"
   fi
   [[ $PATH == "$venv/bin:"* ]] || export PATH=$venv/bin:$PATH
-  pip install --quiet --disable-pip-version-check --constraint "$root/tools/requirements.txt" "$@"
+  in_turn pip pip install --quiet --no-compile --disable-pip-version-check --constraint "$root/tools/requirements.txt" "$@"
 }
 
 # The compiler, the libraries, and a driver that works with no display and no GPU.
@@ -64,9 +74,10 @@ configure() {
     > /dev/null
 }
 
-# build_native TARGET...: the everyday build, in build/.
+# build_native TARGET...: the everyday build, in build/. `test` has built it all, and says so to its checks.
 build_native() {
   need_build_tools
+  [[ -z ${TEXELNET_BUILT:-} ]] || return 0
   configure build -S .
   cmake --build build --parallel "$cores" --target "$@"
 }

@@ -19,17 +19,18 @@ struct Prices {
   double blend;
   double fragment;
   double draw;
+  double compile;          // Of one unit of a step, spread over some thousand frames.
   Index square;            // Fragments are shaded in whole squares of this side.
   Index fewest_fragments;  // Fewer leave the device idle.
   Index longest_step;      // More multiply-adds in a step spill registers, or take too long to compile.
 };
 
 // Fitted to timings of these two rasterisers. A draw is priced high, since uniform weights add programs too.
-constexpr Prices llvmpipe_prices{9, 3, 8, 4, 20, 30, 70, 400000, 4, 16, 440};
-constexpr Prices swiftshader_prices{9, 3, 14, 4, 20, 30, 70, 400000, 2, 16, 440};
+constexpr Prices llvmpipe_prices{9, 3, 8, 4, 20, 30, 70, 400000, 600, 4, 16, 440};
+constexpr Prices swiftshader_prices{9, 3, 14, 4, 20, 30, 70, 400000, 600, 2, 16, 440};
 
 // From the published rates of phone GPUs. None has been timed.
-constexpr Prices hardware_prices{6, 4, 0.5, 2, 8, 16, 10, 600000, 8, 8192, 96};
+constexpr Prices hardware_prices{6, 4, 0.5, 2, 8, 16, 10, 600000, 0, 8, 8192, 96};
 
 // Each blended draw rounds the sum to its storage.
 constexpr Index most_exact_chunks = 8;
@@ -71,8 +72,9 @@ double cost_of(const Variant& variant, StepWork work, const Convolution& convolu
   const Index side = uniform ? prices.square : 1;
   const Index fragments = tiles * round_up(ceil_div(convolution.window.x.output, variant.block.pixels), side) *
                           round_up(convolution.window.y.output, side);
-  const double cost =
-      real(std::max(fragments, prices.fewest_fragments)) * fragment + chunks * real(uniform ? tiles : 1) * prices.draw;
+  const double cost = real(std::max(fragments, prices.fewest_fragments)) * fragment +
+                      chunks * real(uniform ? tiles : 1) * prices.draw +
+                      (step + targets * prices.target) * prices.compile;
   // The next layer would fetch twice as often as from pairs of slices.
   const bool splits_pairs =
       situation.can_pair && variant.block.slices % 2 == 1 && ceil_div(convolution.outputs, 4) % 2 == 0;

@@ -23,7 +23,9 @@ def run_job(job: dict[str, Any], folder: Path, module: Path) -> Result:
     return Result(statistics.median(result["times"]), np.frombuffer(base64.b64decode(result["output"]), np.float32))
 
 
-def run_onnx_in_browser(case: Case, runs: int, folder: Path, module: Path, engine: str, *, tune: bool = False) -> Result:
+def run_onnx_in_browser(
+    case: Case, runs: int, folder: Path, module: Path, engine: str, *, tune: bool = False
+) -> Result:
     shutil.copy(case.model, folder / "model.onnx")
     case.input.tofile(folder / "input.bin")
     return run_job({"engine": engine, "runs": runs, "shape": case.input.shape, "tune": tune}, folder, module)

@@ -69,7 +69,9 @@ def compare(case: Case, arguments: argparse.Namespace, folder: Path) -> dict[str
                 sys.exit(f"{engine} departs from ONNX Runtime on {case.name} by a relative error of {error:.2g}")
             times[f"{engine} ({place})"] = result.median_ms
             ratio = result.median_ms / times[f"texelnet ({place})"]
-            print(f"| {case.name} | {place} | {engine} | {result.median_ms:.1f} | {ratio:.2f} | {error:.1e} |", flush=True)
+            print(
+                f"| {case.name} | {place} | {engine} | {result.median_ms:.1f} | {ratio:.2f} | {error:.1e} |", flush=True
+            )
     return times
 
 

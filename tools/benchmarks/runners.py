@@ -46,7 +46,9 @@ def run_texelnet(case: Case, runs: int, program: Path, folder: Path, options: li
     np.save(folder / "input.npy", case.input)
     arguments = [case.model, folder / "input.npy", *options]
     bench = subprocess.run(
-        [program, "bench", *arguments, "--runs", str(runs), "--warmup", "0", "--json"], check=True, stdout=subprocess.PIPE
+        [program, "bench", *arguments, "--runs", str(runs), "--warmup", "0", "--json"],
+        check=True,
+        stdout=subprocess.PIPE,
     )
     subprocess.run([program, "run", *arguments, "-o", folder], check=True, stdout=subprocess.DEVNULL)
     return Result(json.loads(bench.stdout)["median_ms"], np.load(folder / "output_0.npy"))
@@ -79,7 +81,9 @@ def write_ncnn_model(layers: list[Layer], param: Path, weights: Path) -> None:
 
     def add(kind: str, inputs: list[str], outputs: list[str], parameters: str = "") -> None:
         blobs.extend(outputs)
-        lines.append(" ".join([kind, f"layer{len(lines)}", f"{len(inputs)} {len(outputs)}", *inputs, *outputs, parameters]))
+        lines.append(
+            " ".join([kind, f"layer{len(lines)}", f"{len(inputs)} {len(outputs)}", *inputs, *outputs, parameters])
+        )
 
     def share(name: str) -> None:
         readers = sum(layer.inputs.count(name) for layer in layers)

@@ -35,6 +35,7 @@ INSTANTIATE_TEST_SUITE_P(
     , ConvVariants,
     testing::Values(ConvVariant{"1x1", "texture", "llvmpipe"}, ConvVariant{"2x3", "texture", "llvmpipe"},
                     ConvVariant{"3x2", "uniform", "llvmpipe"}, ConvVariant{"4x1", "uniform", "llvmpipe"},
+                    ConvVariant{"2x8", "texture", "llvmpipe"}, ConvVariant{"1x16", "uniform", "llvmpipe"},
                     ConvVariant{"2x2", "texture", "Adreno"}, ConvVariant{"1x2", "uniform", "Mali"}),
     [](const auto& test) {
       return std::string(test.param.block) + "_" + test.param.weights + "_" + test.param.renderer;
