@@ -10,6 +10,7 @@ import kotlin.test.assertContains
 import kotlin.test.assertContentEquals
 import kotlin.test.assertEquals
 import kotlin.test.assertFailsWith
+import kotlin.test.assertFalse
 import kotlin.test.assertNotEquals
 import kotlin.test.assertNull
 import kotlin.test.assertTrue
@@ -89,6 +90,7 @@ class EngineTest {
             progress = { fractions += it }
         }.use { while (!it.isReady()) Thread.yield() }
         assertEquals(1.0, fractions.last())
+        assertFalse(File(folder.root, "cache").list().isNullOrEmpty())
     }
 
     @Test
