@@ -116,11 +116,11 @@ moduleTest("a page's textures and framebuffers are read and drawn", HAND_CODED, 
 });
 
 for (const owner of ["page's", "hidden"]) {
-  moduleTest(`an engine recovers from the loss of the ${owner} context`, {}, async (page) => {
+  moduleTest(`an engine recovers from the loss of the ${owner} context`, HAND_CODED, async (page) => {
     const result = await page.evaluate(async (isPages) => {
       const users = kit.spy("createProgram");
       const context = isPages ? kit.canvas(1, 1).getContext("webgl2") : undefined;
-      const engine = await texelnet.load("/data/styles/stylenet3.onnx", { context, shapes: [[1, 3, 8, 8]] });
+      const engine = await texelnet.load(new Uint8Array(), { network: "blur", context, shapes: [[1, 3, 8, 8]] });
       const image = kit.pattern(8, 8);
       const [before] = await engine.run(image);
 

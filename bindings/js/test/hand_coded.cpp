@@ -12,6 +12,9 @@ tn::Network tn::make_web_network(const std::string& name, std::span<const std::b
   const tn::Value image = network.input("image", {1, 3, tn::any_size, tn::any_size});
   if (name == "edges") {
     network.output("edges", image.then(edge_strength(2)));
+  } else if (name == "blur") {
+    const tn::Tensor mean({1, 3, 3, 3}, std::vector<float>(27, 1.0F / 27));
+    network.output("blurred", image.then(tn::Conv(mean)));
   } else if (name == "copy") {
     network.output("copy", image.then(tn::Relu()));
     network.output("double", image + image);

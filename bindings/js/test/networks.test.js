@@ -35,9 +35,7 @@ async function stylePhoto({ url, shape, options }) {
 for (const [kernel, options, tolerance] of [
   [3, { precision: "fp32" }, 1e-4],
   [9, {}, 3 / 255],
-  [3, { limits: "es30-min" }, 3 / 255],
-  [3, { tune: true }, 3 / 255],
-  [3, { network: "stylenet" }, 3 / 255],
+  [3, { network: "stylenet", limits: "es30-min" }, 3 / 255],
 ]) {
   const settings = options.network ? HAND_CODED : {};
   moduleTest(`StyleNet-${kernel} with ${JSON.stringify(options)} matches the native output`, settings, async (page) => {
@@ -68,6 +66,22 @@ moduleTest("a model may be bytes of any kind, and options change the plan", {}, 
   });
   assert.equal(new Set(plans.same).size, 1);
   assert.equal(new Set([plans.same[0], ...plans.others]).size, 4);
+});
+
+moduleTest("tuning tries more shaders, and changes no result", HAND_CODED, async (page) => {
+  const [plain, tuned] = await page.evaluate(async () => {
+    const links = kit.spy("linkProgram");
+    async function blur(tune) {
+      const engine = await texelnet.load(new Uint8Array(), { network: "blur", shapes: [[1, 3, 10, 10]], tune });
+      const programs = links.splice(0).length;
+      const [{ data }] = await engine.run(kit.planes(kit.pattern(10, 10).data));
+      engine.dispose();
+      return { programs, data };
+    }
+    return [await blur(false), await blur(true)];
+  });
+  assert.ok(tuned.programs > plain.programs);
+  assertNear(tuned.data, plain.data, 0.5 / 255);
 });
 
 moduleTest("a hand-coded network runs its custom layer", HAND_CODED, async (page) => {
