@@ -34,7 +34,7 @@ Affine affine_of(const Layer& layer);
 class Builder {
  public:
   // Throws the reason if it cannot run a layer. A trial only finds that out, and leaves the program unfinished.
-  Builder(const texelnet_plugin_graph& graph, Program& program, bool is_trial);
+  Builder(const texelnet_plugin_graph& graph, Program& target, bool trial);
 
   // An input as it lies, or with no gaps in the order given, which may add axes in front.
   View input(const Layer& layer, std::size_t i = 0);
@@ -58,7 +58,7 @@ class Builder {
   void add(const Layer& layer);
   std::optional<Layer> only_reader(const Layer& layer) const;
   void absorb(const Layer& reader);
-  View view_of(std::int32_t tensor);
+  View view_of(std::int32_t id);
 
   const texelnet_plugin_graph& graph_;
   std::map<std::int32_t, std::vector<View>> views_;  // Of each tensor: the original, then its copies.
