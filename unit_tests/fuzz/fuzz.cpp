@@ -1,9 +1,14 @@
 // libFuzzer's way into each parser. TEXELNET_FUZZ picks one. A refusal is a right answer; anything else that is thrown,
 // and any crash, hang or huge allocation, is a fault.
 
+#include <unistd.h>
+
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <map>
 
+#include "backends/plugin_files.hpp"
 #include "graph/resolve.hpp"
 #include "picture/inspect.hpp"
 #include "picture/orientation.hpp"
@@ -32,8 +37,15 @@ void inspect_picture(Bytes bytes) {
   }
 }
 
+void read_plugin_config(Bytes bytes) {
+  static const std::string path = text(std::filesystem::temp_directory_path().string(), "/texelnet-fuzz-", getpid());
+  std::ofstream(path, std::ios::binary).write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
+  backends::plugins_in_config(path);
+}
+
 void parse(Bytes bytes) {
   static const std::map<std::string, void (*)(Bytes)> parsers{
+      {"config", read_plugin_config},
       {"onnx", plan_onnx},
       {"picture", inspect_picture},
       {"safetensors", [](Bytes file) { load_safetensors(file); }},

@@ -29,10 +29,11 @@ def onnx_seeds(folder: Path) -> None:
 
 
 def main() -> None:
-    folders = {name: Path(sys.argv[1], name) for name in ("onnx", "picture", "safetensors", "tensor")}
+    folders = {name: Path(sys.argv[1], name) for name in ("config", "onnx", "picture", "safetensors", "tensor")}
     for folder in folders.values():
         folder.mkdir(parents=True, exist_ok=True)
     onnx_seeds(folders["onnx"])
+    (folders["config"] / "two").write_text("# A comment\r\nfirst: lib/first.so\r\n\r\nsecond:/opt/second.so\n")
 
     exif = Image.Exif()
     exif[0x0112] = 6
