@@ -80,7 +80,7 @@ class Shader {
   // Each declares a function called `name`.
   void declare_texel(const std::string& name, const Layout& layout, int texture);
   void declare_converted(const std::string& name, Form form, const std::string& source, Form source_form);
-  void declare_pending(const std::string& name, const Term& term, Form form);
+  void declare_pending(const std::string& name, const Term& stored_or_not, Form form);
   void declare_pointwise(const std::string& name, const Term& term, Form form, const Term* given = nullptr);
   void declare_remap(const std::string& name, const Term& term, Form form);
   void declare_reshape(const std::string& name, const Term& term, Form form);

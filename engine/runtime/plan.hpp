@@ -35,8 +35,8 @@ struct Pass {
 
 // All that a frame does, as data. Making it needs no GL.
 struct Plan {
-  // `resolved` has every size known. `actual` is the device, which `settings` may hold to lower limits.
-  Plan(const graph::Graph& resolved, const Capabilities& actual, Settings settings);
+  // `resolved` has every size known. `actual` is the device, which the `given` settings may hold to lower limits.
+  Plan(const graph::Graph& resolved, const Capabilities& actual, Settings given);
 
   // The layer that made a term, and how messages name it.
   const graph::Node& node_of(const glsl::Term& term) const;

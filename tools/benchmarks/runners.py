@@ -44,7 +44,7 @@ def run_onnxruntime(case: Case, runs: int) -> Result:
 
 def run_texelnet(case: Case, runs: int, program: Path, folder: Path, options: list[str]) -> Result:
     np.save(folder / "input.npy", case.input)
-    arguments = [case.model, folder / "input.npy", *options]
+    arguments: list[str | Path] = [case.model, folder / "input.npy", *options]
     bench = subprocess.run(
         [program, "bench", *arguments, "--runs", str(runs), "--warmup", "0", "--json"],
         check=True,

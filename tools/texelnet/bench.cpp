@@ -134,7 +134,7 @@ int bench(const BenchFlags& flags) {
 
   const auto plan = nlohmann::ordered_json::parse(engine.report());
   const auto device =
-      context && plan.at("renderer") != ""
+      context && !plan.at("renderer").get<std::string>().empty()
           ? nlohmann::ordered_json::parse(context->report())
           : nlohmann::ordered_json{{"renderer", "none"}, {"vendor", ""}, {"gl_version", ""}, {"software", false}};
   nlohmann::ordered_json result{

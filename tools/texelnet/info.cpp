@@ -118,7 +118,7 @@ int info(const InfoFlags& flags) {
   } else {
     print_ports(engine);
     if (flags.engine.backends != "gl") print_partitions(plan.at("partitions"));
-    if (plan.at("renderer") != "") print_plan(plan);
+    if (!plan.at("renderer").get<std::string>().empty()) print_plan(plan);
   }
   return 0;
 }
