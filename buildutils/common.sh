@@ -18,12 +18,11 @@ die() {
 
 # in_turn NAME COMMAND...: checks run side by side, so those that share something take turns with it.
 in_turn() {
-  command -v flock > /dev/null || {
-    "${@:2}"
-    return
-  }
   mkdir -p "$root/build"
-  flock --close "$root/build/$1.lock" "${@:2}"
+  {
+    if command -v flock > /dev/null; then flock 9; fi
+    "${@:2}" 9>&-
+  } 9> "$root/build/$1.lock"
 }
 
 # need_packages NAME...: installs those of these Debian packages that are missing. Other systems get the list.
@@ -74,12 +73,11 @@ configure() {
     > /dev/null
 }
 
-# build_native TARGET...: the everyday build, in build/. `test` has built it all, and says so to its checks.
+# build_native TARGET...: the everyday build, in build/.
 build_native() {
   need_build_tools
-  [[ -z ${TEXELNET_BUILT:-} ]] || return 0
-  configure build -S .
-  cmake --build build --parallel "$cores" --target "$@"
+  in_turn build configure build -S .
+  in_turn build cmake --build build --parallel "$cores" --target "$@"
 }
 
 # configure_variant NAME CMAKE_ARGUMENT...: another configuration, in build/checks/NAME. It is an unoptimised unity
