@@ -52,7 +52,8 @@ TEST(CustomLayer, FusesWithItsNeighboursAndCannotPoisonThem) {
 }
 
 TEST(CustomLayer, AShaderErrorNamesTheLayerAndTheCause) {
-  const Network network = network_of(CustomLayer("Shift", shift_left).named("mine"), {ramp({1, 1, 1, 3})});
+  const std::string lacks_gain = std::string(shift_left) + "  // invalid on purpose";
+  const Network network = network_of(CustomLayer("Shift", lacks_gain).named("mine"), {ramp({1, 1, 1, 3})});
   EXPECT_TRUE(fails_with(ErrorCode::driver, {"mine", "gain"}, [&] { Engine(network, context()); }));
 }
 
