@@ -25,6 +25,7 @@ std::map<std::string, double> time_with(const Hints& choices, const graph::Graph
   settings.progress = nullptr;
   settings.cache_folder.clear();  // Most of these programs will never be used again.
   const Plan plan(graph, device.driver().capabilities, settings);
+  const gl::Device::Scope scope(device);  // One for each round, since its end deletes the round's objects.
   Executor executor(plan, device);
   executor.finish_building();
   std::vector<Tensor> inputs;
@@ -67,7 +68,6 @@ Hints fastest_of(const std::map<std::string, std::vector<std::string>>& rivals, 
 Settings with_tuned_variants(const graph::Graph& resolved, gl::Device& device, Settings settings) {
   const CacheFolder cache(settings.cache_folder);
   if (!settings.tunes && !cache.is_enabled()) return settings;
-  const gl::Device::Scope scope(device);
   const auto key_of = [&](const std::string& signature) { return device.driver().identity() + signature; };
 
   std::map<std::string, std::vector<std::string>> untuned;

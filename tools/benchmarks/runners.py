@@ -37,6 +37,7 @@ def time_frames(frame: Callable[[], Array], runs: int) -> Result:
 
 
 def run_onnxruntime(case: Case, runs: int) -> Result:
+    onnxruntime.set_default_logger_severity(3)  # Errors only: old models draw a warning for each weight.
     session = onnxruntime.InferenceSession(case.model, providers=["CPUExecutionProvider"])
     feed = {session.get_inputs()[0].name: case.input}
     return time_frames(lambda: np.asarray(session.run(None, feed)[0], np.float32), runs)
