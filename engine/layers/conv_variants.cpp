@@ -25,7 +25,8 @@ struct Prices {
   Index longest_step;      // More multiply-adds in a step spill registers, or take too long to compile.
 };
 
-// Fitted to timings of these two rasterisers. A draw is priced high, since uniform weights add programs too.
+// Fitted to timings of llvmpipe. SwiftShader is slower at uniforms, and shades smaller squares.
+// A draw is priced high, since uniform weights add programs too.
 constexpr Prices llvmpipe_prices{9, 3, 8, 4, 20, 30, 70, 400000, 600, 4, 16, 440};
 constexpr Prices swiftshader_prices{9, 3, 14, 4, 20, 30, 70, 400000, 600, 2, 16, 440};
 
