@@ -1,18 +1,20 @@
-file(GLOB shader_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*.glsl)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
-set(embedder ${PROJECT_SOURCE_DIR}/buildutils/embed_shaders.py)
-add_custom_command(
-  OUTPUT ${generated}/shaders.hpp
-  COMMAND Python3::Interpreter ${embedder} ${PROJECT_SOURCE_DIR}/shaders ${generated}/shaders.hpp
-  DEPENDS ${embedder} ${shader_files}
-  COMMENT "Embedding shaders"
-  VERBATIM)
-add_custom_target(texelnet_shaders DEPENDS ${generated}/shaders.hpp)
+
+# Has a script in buildutils/ write a header from the files of a folder.
+function(texelnet_generate header script folder)
+  file(GLOB inputs CONFIGURE_DEPENDS ${folder}/*)
+  set(script ${PROJECT_SOURCE_DIR}/buildutils/${script})
+  add_custom_command(OUTPUT ${generated}/${header} COMMAND Python3::Interpreter ${script} ${folder} ${generated}/${header}
+                     DEPENDS ${script} ${inputs} VERBATIM)
+endfunction()
+texelnet_generate(shaders.hpp embed_shaders.py ${PROJECT_SOURCE_DIR}/shaders)
+texelnet_generate(layer_families.hpp list_layers.py ${CMAKE_CURRENT_SOURCE_DIR}/layers)
+add_custom_target(texelnet_generated DEPENDS ${generated}/shaders.hpp ${generated}/layer_families.hpp)
 
 # The tests link these objects directly, to reach what the library hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ${PROJECT_SOURCE_DIR}/bindings/c/*.cpp)
 add_library(texelnet_objects OBJECT ${sources})
-add_dependencies(texelnet_objects texelnet_shaders)
+add_dependencies(texelnet_objects texelnet_generated)
 target_include_directories(texelnet_objects PUBLIC include . ${generated})
 target_link_libraries(texelnet_objects PRIVATE glm::glm nlohmann_json::nlohmann_json protozero::protozero)
 target_compile_definitions(texelnet_objects PRIVATE JSON_NO_IO TEXELNET_VERSION="${PROJECT_VERSION}")

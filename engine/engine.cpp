@@ -4,7 +4,7 @@
 
 #include "core/log.hpp"
 #include "engine_state.hpp"
-#include "graph/resolve.hpp"
+#include "graph/evaluate.hpp"
 #include "runtime/profile.hpp"
 #include "runtime/report.hpp"
 #include "runtime/verify.hpp"
@@ -52,14 +52,10 @@ std::optional<std::string> verify_partition(const backends::Partition& partition
 }  // namespace
 
 Engine::Engine(const Network& network, const Context& context, const Options& options)
-    : state_(std::make_unique<State>(network, &context, options)) {
-  if (state_->settings.wait_for_build) state_->finish_building();
-}
+    : state_(std::make_unique<State>(network, &context, options)) {}
 
 Engine::Engine(const Network& network, const Options& options)
-    : state_(std::make_unique<State>(network, nullptr, options)) {
-  if (state_->settings.wait_for_build) state_->finish_building();
-}
+    : state_(std::make_unique<State>(network, nullptr, options)) {}
 
 Engine::~Engine() = default;
 Engine::Engine(Engine&& other) noexcept = default;
@@ -74,14 +70,15 @@ std::vector<TensorInfo> Engine::inputs() const { return state().graph.describe(s
 
 std::vector<TensorInfo> Engine::outputs() const { return state().graph.describe(state().graph.outputs); }
 
-std::vector<Tensor> Engine::run(const std::vector<Tensor>& inputs) {
-  const graph::Graph& graph = state().graph;
+std::vector<Tensor> Engine::run(const std::vector<Tensor>& inputs) { return state().run(inputs); }
+
+std::vector<Tensor> Engine::State::run(const std::vector<Tensor>& inputs) {
   const std::vector<Tensor> conformed = conform_inputs(graph, inputs);
   std::vector<Tensor> values(graph.values.size());
   for (std::size_t i = 0; i < conformed.size(); ++i) values[graph.inputs[i].value] = conformed[i];
 
   std::vector<int> readers = graph.reader_counts();
-  for (const backends::Partition& partition : state_->partitions) {
+  for (const backends::Partition& partition : partitions) {
     const backends::Subgraph& part = partition.part;
     const std::vector<Tensor> results = run_logged(partition, inputs_of(part, values));
     for (std::size_t i = 0; i < results.size(); ++i) values[part.whole_ids[part.graph.outputs[i].value]] = results[i];

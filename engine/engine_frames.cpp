@@ -1,7 +1,7 @@
 // The part of Engine that does not wait.
 
 #include "engine_state.hpp"
-#include "graph/resolve.hpp"
+#include "graph/evaluate.hpp"
 
 namespace texelnet {
 namespace {
@@ -12,19 +12,19 @@ gl::Entry frame_entry(const Settings& settings) {
 
 }  // namespace
 
-bool Engine::State::submit(Engine& engine, std::span<const Source> sources, std::span<const Target> targets) {
+bool Engine::State::submit(std::span<const Source> sources, std::span<const Target> targets) {
   require_input_count(graph, sources.size());
   require(targets.empty() || targets.size() == graph.outputs.size(), "the network has ", graph.outputs.size(),
           graph.outputs.size() == 1 ? " output" : " outputs", ", not ", targets.size());
   runtime::GlPartition* whole = whole_gl();
-  if (whole == nullptr) return run_at_once(engine, sources, targets);
+  if (whole == nullptr) return run_at_once(sources, targets);
   const gl::Device::Scope scope(*whole->device, frame_entry(settings));
-  if (!engine.ready()) return false;
+  if (!whole->ready()) return false;
   if (!pipeline) pipeline = std::make_unique<frames::Pipeline>(whole->plan, *whole->executor, *whole->device);
   return pipeline->submit(sources, targets);
 }
 
-bool Engine::State::run_at_once(Engine& engine, std::span<const Source> sources, std::span<const Target> targets) {
+bool Engine::State::run_at_once(std::span<const Source> sources, std::span<const Target> targets) {
   std::vector<Tensor> inputs;
   for (const Source& source : sources) {
     const frames::SourceData& data = frames::Access::data(source);
@@ -36,7 +36,7 @@ bool Engine::State::run_at_once(Engine& engine, std::span<const Source> sources,
   }
   const std::lock_guard lock(finished_mutex);
   if (std::ssize(finished) == settings.frames_in_flight) return false;
-  std::vector<Tensor> outputs = engine.run(inputs);
+  std::vector<Tensor> outputs = run(inputs);
   for (std::size_t i = 0; i < targets.size(); ++i) {
     if (frames::Access::data(targets[i]).kind == frames::TargetData::Kind::nowhere) outputs[i] = Tensor();
   }
@@ -60,20 +60,17 @@ std::optional<std::vector<Tensor>> Engine::State::take(bool waits) {
 
 bool Engine::ready() {
   runtime::GlPartition* whole = state().whole_gl();
-  if (whole == nullptr) return true;
-  const gl::Device::Scope scope(*whole->device, gl::Entry::looking);
-  if (!whole->is_built() && whole->executor->ready()) whole->finish_building();
-  return whole->is_built();
+  return whole == nullptr || whole->ready();
 }
 
 bool Engine::submit(const std::vector<Source>& sources, const std::vector<Target>& targets) {
-  return state().submit(*this, sources, targets);
+  return state().submit(sources, targets);
 }
 
 bool Engine::submit(const Source& source, const Target& target) {
   // A default target suits any number of outputs.
   const bool is_tensor = frames::Access::data(target).kind == frames::TargetData::Kind::tensor;
-  return state().submit(*this, {&source, 1}, {&target, is_tensor ? 0U : 1U});
+  return state().submit({&source, 1}, {&target, is_tensor ? 0U : 1U});
 }
 
 std::optional<std::vector<Tensor>> Engine::poll() { return state().take(false); }

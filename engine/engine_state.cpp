@@ -34,7 +34,7 @@ Settings for_step(Settings settings, std::size_t step, std::size_t count) {
 
 }  // namespace
 
-Engine::State::State(const Network& network, const Context* context, const Options& options)
+Engine::State::State(const Network& network, const Context* context, const Options& options) try
     : settings(options.settings_ ? *options.settings_ : Settings()),
       graph(graph::resolve(graph::Access::graph(network), settings.shapes)) {
   write_log(LogTag::model, graph.nodes.size(), " layers are left after folding constants");
@@ -51,15 +51,13 @@ Engine::State::State(const Network& network, const Context* context, const Optio
     const Settings step = for_step(settings, i, partitions.size());
     partition.compiled = partition.backend->compile(partition.part.graph, step);
     if (auto* drawn = dynamic_cast<runtime::GlPartition*>(partition.compiled.get())) {
-      if (partitions.size() > 1) drawn->finish_building();
+      if (partitions.size() > 1 || settings.wait_for_build) drawn->finish_building();
     } else if (step.progress) {
       step.progress(1);
     }
   }
-}
-
-void Engine::State::finish_building() {
-  if (runtime::GlPartition* whole = whole_gl()) whole->finish_building();
+} catch (const std::bad_alloc&) {
+  fail(ErrorCode::out_of_memory, "there is too little memory to build the engine");
 }
 
 runtime::GlPartition* Engine::State::whole_gl() const {

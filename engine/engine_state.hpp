@@ -13,12 +13,11 @@
 namespace texelnet {
 
 struct __attribute__((visibility("hidden"))) Engine::State {
-  // Partitions and compiles. If gl runs the whole network, its compilers may still be at work afterwards.
+  // Partitions and compiles. If gl runs the whole network, the options may leave its compilers at work.
   // With no `context`, it makes one if gl is offered a layer.
   State(const Network& network, const Context* context, const Options& options);
 
-  // Waits for those compilers.
-  void finish_building();
+  std::vector<Tensor> run(const std::vector<Tensor>& inputs);
 
   // The partition that has the network's own inputs and outputs, if gl runs every layer. Otherwise null.
   runtime::GlPartition* whole_gl() const;
@@ -27,8 +26,8 @@ struct __attribute__((visibility("hidden"))) Engine::State {
   runtime::GlPartition& require_whole_gl(const char* feature) const;
 
   // Only gl can work while the caller goes on. With other backends, a frame runs as it is submitted.
-  bool submit(Engine& engine, std::span<const Source> sources, std::span<const Target> targets);
-  bool run_at_once(Engine& engine, std::span<const Source> sources, std::span<const Target> targets);
+  bool submit(std::span<const Source> sources, std::span<const Target> targets);
+  bool run_at_once(std::span<const Source> sources, std::span<const Target> targets);
   std::optional<std::vector<Tensor>> take(bool waits);
 
   const Settings settings;

@@ -3,7 +3,6 @@
 #include "backends/catalogue.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <mutex>
 
 #include "backends/plugin_backend.hpp"
@@ -15,11 +14,6 @@
 namespace texelnet {
 namespace backends {
 namespace {
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 class Catalogue {
  public:

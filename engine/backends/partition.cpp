@@ -1,7 +1,8 @@
 #include "backends/partition.hpp"
 
-#include <algorithm>
+#include <map>
 #include <numeric>
+#include <set>
 
 #include "core/text.hpp"
 
@@ -26,10 +27,11 @@ Placement place(const graph::Graph& layer, const std::vector<std::shared_ptr<Bac
 
 std::vector<Placement> place_all(const graph::Graph& graph, const std::vector<std::shared_ptr<Backend>>& backends,
                                  const Settings& settings) {
+  const std::vector<int> readers = graph.reader_counts();
   std::vector<Placement> placements;
   std::string problems;
   for (int i = 0; i < std::ssize(graph.nodes); ++i) {
-    placements.push_back(place(Subgraph::of(graph, {i}).graph, backends, settings));
+    placements.push_back(place(Subgraph::of(graph, readers, {i}).graph, backends, settings));
     if (!placements[i].backend) problems += text("\n  ", graph.nodes[i].label(), ": ", placements[i].reason);
   }
   require_support(problems.empty(), "no listed backend runs these layers; add \"reference\" to the list to run them ",
@@ -39,10 +41,10 @@ std::vector<Placement> place_all(const graph::Graph& graph, const std::vector<st
 
 }  // namespace
 
-Subgraph Subgraph::of(const graph::Graph& whole, const std::vector<int>& nodes) {
+Subgraph Subgraph::of(const graph::Graph& whole, const std::vector<int>& readers, const std::vector<int>& nodes) {
   Subgraph part;
-  std::vector<int> own_ids(whole.values.size(), graph::no_value);
-  std::vector<int> other_readers = whole.reader_counts();
+  std::map<int, int> own_ids;
+  std::map<int, int> own_readers;
   const auto add_value = [&](int id) {
     part.graph.values.push_back(whole.values[id]);
     part.whole_ids.push_back(id);
@@ -52,8 +54,8 @@ Subgraph Subgraph::of(const graph::Graph& whole, const std::vector<int>& nodes) 
     graph::Node& node = part.graph.nodes.emplace_back(whole.nodes[number]);
     for (int& id : node.inputs) {
       if (id == graph::no_value) continue;
-      --other_readers[id];
-      if (own_ids[id] == graph::no_value) {
+      ++own_readers[id];
+      if (own_ids.count(id) == 0) {
         add_value(id);
         if (!whole.values[id].value) part.graph.inputs.push_back({text("to ", node.name), own_ids[id]});
       }
@@ -63,7 +65,8 @@ Subgraph Subgraph::of(const graph::Graph& whole, const std::vector<int>& nodes) 
   }
   for (const graph::Node& node : part.graph.nodes) {
     for (int id : node.outputs) {
-      const bool is_wanted = other_readers[part.whole_ids[id]] > 0 && !part.graph.values[id].value;
+      const int whole_id = part.whole_ids[id];
+      const bool is_wanted = readers[whole_id] > own_readers[whole_id] && !part.graph.values[id].value;
       if (is_wanted) part.graph.outputs.push_back({node.label(), id});
     }
   }
@@ -79,27 +82,38 @@ Subgraph Subgraph::all_of(const graph::Graph& whole) {
 std::vector<Partition> partition(const graph::Graph& graph, const std::vector<std::shared_ptr<Backend>>& backends,
                                  const Settings& settings) {
   const std::vector<Placement> placements = place_all(graph, backends, settings);
-  std::vector<bool> awaited(graph.values.size());
-  for (const graph::Node& node : graph.nodes) {
-    for (int id : node.outputs) awaited[id] = true;
+  const std::vector<int> readers = graph.reader_counts();
+
+  // A node can run once it awaits none of its inputs.
+  std::vector<int> producer(graph.values.size(), -1);
+  std::vector<std::vector<int>> followers(graph.nodes.size());
+  std::vector<int> awaited(graph.nodes.size());
+  std::map<const Backend*, std::set<int>> runnable;
+  for (int i = 0; i < std::ssize(graph.nodes); ++i) {
+    for (int id : graph.nodes[i].inputs) {
+      if (id == graph::no_value || producer[id] < 0) continue;
+      followers[producer[id]].push_back(i);
+      ++awaited[i];
+    }
+    for (int id : graph.nodes[i].outputs) producer[id] = i;
+    if (awaited[i] == 0) runnable[placements[i].backend.get()].insert(i);
   }
-  const auto is_awaited = [&](int id) { return id != graph::no_value && awaited[id]; };
 
   // The first node that is left starts a partition, which takes every node of its backend that can run by then.
   std::vector<Partition> partitions;
   for (int first = 0; first < std::ssize(graph.nodes); ++first) {
-    if (!awaited[graph.nodes[first].outputs[0]]) continue;
+    std::set<int>& waiting = runnable[placements[first].backend.get()];
+    if (waiting.count(first) == 0) continue;
     std::vector<int> nodes;
     std::vector<std::string> reasons;
-    for (int i = first; i < std::ssize(graph.nodes); ++i) {
-      const graph::Node& node = graph.nodes[i];
-      if (placements[i].backend != placements[first].backend || !awaited[node.outputs[0]]) continue;
-      if (std::any_of(node.inputs.begin(), node.inputs.end(), is_awaited)) continue;
-      for (int id : node.outputs) awaited[id] = false;
-      nodes.push_back(i);
-      reasons.push_back(placements[i].reason);
+    while (!waiting.empty()) {
+      nodes.push_back(waiting.extract(waiting.begin()).value());
+      reasons.push_back(placements[nodes.back()].reason);
+      for (int follower : followers[nodes.back()]) {
+        if (--awaited[follower] == 0) runnable[placements[follower].backend.get()].insert(follower);
+      }
     }
-    partitions.push_back({placements[first].backend, Subgraph::of(graph, nodes), std::move(reasons)});
+    partitions.push_back({placements[first].backend, Subgraph::of(graph, readers, nodes), std::move(reasons)});
   }
   return partitions;
 }

@@ -10,8 +10,8 @@ namespace texelnet::backends {
 
 // Some of a graph's nodes, as a graph of their own.
 struct Subgraph {
-  // Its outputs are the values that other nodes read, or that `whole` gives out.
-  static Subgraph of(const graph::Graph& whole, const std::vector<int>& nodes);
+  // Its outputs are the values that other nodes read, or that `whole` gives out. `readers` are its reader_counts().
+  static Subgraph of(const graph::Graph& whole, const std::vector<int>& readers, const std::vector<int>& nodes);
 
   // The graph as it is, with the same inputs and outputs.
   static Subgraph all_of(const graph::Graph& whole);

@@ -7,8 +7,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <climits>
-#include <cstdlib>
 #include <memory>
 #include <system_error>
 
@@ -17,14 +15,6 @@
 
 namespace texelnet::backends {
 namespace {
-
-// Empty if there is no such file.
-std::string absolute_path(const std::string& path) {
-  char resolved[PATH_MAX];
-  return realpath(path.c_str(), resolved) != nullptr ? resolved : "";
-}
-
-std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
 
 bool is_library(std::string_view file) { return file.ends_with(".so") || file.ends_with(".dylib"); }
 
@@ -38,7 +28,7 @@ std::string find_own_file() noexcept {
   static const char anchor = 0;
   Dl_info info{};
   const std::string name = dladdr(&anchor, &info) != 0 && info.dli_fname != nullptr ? info.dli_fname : "";
-  return absolute_path(folder_of(name).empty() ? "/proc/self/exe" : name);
+  return real_path(folder_of(name).empty() ? "/proc/self/exe" : name);
 }
 
 // Found as the library loads, because the loader's path may be relative, and the program may then change folder.
@@ -67,8 +57,12 @@ std::vector<PluginFile> plugins_at(const std::string& path) {
 
 std::vector<PluginFile> plugins_in_config(const std::string& path) {
   const std::vector<std::byte> bytes = read_file(path);
+  std::string_view lines = view_of(bytes);
+  if (lines.starts_with(byte_order_mark)) lines.remove_prefix(byte_order_mark.size());
+  if (lines.find('\0') != std::string_view::npos) fail(ErrorCode::invalid_file, path, ": this is not UTF-8 text");
+
   std::vector<PluginFile> files;
-  for (const std::string& raw : split({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, "\n")) {
+  for (const std::string& raw : split(lines, "\r\n")) {
     const std::string line = trimmed(raw);
     if (line.empty() || line[0] == '#') continue;
     const std::size_t colon = line.find(':');
@@ -90,7 +84,7 @@ std::string own_plugin_folder() {
 
 const texelnet_plugin* open_plugin(const std::string& path) {
   // Given a bare name, dlopen() would search the system's folders.
-  const std::string absolute = absolute_path(path);
+  const std::string absolute = real_path(path);
   if (absolute.empty()) fail(ErrorCode::io, std::generic_category().message(errno));
   void* const library = dlopen(absolute.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library != nullptr) return table_of(library);

@@ -1,7 +1,6 @@
 #include "backends/reference_backend.hpp"
 
-#include "core/text.hpp"
-#include "graph/resolve.hpp"
+#include "graph/evaluate.hpp"
 
 namespace texelnet::backends {
 namespace {
@@ -11,30 +10,13 @@ class Interpreted : public Compiled {
   explicit Interpreted(graph::Graph graph) : graph_(std::move(graph)) {}
 
   std::vector<Tensor> run(const std::vector<Tensor>& inputs) override {
-    graph::Graph filled{graph_.values, {}, {}, {}};
-    std::vector<int> readers = graph_.reader_counts();
-    for (std::size_t i = 0; i < inputs.size(); ++i) filled.values[graph_.inputs[i].value].value = inputs[i];
-    for (const graph::Node& node : graph_.nodes) {
-      run_node(filled, node);
-      for (int id : node.inputs) {
-        if (id != graph::no_value && --readers[id] == 0) filled.values[id].value = {};
-      }
-    }
+    const std::vector<Tensor> values = evaluate(graph_, inputs, graph::Keep::outputs);
     std::vector<Tensor> outputs;
-    for (const graph::Port& port : graph_.outputs) outputs.push_back(filled.values[port.value].value);
+    for (const graph::Port& port : graph_.outputs) outputs.push_back(values[port.value]);
     return outputs;
   }
 
  private:
-  static void run_node(graph::Graph& filled, const graph::Node& node) {
-    try {
-      const std::vector<Tensor> results = graph::run_reference(filled, node);
-      for (std::size_t i = 0; i < results.size(); ++i) filled.values[node.outputs[i]].value = results[i];
-    } catch (const Error& error) {
-      fail(error.code(), node.label(), ": ", error.what());
-    }
-  }
-
   graph::Graph graph_;
 };
 

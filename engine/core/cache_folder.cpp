@@ -49,7 +49,7 @@ std::optional<std::string> CacheFolder::read(const char* kind, const std::string
   } catch (const Error&) {
     return std::nullopt;
   }
-  std::string_view rest(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  std::string_view rest = view_of(bytes);
   const std::string header = cache_header(key);
   if (rest.substr(0, header.size()) != header) return std::nullopt;
   rest.remove_prefix(header.size());

@@ -2,8 +2,11 @@
 
 #include <sys/stat.h>
 
+#include <array>
 #include <cerrno>
+#include <climits>
 #include <cstdio>
+#include <cstdlib>
 #include <memory>
 #include <system_error>
 
@@ -43,5 +46,12 @@ std::vector<std::byte> read_file_part(const std::string& path, std::int64_t offs
 }
 
 std::vector<std::byte> read_file(const std::string& path) { return read_file_part(path, 0, file_size(path)); }
+
+std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+
+std::string real_path(const std::string& path) {
+  std::array<char, PATH_MAX> resolved{};
+  return realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : "";
+}
 
 }  // namespace texelnet

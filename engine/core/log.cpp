@@ -4,7 +4,6 @@
 #include <array>
 #include <atomic>
 #include <cstdio>
-#include <cstdlib>
 #include <mutex>
 
 #include "texelnet/log.hpp"
@@ -46,9 +45,8 @@ void default_sink(const std::string& tag, const std::string& message) {
 
 struct Log {
   Log() {
-    const char* list = std::getenv("TEXELNET_LOG");
     std::string problem;
-    tags = parse_tags(list != nullptr ? list : "", problem);
+    tags = parse_tags(environment("TEXELNET_LOG"), problem);
     if (!problem.empty()) default_sink("TEXELNET_LOG", problem);
   }
 

@@ -9,7 +9,7 @@
 namespace texelnet {
 
 // What an Options object holds.
-struct Settings {
+struct detail::Settings {
   Precision precision = Precision::fp16;
   Limits limits = Limits::device;
   bool tunes = false;
@@ -26,5 +26,7 @@ struct Settings {
   // The hint's value, or "".
   std::string hint(const std::string& key) const;
 };
+
+using detail::Settings;
 
 }  // namespace texelnet

@@ -75,6 +75,15 @@ void require_broadcast(const Shape& from, const Shape& to) {
   require(broadcast_shapes(from, to) == to, "the shape ", from, " does not broadcast to ", to);
 }
 
+Shape broadcast_strides(const Shape& shape, int rank) {
+  const Shape padded = with_rank(shape, rank);
+  Shape strides = strides_of(padded);
+  for (std::size_t axis = 0; axis < padded.size(); ++axis) {
+    if (padded[axis] == 1) strides[axis] = 0;
+  }
+  return strides;
+}
+
 void advance(Shape& position, const Shape& shape) {
   for (int axis = rank_of(shape) - 1; axis >= 0; --axis) {
     if (++position[axis] < shape[axis]) return;

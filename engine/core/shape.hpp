@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 #include "texelnet/tensor.hpp"
@@ -15,7 +16,7 @@ inline constexpr int max_rank = 6;
 inline constexpr Index max_elements = Index{1} << 30;
 
 // A few bytes of a model can ask for a constant of any size, so those that folding makes have a lower limit.
-inline constexpr Index max_folded_elements = Index{1} << 27;
+inline constexpr Index max_folded_elements = Index{1} << 26;
 
 constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
 constexpr Index round_up(Index a, Index b) { return ceil_div(a, b) * b; }
@@ -51,19 +52,23 @@ Shape broadcast_shapes(const Shape& a, const Shape& b);
 // Throws unless `from` broadcasts to exactly `to`.
 void require_broadcast(const Shape& from, const Shape& to);
 
+// The strides at which a tensor of `shape` is read when it is broadcast to `rank` axes: 0 where it repeats.
+Shape broadcast_strides(const Shape& shape, int rank);
+
+inline Index offset_of(const Shape& position, const Shape& strides) {
+  return std::inner_product(position.begin(), position.end(), strides.begin(), Index{0});
+}
+
 // Steps `position` to the next element in row-major order.
 void advance(Shape& position, const Shape& shape);
 
 // Calls `visit(i, j)` for each element i of `to`, where j is the element of `from` that is broadcast onto it.
 template <class Visit>
 void for_each_broadcast(const Shape& from, const Shape& to, const Visit& visit) {
-  const Shape padded = with_rank(from, rank_of(to));
-  const Shape strides = strides_of(padded);
+  const Shape strides = broadcast_strides(from, rank_of(to));
   Shape position(to.size());
   for (Index i = 0, count = element_count(to); i < count; ++i, advance(position, to)) {
-    Index j = 0;
-    for (std::size_t axis = 0; axis < to.size(); ++axis) j += padded[axis] == 1 ? 0 : position[axis] * strides[axis];
-    visit(i, j);
+    visit(i, offset_of(position, strides));
   }
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <cstdlib>
+#include <new>
 
 namespace texelnet {
 
@@ -35,6 +37,21 @@ std::string concatenate(std::initializer_list<Piece> pieces) {
 }
 
 void throw_error(ErrorCode code, std::initializer_list<Piece> pieces) { throw Error(code, concatenate(pieces)); }
+
+void blaming(const std::string& subject, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    fail(error.code(), subject, ": ", error.what());
+  } catch (const std::bad_alloc&) {
+    fail(ErrorCode::out_of_memory, subject, ": there is too little memory");
+  }
+}
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   std::string out;

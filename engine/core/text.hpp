@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -11,6 +13,9 @@
 #include "texelnet/tensor.hpp"
 
 namespace texelnet {
+
+// What Windows programs put at the start of UTF-8 text.
+inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 // One part of a message. It formats nothing until asked, so a check that passes costs no allocation.
 // NOLINTBEGIN(google-explicit-constructor)
@@ -61,6 +66,16 @@ template <class... Parts>
 void require_support(bool condition, const Parts&... parts) {
   if (!condition) fail(ErrorCode::unsupported, parts...);
 }
+
+// Runs `work`, and puts `subject` in front of the message of any error. Running out of memory becomes an Error too.
+void blaming(const std::string& subject, const std::function<void()>& work);
+
+inline std::string_view view_of(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+// The environment variable's value, or "".
+std::string environment(const char* name);
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 

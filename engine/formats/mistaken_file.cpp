@@ -11,7 +11,7 @@ namespace {
 using namespace std::string_view_literals;
 
 bool is_web_page(std::string_view head) {
-  if (head.starts_with("\xef\xbb\xbf")) head.remove_prefix(3);
+  if (head.starts_with(byte_order_mark)) head.remove_prefix(byte_order_mark.size());
   head.remove_prefix(std::min(head.find_first_not_of(" \t\r\n"), head.size()));
   std::string lower(head);
   for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
@@ -47,7 +47,7 @@ const char* describe_mistake(std::string_view head) {
 }  // namespace
 
 void refuse_mistaken_file(std::span<const std::byte> bytes, const std::string& source) {
-  const std::string_view head(reinterpret_cast<const char*>(bytes.data()), std::min<std::size_t>(bytes.size(), 256));
+  const std::string_view head = view_of(bytes).substr(0, 256);
   if (const char* mistake = describe_mistake(head)) fail(ErrorCode::invalid_file, source, ": ", mistake);
 }
 

@@ -101,9 +101,7 @@ std::vector<std::byte> rearrange_npy(std::span<const std::byte> stored, const Np
   std::vector<std::byte> bytes(stored.size());
   Shape position(shape.size());
   for (auto element = bytes.begin(); element != bytes.end(); element += width, advance(position, shape)) {
-    Index offset = 0;
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) offset += position[axis] * strides[axis];
-    std::copy_n(stored.begin() + offset * width, width, element);
+    std::copy_n(stored.begin() + offset_of(position, strides) * width, width, element);
     if (swap) std::reverse(element, element + width);
   }
   return bytes;
@@ -119,9 +117,7 @@ std::string npy_dictionary(const Tensor& tensor) {
 
 }  // namespace
 
-bool is_npy(std::span<const std::byte> bytes) {
-  return bytes.size() >= npy_magic.size() && std::memcmp(bytes.data(), npy_magic.data(), npy_magic.size()) == 0;
-}
+bool is_npy(std::span<const std::byte> bytes) { return view_of(bytes).starts_with(npy_magic); }
 
 Tensor decode_npy(std::span<const std::byte> bytes) {
   require_npy(bytes.size() >= 12, "it ends inside its header");
@@ -132,7 +128,7 @@ Tensor decode_npy(std::span<const std::byte> bytes) {
   std::memcpy(&length, &bytes[8], start - 8);
   require_npy(length <= bytes.size() - start, "it ends inside its header");
 
-  const NpyHeader header({reinterpret_cast<const char*>(bytes.data()) + start, length});
+  const NpyHeader header(view_of(bytes).substr(start, length));
   const DataType type = header.type();
   const Shape shape = header.shape();
   const std::span<const std::byte> stored = bytes.subspan(start + length);

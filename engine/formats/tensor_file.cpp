@@ -12,9 +12,9 @@ namespace {
 Tensor decode_tensor_file(std::span<const std::byte> bytes, const std::string& source) {
   if (!is_npy(bytes)) refuse_mistaken_file(bytes, source);
   try {
-    return is_npy(bytes) ? decode_npy(bytes) : onnx::decode_tensor(onnx::view_of(bytes), {});
-  } catch (const Error& error) {
-    fail(error.code(), source, ": ", error.what());
+    Tensor tensor;
+    blaming(source, [&] { tensor = is_npy(bytes) ? decode_npy(bytes) : onnx::decode_tensor(view_of(bytes), {}); });
+    return tensor;
   } catch (const protozero::exception&) {
     fail(ErrorCode::invalid_file, source, ": this is neither a .npy file nor an ONNX tensor");
   }

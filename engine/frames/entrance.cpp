@@ -1,7 +1,7 @@
 #include "frames/entrance.hpp"
 
 #include "frames/boundary_shaders.hpp"
-#include "graph/resolve.hpp"
+#include "graph/evaluate.hpp"
 
 namespace texelnet::frames {
 
@@ -87,7 +87,7 @@ void Entrance::upload_planes(const SourceData& source) {
 void Entrance::draw(const SourceData& source, std::span<const gl::Name> textures) {
   const PictureAxes& axes = *axes_;  // NOLINT(bugprone-unchecked-optional-access): see check().
   if (programs_.count(source.kind) == 0) {
-    programs_.try_emplace(source.kind, stage_.device, source_program(stage_.plan, term_, axes, type_, source.kind),
+    programs_.try_emplace(source.kind, stage_, source_program(stage_.plan, term_, axes, type_, source.kind),
                           static_cast<int>(textures.size()));
   }
   const BoundaryProgram& program = programs_.at(source.kind);

@@ -66,7 +66,7 @@ void Exit::draw(const TargetData& target, bool is_new) {
   const PictureAxes& axes = *axes_;  // NOLINT(bugprone-unchecked-optional-access): see check().
   const bool mask = target.channel >= 0 || axes.channels == 1;
   if (programs_.count(mask) == 0) {
-    programs_.try_emplace(mask, stage_.device, target_program(stage_.plan, *term_, axes, mask), 1);
+    programs_.try_emplace(mask, stage_, target_program(stage_.plan, *term_, axes, mask), 1);
   }
   if (!framebuffer_) framebuffer_.emplace(stage_.device, gl::ObjectKind::framebuffer);
   const bool is_texture = target.kind == TargetData::Kind::texture;

@@ -24,8 +24,8 @@ struct Stage {
 
 // The program of a boundary draw.
 struct BoundaryProgram {
-  BoundaryProgram(gl::Device& device, const glsl::ProgramSpec& spec, int samplers)
-      : program(device.program(spec.vertex, spec.fragment)) {
+  BoundaryProgram(const Stage& stage, const glsl::ProgramSpec& spec, int samplers)
+      : program(stage.device.program(spec.vertex, spec.fragment, stage.plan.program_cache())) {
     program->finish(samplers);
     values = program->location("values");
     draw = program->location("draw");

@@ -72,8 +72,7 @@ class Device {
   Kinship kinship() const { return context_->kinship(); }
 
   // The program of this GLSL, which has no version line. Engines share it for as long as one holds it.
-  std::shared_ptr<Program> program(const std::string& vertex, const std::string& fragment,
-                                   const CacheFolder& cache = CacheFolder());
+  std::shared_ptr<Program> program(const std::string& vertex, const std::string& fragment, const CacheFolder& cache);
 
   // Throws if a GL call has failed. `doing` completes "while ...".
   void check(const char* doing) const;

@@ -1,7 +1,6 @@
 #include "gl/program.hpp"
 
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 
 #include "core/text.hpp"
@@ -12,8 +11,8 @@ namespace {
 
 // For checking the generated GLSL with other compilers.
 void dump_if_asked(const std::string& source, const char* extension) {
-  const char* folder = std::getenv("TEXELNET_DUMP_SHADERS");  // NOLINT(concurrency-mt-unsafe)
-  if (folder == nullptr) return;
+  const std::string folder = environment("TEXELNET_DUMP_SHADERS");
+  if (folder.empty()) return;
   const std::string path = text(folder, "/", stable_hash(source), ".", extension);
   if (std::FILE* file = std::fopen(path.c_str(), "w")) {
     std::fputs(source.c_str(), file);

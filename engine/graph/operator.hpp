@@ -76,6 +76,9 @@ class Operator {
   virtual std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const = 0;
   virtual bool has_reference() const { return true; }
 
+  // About how many steps reference() takes, if that can be far more than it has inputs and outputs.
+  virtual double steps(const Call& /*call*/, const Shape& /*output*/) const { return 0; }
+
   // Set if the call only scales and shifts each channel of its one input that is not constant.
   virtual std::optional<ChannelAffine> as_affine(const Call& /*call*/) const { return std::nullopt; }
 

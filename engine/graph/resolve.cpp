@@ -4,9 +4,14 @@
 #include <numeric>
 
 #include "core/text.hpp"
+#include "graph/evaluate.hpp"
+#include "graph/folding_budget.hpp"
 
 namespace texelnet::graph {
 namespace {
+
+// A second or two.
+constexpr Index max_folding_steps = Index{1} << 28;
 
 bool is_open(const Shape& shape) { return std::find(shape.begin(), shape.end(), any_size) != shape.end(); }
 
@@ -38,6 +43,7 @@ class Resolver {
         stands_for_(graph.values.size()) {
     std::iota(stands_for_.begin(), stands_for_.end(), 0);
     drop_unused_nodes(graph_);
+    for (const Operand& operand : graph_.values) budget_.add_given(static_cast<Index>(operand.value.size()));
     for (const Port& port : graph_.inputs) {
       varies_[port.value] = true;
       sized_[port.value] = !is_open(graph_.values[port.value].shape);
@@ -119,12 +125,15 @@ class Resolver {
     }
     const auto is_empty = [&](int id) { return element_count(graph_.values[id].shape) == 0; };
     if (varies || std::all_of(node.outputs.begin(), node.outputs.end(), is_empty)) return;
-    for (const Operand& output : outputs) folded_count(output.shape);
+    require_support(node.definition->steps(graph_.call_of(node), outputs[0].shape) <= max_folding_steps,
+                    "it reads only constants, and computing it is past the limit of ", max_folding_steps, " steps");
+    for (int id : node.outputs) budget_.add_folded(element_count(graph_.values[id].shape));
     const std::vector<Tensor> results = run_reference(graph_, node);
     for (std::size_t i = 0; i < node.outputs.size(); ++i) graph_.values[node.outputs[i]].value = results[i];
   }
 
   Graph& graph_;
+  FoldingBudget budget_;
   std::vector<bool> sized_;
   std::vector<bool> varies_;
   std::vector<int> stands_for_;
@@ -166,52 +175,6 @@ Graph resolve(const Graph& graph, const std::map<std::string, Shape>& shapes) {
 std::vector<std::string> find_problems(const Graph& graph) {
   Graph scratch = graph;
   return Resolver(scratch).problems;
-}
-
-std::vector<Tensor> run_reference(const Graph& graph, const Node& node) {
-  std::vector<Operand> outputs;
-  outputs.reserve(node.outputs.size());
-  for (int id : node.outputs) outputs.push_back(graph.values[id]);
-  std::vector<Tensor> results = node.definition->reference(graph.call_of(node), outputs);
-  results.resize(outputs.size());
-  for (std::size_t i = 0; i < outputs.size(); ++i) results[i] = results[i].cast(outputs[i].type);
-  return results;
-}
-
-void require_input_count(const Graph& graph, std::size_t count) {
-  require(count == graph.inputs.size(), "the network takes ", graph.inputs.size(),
-          graph.inputs.size() == 1 ? " input" : " inputs", ", not ", count);
-}
-
-Tensor conform_input(const Graph& graph, std::size_t index, const Tensor& input) {
-  const Port& port = graph.inputs[index];
-  const Operand& expected = graph.values[port.value];
-  require(static_cast<bool>(input), "the input \"", port.name, "\" is missing");
-  require(input.shape() == expected.shape, "the input \"", port.name, "\" must have shape ", expected.shape, ", not ",
-          input.shape());
-  return input.cast(expected.type);
-}
-
-std::vector<Tensor> conform_inputs(const Graph& graph, const std::vector<Tensor>& inputs) {
-  require_input_count(graph, inputs.size());
-  std::vector<Tensor> conformed;
-  for (std::size_t i = 0; i < inputs.size(); ++i) conformed.push_back(conform_input(graph, i, inputs[i]));
-  return conformed;
-}
-
-std::vector<Tensor> evaluate(const Graph& graph, const std::vector<Tensor>& inputs) {
-  Graph filled = graph;
-  const std::vector<Tensor> conformed = conform_inputs(graph, inputs);
-  for (std::size_t i = 0; i < conformed.size(); ++i) filled.values[graph.inputs[i].value].value = conformed[i];
-  for (const Node& node : graph.nodes) {
-    require_support(node.definition->has_reference(), node.label(), " has no CPU reference");
-    const std::vector<Tensor> results = run_reference(filled, node);
-    for (std::size_t i = 0; i < results.size(); ++i) filled.values[node.outputs[i]].value = results[i];
-  }
-  std::vector<Tensor> values;
-  values.reserve(filled.values.size());
-  for (const Operand& operand : filled.values) values.push_back(operand.value);
-  return values;
 }
 
 }  // namespace texelnet::graph

@@ -20,12 +20,8 @@ bool repeats_pixels(const Term& term) {
   return true;
 }
 
-class ConvOperator : public GpuOperator {
+class ConvOperator : public FilterOperator {
  public:
-  Signature signature() const override { return {.min_inputs = 2, .max_inputs = 3, .constant_inputs = {1, 2}}; }
-  void check(const graph::Attributes& attributes) const override { Window::auto_pad(attributes); }
-  bool absorbs_affine(const Call& /*call*/) const override { return true; }
-
   std::vector<Operand> infer(const Call& call) const override {
     const Shape& weights = call.shape(1);
     require(call.rank(1) == call.rank() && call.rank() > 2, "weights of shape ", weights,
@@ -36,11 +32,7 @@ class ConvOperator : public GpuOperator {
     require(weights[1] > 0 && call.shape()[1] % groups == 0 && call.shape()[1] / groups == weights[1], "its input has ",
             call.shape()[1], " channels, which does not suit weights of shape ", weights,
             groups > 1 ? text(" in ", groups, " groups") : "");
-    if (call.has(2)) {
-      require(element_count(call.shape(2)) == weights[0], "it has ", weights[0], " outputs but a bias of shape ",
-              call.shape(2));
-    }
-    return {{window.output_shape(call.shape(), weights[0]), call.type()}};
+    return output_of(call, window, weights[0]);
   }
 
   std::vector<Term*> lower(const Lowering& lowering) const override {

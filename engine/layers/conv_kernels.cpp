@@ -52,6 +52,27 @@ glsl::Table depthwise_weights(const Convolution& convolution, const Variant& var
           variant.weight_storage, fill};
 }
 
+// What the two kernels' templates share.
+glsl::Bindings convolution_bindings(const Convolution& convolution, const Variant& variant, glsl::Shader& shader,
+                                    float prescale) {
+  const Columns columns(convolution.window.x, variant);
+  glsl::Bindings bindings = convolution.window.bindings(shader);
+  bindings.insert({{"slices", variant.block.slices},
+                   {"pixels", variant.block.pixels},
+                   {"depth", variant.depth},
+                   {"taps", variant.taps},
+                   {"packing", slices_per_texel(variant.weight_storage)},
+                   {"columns", columns.offsets.size()},
+                   {"offset", columns.offsets},
+                   {"under_tap", columns.under_tap},
+                   {"fetch", shader.fetch(0, variant.depth == 2 ? glsl::Form::pair : glsl::Form::slice)},
+                   {"bias", shader.table(convolution.bias_table(variant.block.slices))},
+                   {"unscale", shader.real(1 / prescale)},
+                   {"steps", shader.size(variant.steps)},
+                   {"blends", variant.chunks() > 1}});
+  return bindings;
+}
+
 void write_dense(const Convolution& convolution, glsl::Shader& shader, const Variant& variant) {
   shader.share_across_sizes();
   const InputSpan span(convolution, variant);

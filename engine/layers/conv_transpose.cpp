@@ -7,23 +7,15 @@ namespace texelnet::layers {
 namespace {
 
 // Its window maps the other way: Slide::position() gives the output that a tap of an input adds to.
-class ConvTransposeOperator : public GpuOperator {
+class ConvTransposeOperator : public FilterOperator {
  public:
-  Signature signature() const override { return {.min_inputs = 2, .max_inputs = 3, .constant_inputs = {1, 2}}; }
-  void check(const graph::Attributes& attributes) const override { Window::auto_pad(attributes); }
-  bool absorbs_affine(const Call& /*call*/) const override { return true; }
-
   std::vector<Operand> infer(const Call& call) const override {
     const Shape& weights = call.shape(1);
     require(call.rank(1) == call.rank() && call.rank() > 2 && weights[0] == call.shape()[1] && weights[0] > 0,
             "weights of shape ", weights, " do not suit an input of shape ", call.shape());
     const Index groups = call.attributes.integer("group", 1);
     require(groups > 0 && weights[0] % groups == 0, "its ", weights[0], " inputs do not form ", groups, " groups");
-    if (call.has(2)) {
-      require(element_count(call.shape(2)) == weights[1] * groups, "it has ", weights[1] * groups,
-              " outputs but a bias of shape ", call.shape(2));
-    }
-    return {{window_of(call).output_shape(call.shape(), weights[1] * groups), call.type()}};
+    return output_of(call, window_of(call), weights[1] * groups);
   }
 
   std::vector<Term*> lower(const Lowering& lowering) const override {

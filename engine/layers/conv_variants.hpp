@@ -37,8 +37,4 @@ std::vector<glsl::Variant> dense_variants(const Convolution& convolution, Index 
 std::vector<glsl::Variant> depthwise_variants(const Convolution& convolution, Index images,
                                               const glsl::Situation& situation);
 
-// What the two kernels' templates share.
-glsl::Bindings convolution_bindings(const Convolution& convolution, const glsl::Variant& variant, glsl::Shader& shader,
-                                    float prescale);
-
 }  // namespace texelnet::layers

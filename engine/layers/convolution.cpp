@@ -89,6 +89,19 @@ Tensor Convolution::reference(const Call& call, const Operand& output,
   return tensor_like(output, result);
 }
 
+double FilterOperator::steps(const Call& call, const Shape& output) const {
+  const Index pixels = std::max(element_count(call.shape(), 2, call.rank()), element_count(output, 2, call.rank()));
+  return static_cast<double>(element_count(call.shape(1))) * static_cast<double>(output[0] * pixels);
+}
+
+std::vector<Operand> FilterOperator::output_of(const Call& call, const Window& window, Index channels) {
+  if (call.has(2)) {
+    require(element_count(call.shape(2)) == channels, "it has ", channels, " outputs but a bias of shape ",
+            call.shape(2));
+  }
+  return {{window.output_shape(call.shape(), channels), call.type()}};
+}
+
 Term* convolve(glsl::Terms& terms, Term* source, Convolution convolution) {
   const Index steps = ceil_div(convolution.inputs_per_group(), 4) * convolution.window.taps();
   if (steps > max_loop_steps) {

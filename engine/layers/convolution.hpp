@@ -33,6 +33,19 @@ struct Convolution {
                    void (*add)(const Window&, const float* plane, const float* filter, double* sums)) const;
 };
 
+// What Conv and ConvTranspose share: an input, constant weights, and an optional constant bias.
+class FilterOperator : public GpuOperator {
+ public:
+  Signature signature() const override { return {.min_inputs = 2, .max_inputs = 3, .constant_inputs = {1, 2}}; }
+  void check(const graph::Attributes& attributes) const override { Window::auto_pad(attributes); }
+  bool absorbs_affine(const Call& /*call*/) const override { return true; }
+  double steps(const Call& call, const Shape& output) const override;
+
+ protected:
+  // The one output, after checking the bias against its channels.
+  static std::vector<Operand> output_of(const Call& call, const Window& window, Index channels);
+};
+
 // The convolution of `source`, by whichever kernel suits it.
 Term* convolve(glsl::Terms& terms, Term* source, Convolution convolution);
 

@@ -36,6 +36,11 @@ class GpuOperator : public graph::Operator {
   virtual std::vector<Term*> lower(const Lowering& lowering) const = 0;
 };
 
+// For Operator::steps(): each element of `output` takes this many.
+inline double steps_for_each(const Shape& output, Index steps) {
+  return static_cast<double>(element_count(output)) * static_cast<double>(steps);
+}
+
 // For references: a tensor's elements, and a tensor of `like`'s shape that is floating-point if `like` is.
 std::vector<double> doubles_of(const Tensor& tensor);
 Tensor tensor_like(const Operand& like, const std::vector<double>& values);

@@ -121,6 +121,10 @@ class MatMulOperator : public GpuOperator {
     return {terms.reshape(multiply_terms(terms, left, right), lowering.output_shape())};
   }
 
+  double steps(const Call& call, const Shape& output) const override {
+    return steps_for_each(output, product_of(call).depth);
+  }
+
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override {
     const Product product = product_of(call);
     const std::vector<double> left = doubles_of(call.value(0));
@@ -191,6 +195,10 @@ class GemmOperator : public GpuOperator {
     }
     if (!call.has(2) || holds_bias) return {result};
     return {terms.pointwise("$a + $b * $c", {result, lowering.input(2), terms.scalar(beta)})};
+  }
+
+  double steps(const Call& call, const Shape& output) const override {
+    return steps_for_each(output, product_of(call).depth);
   }
 
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override {

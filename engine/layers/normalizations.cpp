@@ -234,6 +234,10 @@ class LrnOperator : public GpuOperator {
                             glsl::Terms::costly)};
   }
 
+  double steps(const Call& call, const Shape& output) const override {
+    return steps_for_each(output, Numbers(call).size);
+  }
+
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override {
     const Numbers numbers(call);
     const Index channels = call.shape()[1];

@@ -10,18 +10,18 @@ namespace {
 template <class Number, class Function>
 std::vector<Number> apply_broadcast(const Function& function, const std::vector<std::vector<Number>>& operands,
                                     const std::vector<Tensor>& tensors, const Shape& shape) {
-  std::array<std::vector<Number>, 3> spread;
-  for (std::size_t i = 0; i < spread.size(); ++i) {
-    if (i < operands.size() && tensors[i].shape() == shape) {
-      spread[i] = operands[i];
-      continue;
-    }
-    spread[i].resize(element_count(shape));
-    if (i >= operands.size()) continue;
-    for_each_broadcast(tensors[i].shape(), shape, [&](Index to, Index from) { spread[i][to] = operands[i][from]; });
+  std::vector<Shape> strides;
+  for (const Tensor& tensor : tensors) strides.push_back(broadcast_strides(tensor.shape(), rank_of(shape)));
+
+  std::vector<Number> result(element_count(shape));
+  Shape position(shape.size());
+  for (Number& element : result) {
+    std::array<Number, 3> values{};
+    for (std::size_t i = 0; i < operands.size(); ++i) values[i] = operands[i][offset_of(position, strides[i])];
+    element = function(values[0], values[1], values[2]);
+    advance(position, shape);
   }
-  for (std::size_t i = 0; i < spread[0].size(); ++i) spread[0][i] = function(spread[0][i], spread[1][i], spread[2][i]);
-  return std::move(spread[0]);
+  return result;
 }
 
 Tensor evaluate_formula(const Formula& formula, const std::vector<Tensor>& operands, const Operand& output) {

@@ -37,6 +37,10 @@ class PoolOperator : public GpuOperator {
     return {pool(lowering.terms, rows, {window.y, {window.x.output, window.x.output}}, counts_padding)};
   }
 
+  double steps(const Call& call, const Shape& output) const override {
+    return steps_for_each(output, window_of(call).taps());
+  }
+
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override {
     const Window window = window_of(call);
     const Slide& y = window.y;

@@ -2,20 +2,15 @@
 
 #include "core/text.hpp"
 #include "graph/graph.hpp"
+#include "layer_families.hpp"
 
 namespace texelnet {
 namespace {
 
 const layers::Registry& built_in_operators() {
   static const layers::Registry registry = [] {
-    using namespace layers;
-    Registry all;
-    for (const auto add :
-         {add_activations, add_arithmetic, add_constant_operators, add_conv_transpose, add_convolutions,
-          add_grid_sample, add_concat, add_matrix_products, add_normalizations, add_pools, add_reductions,
-          add_rearrangements, add_reshapes, add_resize, add_slices, add_softmax}) {
-      add(all);
-    }
+    layers::Registry all;
+    for (const auto add : layers::families) add(all);
     return all;
   }();
   return registry;

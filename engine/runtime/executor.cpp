@@ -12,10 +12,9 @@ Executor::Executor(const Plan& plan, gl::Device& device)
       vertex_array_(device, gl::ObjectKind::vertex_array),
       poisons_(plan.settings.hint("debug.poison") == "1") {
   const auto steps = static_cast<double>(plan.passes.size() + plan.textures.size() + 1);
-  const CacheFolder cache(plan.device.stores_programs ? plan.settings.cache_folder : "");
   passes_.reserve(plan.passes.size());
   for (const Pass& pass : plan.passes) {
-    passes_.push_back({device.program(pass.program.vertex, pass.program.fragment, cache)});
+    passes_.push_back({device.program(pass.program.vertex, pass.program.fragment, plan.program_cache())});
     report_progress(static_cast<double>(passes_.size()) / steps);
   }
   for (const glsl::TextureSpec& spec : plan.textures) {
@@ -41,11 +40,9 @@ bool Executor::ready() const {
 void Executor::finish_building() {
   for (std::size_t i = 0; i < passes_.size(); ++i) {
     PassObjects& objects = passes_[i];
-    try {
-      objects.program->finish(static_cast<int>(plan_.passes[i].program.textures.size()));
-    } catch (const Error& error) {
-      fail(error.code(), plan_.label(*plan_.passes[i].fused.source), ": ", error.what());
-    }
+    const Pass& pass = plan_.passes[i];
+    blaming(plan_.label(*pass.fused.source),
+            [&] { objects.program->finish(static_cast<int>(pass.program.textures.size())); });
     objects.sizes_location = objects.program->location("sizes");
     objects.draw_location = objects.program->location("draw");
   }

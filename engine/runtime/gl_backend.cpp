@@ -30,6 +30,12 @@ void GlPartition::finish_building() {
   is_built_ = true;
 }
 
+bool GlPartition::ready() {
+  const gl::Device::Scope scope(*device, gl::Entry::looking);
+  if (!is_built_ && executor->ready()) finish_building();
+  return is_built_;
+}
+
 std::vector<Tensor> GlPartition::run(const std::vector<Tensor>& inputs) {
   const gl::Device::Scope scope(*device);
   finish_building();

@@ -18,7 +18,9 @@ class GlPartition : public backends::Compiled {
 
   // Waits for the compilers, unless that has been done. It must be called before any draw.
   void finish_building();
-  bool is_built() const { return is_built_; }
+
+  // Finishes building if that needs no waiting, and says whether it is built.
+  bool ready();
 
   std::vector<Tensor> run(const std::vector<Tensor>& inputs) override;
 

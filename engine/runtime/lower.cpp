@@ -41,11 +41,7 @@ Lowered::Lowered(const graph::Graph& resolved) : graph(graph::fold_affine(resolv
   }
   for (const graph::Node& node : graph.nodes) {
     ++terms.node;
-    try {
-      lower_node(*this, node);
-    } catch (const Error& error) {
-      fail(error.code(), node.label(), ": ", error.what());
-    }
+    blaming(node.label(), [&] { lower_node(*this, node); });
   }
   terms.node = -1;
   for (const graph::Port& port : graph.outputs) {

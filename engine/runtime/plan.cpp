@@ -112,21 +112,14 @@ void write_pass(Plan& plan, Pass& pass) {
 
 Plan::Plan(const graph::Graph& resolved, const Capabilities& actual, Settings given)
     : settings(std::move(given)), device(assumed_device(actual, settings)), lowered(resolved) {
-  const auto naming_layer = [&](const Term& term, const auto& step) {
-    try {
-      step();
-    } catch (const Error& error) {
-      fail(error.code(), label(term), ": ", error.what());
-    }
-  };
   const std::vector<Fused> all = fuse(lowered.terms, lowered.outputs);
   place_given_terms(*this);
   for (const Fused& fused : all) {
     passes.push_back({fused, choose_variant(fused, device, settings)});
-    naming_layer(*fused.source, [&] { compact_arrangement(fused.result->layout, device); });
+    blaming(label(*fused.source), [&] { compact_arrangement(fused.result->layout, device); });
   }
   place_results(*this);
-  for (Pass& pass : passes) naming_layer(*pass.fused.source, [&] { write_pass(*this, pass); });
+  for (Pass& pass : passes) blaming(label(*pass.fused.source), [&] { write_pass(*this, pass); });
 }
 
 const graph::Node& Plan::node_of(const Term& term) const {

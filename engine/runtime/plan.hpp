@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/cache_folder.hpp"
 #include "core/settings.hpp"
 #include "glsl/shader.hpp"
 #include "runtime/fusion.hpp"
@@ -41,6 +42,8 @@ struct Plan {
   // The layer that made a term, and how messages name it.
   const graph::Node& node_of(const glsl::Term& term) const;
   std::string label(const glsl::Term& term) const { return node_of(term).label(); }
+
+  CacheFolder program_cache() const { return CacheFolder(device.stores_programs ? settings.cache_folder : ""); }
 
   Settings settings;
   Capabilities device;

@@ -34,32 +34,48 @@ std::vector<float> bias_of(const Layer& layer, std::size_t channels) {
   return bias;
 }
 
+// What XNNPACK's two convolutions take besides their window. Making it joins the layer to the program.
+struct Convolution {
+  Convolution(Builder& builder, const Layer& layer, Filters given)
+      : groups(layer.integer("group", 1)),
+        inputs(layer.shape()[1]),
+        outputs(layer.output_shape()[1]),
+        filters(std::move(given)) {
+    filters.apply(builder.absorb_batch_norm(layer));
+    range = builder.absorb_clamp(layer);
+    in = builder.input(layer, 0, with_last(1, layer.rank()));
+    out = builder.output(layer, with_last(1, layer.rank()));
+  }
+
+  // Both of XNNPACK's functions have these parameters.
+  template <class Create>
+  xnn_status create(Create function, const Slide& y, const Slide& x, xnn_operator_t* op) const {
+    return function(y.before, x.after, y.after, x.before, y.kernel, x.kernel, y.stride, x.stride, y.dilation,
+                    x.dilation, groups, inputs / groups, outputs / groups, inputs, outputs, filters.weights.data(),
+                    filters.bias.data(), range.low, range.high, 0, op);
+  }
+
+  std::size_t groups;
+  std::size_t inputs;
+  std::size_t outputs;
+  Filters filters;
+  Range range;
+  View in;
+  View out;
+};
+
 void convolve(Builder& builder, const Layer& layer) {
   const Window window(layer);
   const Slide y = window.y;
   const Slide x = window.x;
-  const std::size_t groups = layer.integer("group", 1);
-  const std::size_t inputs = layer.shape()[1];
-  const std::size_t outputs = layer.output_shape()[1];
   const float* weights = layer.floats(1);
-  Filters filters{{}, bias_of(layer, outputs)};
+  const std::vector<float> bias = bias_of(layer, layer.output_shape()[1]);
   if (builder.is_trial) return;
 
-  const Order order = with_last(1, layer.rank());
-  filters.weights = reordered(weights, layer.shape(1), order);
-  filters.apply(builder.absorb_batch_norm(layer));
-  const Range range = builder.absorb_clamp(layer);
-  const View in = builder.input(layer, 0, order);
-  const View out = builder.output(layer, order);
+  const Convolution made(builder, layer, {reordered(weights, layer.shape(1), with_last(1, layer.rank())), bias});
   builder.program.add_operator(
-      {in, out},
-      [&](xnn_operator_t* op) {
-        return xnn_create_convolution2d_nhwc_f32(y.before, x.after, y.after, x.before, y.kernel, x.kernel, y.stride,
-                                                 x.stride, y.dilation, x.dilation, groups, inputs / groups,
-                                                 outputs / groups, inputs, outputs, filters.weights.data(),
-                                                 filters.bias.data(), range.low, range.high, 0, op);
-      },
-      [=](xnn_operator_t op, pthreadpool_t pool) {
+      {made.in, made.out}, [&](xnn_operator_t* op) { return made.create(xnn_create_convolution2d_nhwc_f32, y, x, op); },
+      [=, in = made.in, out = made.out](xnn_operator_t op, pthreadpool_t pool) {
         return xnn_setup_convolution2d_nhwc_f32(op, in.shape[0], y.input, x.input, in.data(), out.data(), pool);
       });
 }
@@ -90,27 +106,17 @@ void convolve_transposed(Builder& builder, const Layer& layer) {
   const Slide x = with_implied_padding(layer, window.x, true);
   const std::uint32_t adjust_y = adjustment_of(y);
   const std::uint32_t adjust_x = adjustment_of(x);
-  const std::size_t groups = layer.integer("group", 1);
-  const std::size_t inputs = layer.shape()[1];
-  const std::size_t outputs = layer.output_shape()[1];
   const float* weights = layer.floats(1);
-  Filters filters{{}, bias_of(layer, outputs)};
+  const std::vector<float> bias = bias_of(layer, layer.output_shape()[1]);
   if (builder.is_trial) return;
 
-  filters.weights = reordered(weights, {groups, inputs / groups, outputs / groups, y.kernel * x.kernel}, {0, 2, 3, 1});
-  filters.apply(builder.absorb_batch_norm(layer));
-  const Range range = builder.absorb_clamp(layer);
-  const View in = builder.input(layer, 0, with_last(1, layer.rank()));
-  const View out = builder.output(layer, with_last(1, layer.rank()));
+  const std::size_t groups = layer.integer("group", 1);
+  const Sizes by_input{groups, layer.shape(1)[0] / groups, layer.shape(1)[1], y.kernel * x.kernel};
+  const Convolution made(builder, layer, {reordered(weights, by_input, {0, 2, 3, 1}), bias});
   builder.program.add_operator(
-      {in, out},
-      [&](xnn_operator_t* op) {
-        return xnn_create_deconvolution2d_nhwc_f32(y.before, x.after, y.after, x.before, y.kernel, x.kernel, y.stride,
-                                                   x.stride, y.dilation, x.dilation, groups, inputs / groups,
-                                                   outputs / groups, inputs, outputs, filters.weights.data(),
-                                                   filters.bias.data(), range.low, range.high, 0, op);
-      },
-      [=](xnn_operator_t op, pthreadpool_t pool) {
+      {made.in, made.out},
+      [&](xnn_operator_t* op) { return made.create(xnn_create_deconvolution2d_nhwc_f32, y, x, op); },
+      [=, in = made.in, out = made.out](xnn_operator_t op, pthreadpool_t pool) {
         return xnn_setup_deconvolution2d_nhwc_f32(op, in.shape[0], y.input, x.input, adjust_y, adjust_x, in.data(),
                                                   out.data(), pool);
       });

@@ -1,4 +1,5 @@
 #include "graph/resolve.hpp"
+#include "graph/evaluate.hpp"
 
 #include "graph/fold_affine.hpp"
 #include "support/support.hpp"

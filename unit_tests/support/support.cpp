@@ -9,6 +9,7 @@
 #include "core/half.hpp"
 #include "core/shape.hpp"
 #include "core/text.hpp"
+#include "graph/evaluate.hpp"
 #include "graph/graph.hpp"
 #include "graph/resolve.hpp"
 

@@ -1,9 +1,6 @@
 #include "formats/onnx/external_data.hpp"
 
-#include <array>
 #include <cerrno>
-#include <climits>
-#include <cstdlib>
 #include <system_error>
 
 #include "core/files.hpp"
@@ -13,31 +10,22 @@
 namespace texelnet::onnx {
 namespace {
 
-// With its final slash.
-std::string folder_of(const std::string& path) {
-  const std::size_t slash = path.rfind('/');
-  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
-}
-
-std::string real_path(const std::string& path) {
-  std::array<char, PATH_MAX> resolved{};
-  if (realpath(path.c_str(), resolved.data()) == nullptr) {
-    fail(ErrorCode::io, path, ": ", std::generic_category().message(errno),
-         " (the model keeps weights in this file, which must be beside it)");
-  }
-  return resolved.data();
-}
-
 std::string confined_path(const std::string& model_path, const std::string& location) {
   const auto require_inside = [&](bool inside) {
     if (!inside) fail(ErrorCode::invalid_file, "its external data \"", location, "\" is outside the model's folder");
   };
   require_inside(!location.starts_with('/') && location.find('\0') == std::string::npos &&
                  text("/", location, "/").find("/../") == std::string::npos);
-  std::string path = real_path(folder_of(model_path) + location);
+  const std::string given = folder_of(model_path) + location;
+  std::string path = real_path(given);
+  if (path.empty()) {
+    fail(ErrorCode::io, given, ": ", std::generic_category().message(errno),
+         " (the model keeps weights in this file, which must be beside it)");
+  }
   // Download caches make both the model and its data links into one folder, so that one counts as the model's too.
-  require_inside(path.starts_with(real_path(folder_of(model_path)) + "/") ||
-                 path.starts_with(folder_of(real_path(model_path))));
+  const auto is_beside = [&](const std::string& file) { return !file.empty() && path.starts_with(folder_of(file)); };
+  const std::string folder = real_path(folder_of(model_path) + ".");
+  require_inside((!folder.empty() && is_beside(folder + "/")) || is_beside(real_path(model_path)));
   return path;
 }
 

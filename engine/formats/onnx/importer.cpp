@@ -7,6 +7,7 @@
 #include "formats/onnx/node_order.hpp"
 #include "formats/onnx/rules.hpp"
 #include "formats/onnx/tensor_proto.hpp"
+#include "graph/folding_budget.hpp"
 #include "graph/resolve.hpp"
 #include "texelnet/onnx.hpp"
 
@@ -61,13 +62,13 @@ class Importer {
     int position = 0;
     for (std::string_view info : model_.inputs) {
       const std::string_view name = value_name(info);
-      Tensor given = take(options_.constants_by_name, std::string(name));
+      Tensor fixed = take(options_.constants_by_name, std::string(name));
       const bool has_default = initializers_.count(name) != 0;
       if (!has_default) {
         require_support(position < static_cast<int>(max_ports), "it is past the limit of ", max_ports, " inputs");
-        if (Tensor by_position = take(options_.constants_by_position, position++)) given = std::move(by_position);
+        if (Tensor by_position = take(options_.constants_by_position, position++)) fixed = std::move(by_position);
       }
-      if (given || !has_default) symbols_[name] = make_input(info, given);
+      if (fixed || !has_default) symbols_[name] = given(make_input(info, fixed));
     }
     if (!options_.constants_by_name.empty()) {
       fail(ErrorCode::invalid_argument, "it has no input called \"", options_.constants_by_name.begin()->first, "\"");
@@ -77,14 +78,14 @@ class Importer {
     }
   }
 
-  Symbol make_input(std::string_view value_info, const Tensor& given) {
+  Symbol make_input(std::string_view value_info, const Tensor& fixed) {
     TensorInfo info{std::string(value_name(value_info)), {any_size}};
     try {
       info = decode_value_info(value_info);
     } catch (const Error& error) {
       problems.push_back(text("input \"", info.name, "\": ", error.what()));
     }
-    return given ? Symbol{given.cast(info.type)} : Symbol{.value = network.input(info.name, info.shape, info.type)};
+    return fixed ? Symbol{fixed.cast(info.type)} : Symbol{.value = network.input(info.name, info.shape, info.type)};
   }
 
   // An initialiser is decoded when it is first read, so those that nothing reads cost nothing.
@@ -93,17 +94,19 @@ class Importer {
     const auto initializer = initializers_.find(name);
     if (initializer == initializers_.end()) fail(ErrorCode::invalid_file, "nothing gives the value \"", name, "\"");
     try {
-      return define(name, {decode_tensor(initializer->second, path_)});
+      return symbols_[name] = given({decode_tensor(initializer->second, path_)});
     } catch (const Error& error) {
       if (ends_import(error) || is_past_limit()) fail(error.code(), "initialiser \"", name, "\": ", error.what());
-      return define(name, Builder(network, std::string(name)).refuse("initialiser", error.what(), {}, 1).front());
+      return symbols_[name] = Builder(network, std::string(name)).refuse("initialiser", error.what(), {}, 1).front();
     }
   }
 
-  const Symbol& define(std::string_view name, Symbol symbol) {
+  // Counts a constant that the model or its user gives.
+  Symbol given(Symbol symbol) {
     constant_elements_ += static_cast<Index>(symbol.constant.size());
     require_support(!is_past_limit(), "its constants are past the limit of ", max_constant_elements, " elements");
-    return symbols_[name] = std::move(symbol);
+    budget_.add_given(static_cast<Index>(symbol.constant.size()));
+    return symbol;
   }
 
   bool is_past_limit() const { return constant_elements_ > max_constant_elements; }
@@ -126,7 +129,10 @@ class Importer {
       if (ends_import(error)) fail(error.code(), proto.op, " \"", proto.name, "\": ", error.what());
       results = builder.refuse(qualified_name(proto.domain, proto.op), error.what(), node.inputs, node.wanted_count);
     }
-    for (int i = 0; i < node.wanted_count; ++i) define(proto.outputs[i], std::move(results[i]));
+    for (int i = 0; i < node.wanted_count; ++i) {
+      if (node.op != "Constant") budget_.add_folded(static_cast<Index>(results[i].constant.size()));
+      symbols_[proto.outputs[i]] = node.op == "Constant" ? given(results[i]) : results[i];
+    }
   }
 
   Symbols translate(Builder& builder, const NodeProto& proto, Node node) const {
@@ -166,6 +172,7 @@ class Importer {
   std::unordered_map<std::string_view, std::string_view> initializers_;
   std::unordered_map<std::string_view, Symbol> symbols_;
   Index constant_elements_ = 0;
+  graph::FoldingBudget budget_;
 };
 
 namespace {
@@ -174,16 +181,18 @@ Network import_model(std::span<const std::byte> bytes, const std::string& path, 
   const std::string source = path.empty() ? "the model in memory" : path;
   refuse_mistaken_file(bytes, source);
   try {
-    require_support(bytes.size() <= max_model_bytes, "its ", bytes.size(), " bytes are past the 2 GiB limit");
-    Importer importer(view_of(bytes), path, options);
-    std::vector<std::string> problems = std::move(importer.problems);
-    for (std::string& line : graph::find_problems(graph::Access::graph(importer.network))) {
-      if (problems.empty() || problems.back() != line) problems.push_back(std::move(line));
-    }
-    require_support(problems.empty(), "this model cannot run:\n  ", join(problems, "\n  "));
-    return std::move(importer.network);
-  } catch (const Error& error) {
-    fail(error.code(), source, ": ", error.what());
+    Network network;
+    blaming(source, [&] {
+      require_support(bytes.size() <= max_model_bytes, "its ", bytes.size(), " bytes are past the 2 GiB limit");
+      Importer importer(view_of(bytes), path, options);
+      std::vector<std::string> problems = std::move(importer.problems);
+      for (std::string& line : graph::find_problems(graph::Access::graph(importer.network))) {
+        if (problems.empty() || problems.back() != line) problems.push_back(std::move(line));
+      }
+      require_support(problems.empty(), "this model cannot run:\n  ", join(problems, "\n  "));
+      network = std::move(importer.network);
+    });
+    return network;
   } catch (const protozero::end_of_buffer_exception&) {
     fail(ErrorCode::invalid_file, source, ": the file is cut short, or is no ONNX model");
   } catch (const protozero::exception&) {

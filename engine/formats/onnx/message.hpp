@@ -8,11 +8,9 @@
 #include <string_view>
 #include <vector>
 
-namespace texelnet::onnx {
+#include "core/text.hpp"
 
-inline std::string_view view_of(std::span<const std::byte> bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
+namespace texelnet::onnx {
 
 inline std::span<const std::byte> bytes_of(std::string_view view) {
   return {reinterpret_cast<const std::byte*>(view.data()), view.size()};

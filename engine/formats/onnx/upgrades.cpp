@@ -135,6 +135,7 @@ Symbols import_wanted_outputs(Builder& builder, Node& node) {
 // The weights show its rank even while the input's sizes are open, so it can be refused at load.
 Symbols import_convolution(Builder& builder, Node& node) {
   require_support(node.input(1).constant.shape().size() <= 4, "only 1-D and 2-D windows are supported");
+  require(node.attributes.integer("group", 1) > 0, "it needs at least one group");
   return import_plain(builder, node);
 }
 

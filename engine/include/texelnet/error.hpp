@@ -14,7 +14,7 @@ enum class ErrorCode {
   invalid_file,          ///< A model or weight file is damaged, or is something else.
   unsupported,           ///< Valid, but texelnet or this device cannot run it.
   no_device,             ///< There is no usable OpenGL driver.
-  out_of_memory,         ///< The device has too little memory.
+  out_of_memory,         ///< The GPU, or the process, has too little memory.
   driver,                ///< The driver or a backend plugin reported an error, or a shader was rejected.
   context_lost,          ///< The GL context is gone. Build a new engine in a new context.
   wrong_thread,          ///< The engine's context is not current on this thread.

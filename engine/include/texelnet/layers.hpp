@@ -16,6 +16,12 @@
 
 namespace texelnet {
 
+/// How Resize and GridSample read between pixels.
+enum class Interpolation { nearest, linear, cubic };
+
+/// Bases that the layers share. Their names are not part of the API.
+namespace detail {
+
 /// The setters of layers that slide a window. One number serves every spatial axis.
 template <class Self>
 class Windowed : public Layer {
@@ -36,8 +42,31 @@ class Windowed : public Layer {
   }
 };
 
+/// A layer with an Interpolation.
+class Interpolating : public Layer {
+ protected:
+  /// Sets the "mode" attribute of `op`.
+  Interpolating(const std::string& op, Interpolation mode) : Layer(op) {
+    set("mode", mode == Interpolation::nearest ? "nearest" : mode == Interpolation::linear ? "linear" : "cubic");
+  }
+};
+
+/// A layer whose further inputs are lists of integers.
+class Listed : public Layer {
+ protected:
+  /// Makes `lists` inputs 1, 2 and so on of `op`.
+  Listed(const std::string& op, const std::vector<Integers>& lists) : Layer(op) {
+    int position = 1;
+    for (const Integers& list : lists) {
+      operand(position++, Tensor::from_integers({static_cast<std::int64_t>(list.size())}, list));
+    }
+  }
+};
+
+}  // namespace detail
+
 /// Convolution, with weights of shape {outputs, inputs / groups, height, width}.
-struct Conv : Windowed<Conv> {
+struct Conv : detail::Windowed<Conv> {
   /// The bias is optional.
   explicit Conv(Tensor weight, Tensor bias = {}) : Windowed("Conv") {
     operand(1, std::move(weight)).operand(2, std::move(bias));
@@ -46,7 +75,7 @@ struct Conv : Windowed<Conv> {
 };
 
 /// Transposed convolution, with weights of shape {inputs, outputs / groups, height, width}.
-struct ConvTranspose : Windowed<ConvTranspose> {
+struct ConvTranspose : detail::Windowed<ConvTranspose> {
   /// The bias is optional.
   explicit ConvTranspose(Tensor weight, Tensor bias = {}) : Windowed("ConvTranspose") {
     operand(1, std::move(weight)).operand(2, std::move(bias));
@@ -55,13 +84,13 @@ struct ConvTranspose : Windowed<ConvTranspose> {
 };
 
 /// The largest value in each window.
-struct MaxPool : Windowed<MaxPool> {
+struct MaxPool : detail::Windowed<MaxPool> {
   explicit MaxPool(std::int64_t size) : MaxPool(Integers{size}) {}                                   ///< Square.
   explicit MaxPool(Integers sizes) : Windowed("MaxPool") { set("kernel_shape", std::move(sizes)); }  ///< Any shape.
 };
 
 /// The mean of each window, without its padding.
-struct AveragePool : Windowed<AveragePool> {
+struct AveragePool : detail::Windowed<AveragePool> {
   explicit AveragePool(std::int64_t size) : AveragePool(Integers{size}) {}  ///< Square.
   /// Any shape.
   explicit AveragePool(Integers sizes) : Windowed("AveragePool") { set("kernel_shape", std::move(sizes)); }
@@ -122,20 +151,8 @@ struct LRN : Layer {
   }
 };
 
-/// How Resize and GridSample read between pixels.
-enum class Interpolation { nearest, linear, cubic };
-
-/// A layer with an Interpolation.
-class Interpolating : public Layer {
- protected:
-  /// Sets the "mode" attribute of `op`.
-  Interpolating(const std::string& op, Interpolation mode) : Layer(op) {
-    set("mode", mode == Interpolation::nearest ? "nearest" : mode == Interpolation::linear ? "linear" : "cubic");
-  }
-};
-
 /// Resizes the last two axes to a size.
-struct Resize : Interpolating {
+struct Resize : detail::Interpolating {
   /// Pixel centres line up ("half_pixel").
   Resize(std::int64_t height, std::int64_t width, Interpolation mode = Interpolation::linear)
       : Interpolating("Resize", mode) {
@@ -144,7 +161,7 @@ struct Resize : Interpolating {
 };
 
 /// Resizes the last two axes by a factor. Before a convolution, a nearest one is never stored.
-struct Upsample : Interpolating {
+struct Upsample : detail::Interpolating {
   /// Pixel centres line up ("half_pixel").
   explicit Upsample(float factor, Interpolation mode = Interpolation::nearest) : Interpolating("Resize", mode) {
     set("axes", Integers{-2, -1}).operand(2, Tensor({2}, {factor, factor}));
@@ -152,30 +169,18 @@ struct Upsample : Interpolating {
 };
 
 /// Samples its first input at the positions in its second.
-struct GridSample : Interpolating {
+struct GridSample : detail::Interpolating {
   /// Outside the picture it reads zeros.
   explicit GridSample(Interpolation mode = Interpolation::linear) : Interpolating("GridSample", mode) {}
 };
 
-/// A layer whose further inputs are lists of integers.
-class Listed : public Layer {
- protected:
-  /// Makes `lists` inputs 1, 2 and so on of `op`.
-  Listed(const std::string& op, const std::vector<Integers>& lists) : Layer(op) {
-    int position = 1;
-    for (const Integers& list : lists) {
-      operand(position++, Tensor::from_integers({static_cast<std::int64_t>(list.size())}, list));
-    }
-  }
-};
-
 /// Adds elements around each axis: zeros, or with set("mode", ...) "reflect", "edge" or "wrap".
-struct Pad : Listed {
+struct Pad : detail::Listed {
   explicit Pad(const Integers& sizes) : Listed("Pad", {sizes}) {}  ///< Before each axis, then after each axis.
 };
 
 /// Cuts an axis into parts. Apply it with Value::then_all().
-struct Split : Listed {
+struct Split : detail::Listed {
   /// The sizes add up to that of the axis.
   Split(std::int64_t axis, const Integers& sizes) : Listed("Split", {sizes}) {
     set("axis", axis).outputs(static_cast<int>(sizes.size()));
@@ -183,7 +188,7 @@ struct Split : Listed {
 };
 
 /// Takes a range of an axis.
-struct Slice : Listed {
+struct Slice : detail::Listed {
   /// From `start` up to but without `end`. Negative positions count from the end.
   Slice(std::int64_t axis, std::int64_t start, std::int64_t end, std::int64_t step = 1)
       : Listed("Slice", {Integers{start}, Integers{end}, Integers{axis}, Integers{step}}) {}
@@ -230,11 +235,11 @@ struct Transpose : Layer {
     explicit Name(parameter) : Layer(#Name) { set(#attribute, attribute); } \
   }
 #define TEXELNET_LISTED(Name, list)                                \
-  struct Name : Listed {                                           \
+  struct Name : detail::Listed {                                   \
     explicit Name(const Integers& list) : Listed(#Name, {list}) {} \
   }
 #define TEXELNET_REDUCE(Name)                                                                 \
-  struct Name : Listed {                                                                      \
+  struct Name : detail::Listed {                                                              \
     explicit Name(const Integers& axes = {}, bool keep_axes = true) : Listed(#Name, {axes}) { \
       set("keepdims", keep_axes ? 1 : 0);                                                     \
     }                                                                                         \

@@ -9,7 +9,9 @@
 
 namespace texelnet {
 
+namespace detail {
 struct Settings;
+}  // namespace detail
 
 /// How tensors and weights are stored on the GPU. Arithmetic is always 32-bit.
 enum class Precision {
@@ -74,8 +76,8 @@ class TEXELNET_API Options {
  private:
   friend class Engine;
   friend class Worker;
-  Settings& edit();
-  std::shared_ptr<Settings> settings_;
+  detail::Settings& edit();
+  std::shared_ptr<detail::Settings> settings_;
 };
 
 }  // namespace texelnet

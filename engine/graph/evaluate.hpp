@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "graph/graph.hpp"
+
+namespace texelnet::graph {
+
+// Runs one node's reference. Its inputs have their values, and its outputs their shapes and types.
+std::vector<Tensor> run_reference(const Graph& graph, const Node& node);
+
+// Checks and converts the inputs of one frame.
+std::vector<Tensor> conform_inputs(const Graph& graph, const std::vector<Tensor>& inputs);
+Tensor conform_input(const Graph& graph, std::size_t index, const Tensor& input);
+void require_input_count(const Graph& graph, std::size_t count);
+
+enum class Keep { outputs, everything };
+
+// Runs a resolved graph with the CPU references. It gives a tensor for each value, empty if it was not kept.
+std::vector<Tensor> evaluate(const Graph& graph, const std::vector<Tensor>& inputs, Keep keep = Keep::everything);
+
+}  // namespace texelnet::graph
