@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <mutex>
 
 #include "handles.hpp"
 
@@ -8,7 +9,8 @@ struct texelnet_engine {
   texelnet::Engine engine;
   std::vector<texelnet::TensorInfo> inputs = engine.inputs();
   std::vector<texelnet::TensorInfo> outputs = engine.outputs();
-  mutable std::string report = {};
+  mutable std::string report = {};  // Made when it is first asked for.
+  mutable std::mutex report_mutex = {};
 
   // Kept from frame to frame, so that a frame allocates nothing.
   std::vector<texelnet::Source> sources = {};
@@ -69,7 +71,8 @@ texelnet_status texelnet_engine_output(const texelnet_engine* engine, size_t ind
 
 texelnet_status texelnet_engine_report(const texelnet_engine* engine, const char** json) {
   return c::guarded([&] {
-    if (c::not_null(engine, "the engine")->report.empty()) engine->report = engine->engine.report();
+    const std::lock_guard lock(c::not_null(engine, "the engine")->report_mutex);
+    if (engine->report.empty()) engine->report = engine->engine.report();
     *c::not_null(json, "the place for the report") = engine->report.c_str();
   });
 }

@@ -90,6 +90,10 @@ texelnet_status texelnet_source_normalize(texelnet_source* source, const float* 
       [&] { source_of(source).normalize(floats_of<3>(mean, "the mean"), floats_of<3>(deviation, "the deviation")); });
 }
 
+texelnet_status texelnet_source_clear_normalization(texelnet_source* source) {
+  return c::guarded([&] { source_of(source).clear_normalization(); });
+}
+
 texelnet_status texelnet_source_transform(const texelnet_source* source, int input_width, int input_height,
                                           float* transform) {
   return c::guarded([&] {

@@ -17,6 +17,12 @@ texelnet_status texelnet_tensor_create(int32_t type, const int64_t* shape, size_
   });
 }
 
+texelnet_status texelnet_tensor_cast(const texelnet_tensor* tensor, int32_t type, texelnet_tensor** cast) {
+  return c::create(cast, [&] {
+    return new texelnet_tensor(c::not_null(tensor, "the tensor")->tensor.cast(static_cast<texelnet::DataType>(type)));
+  });
+}
+
 int32_t texelnet_tensor_type(const texelnet_tensor* tensor) {
   return tensor != nullptr ? static_cast<int32_t>(tensor->tensor.type()) : 0;
 }

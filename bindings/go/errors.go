@@ -25,6 +25,7 @@ const (
 	ErrOutOfMemory     Code = C.TEXELNET_ERROR_OUT_OF_MEMORY    // The device has too little memory.
 	ErrDriver          Code = C.TEXELNET_ERROR_DRIVER           // The driver or a backend plugin failed.
 	ErrContextLost     Code = C.TEXELNET_ERROR_CONTEXT_LOST     // The GL context is gone. Load the model again.
+	ErrInternal        Code = C.TEXELNET_ERROR_INTERNAL         // A failure that is not texelnet's own.
 )
 
 func (c Code) Error() string { return fmt.Sprintf("texelnet: error %d", int(c)) }

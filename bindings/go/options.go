@@ -57,8 +57,8 @@ type Limits int32
 
 // The limits.
 const (
-	DeviceLimits Limits = C.TEXELNET_LIMITS_DEVICE   // Those of the device; the default.
-	ES30Limits   Limits = C.TEXELNET_LIMITS_ES30_MIN // Those of the weakest OpenGL ES 3.0 device.
+	DeviceLimits  Limits = C.TEXELNET_LIMITS_DEVICE   // Those of the device; the default.
+	ES30MinLimits Limits = C.TEXELNET_LIMITS_ES30_MIN // Those of the weakest OpenGL ES 3.0 device.
 )
 
 // WithLimits sets the limits.

@@ -31,7 +31,7 @@ const (
 var typeNames = map[DataType]string{
 	Float32: "float32", Float64: "float64", Float16: "float16", BFloat16: "bfloat16",
 	Int8: "int8", Int16: "int16", Int32: "int32", Int64: "int64",
-	Uint8: "uint8", Uint16: "uint16", Uint32: "uint32", Uint64: "uint64", Bool: "bool",
+	Uint8: "uint8", Uint16: "uint16", Uint32: "uint32", Uint64: "uint64", Bool: "boolean",
 }
 
 func (t DataType) String() string {
@@ -49,6 +49,9 @@ type Element interface {
 func typeOf[T Element]() DataType {
 	var zero T
 	name := fmt.Sprintf("%T", zero)
+	if name == "bool" {
+		return Bool
+	}
 	for dataType, known := range typeNames {
 		if known == name {
 			return dataType
@@ -97,16 +100,33 @@ func Values[T Element](t *Tensor) ([]T, error) {
 	if t == nil {
 		return nil, invalid("the tensor is nil")
 	}
-	bytes := t.bytes
 	if typeOf[T]() == Float32 && (t.dataType == Float16 || t.dataType == BFloat16) {
-		bytes = bytesOf(widened(t.dataType, bytes))
-	} else if typeOf[T]() != t.dataType {
+		wide, err := t.cast(Float32)
+		if err != nil {
+			return nil, err
+		}
+		t = wide
+	}
+	if typeOf[T]() != t.dataType {
 		return nil, invalid("the tensor holds %v, not %v", t.dataType, typeOf[T]())
 	}
 	var element T
-	values := make([]T, len(bytes)/int(unsafe.Sizeof(element)))
-	copy(bytesOf(values), bytes)
+	values := make([]T, len(t.bytes)/int(unsafe.Sizeof(element)))
+	copy(bytesOf(values), t.bytes)
 	return values, nil
+}
+
+func (t *Tensor) cast(dataType DataType) (*Tensor, error) {
+	var from, to *C.texelnet_tensor
+	if err := t.toHandle(&from); err != nil {
+		return nil, err
+	}
+	defer C.texelnet_tensor_destroy(from)
+	if err := call(func() C.texelnet_status { return C.texelnet_tensor_cast(from, C.int32_t(dataType), &to) }); err != nil {
+		return nil, err
+	}
+	defer C.texelnet_tensor_destroy(to)
+	return fromHandle(to), nil
 }
 
 func bytesOf[T Element](values []T) []byte {

@@ -101,6 +101,13 @@ func TestTensors(t *testing.T) {
 }
 
 func TestHalves(t *testing.T) {
+	widened := func(dataType DataType, bytes []byte) []float32 {
+		values, err := Values[float32](&Tensor{dataType, []int64{int64(len(bytes) / 2)}, bytes})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return values
+	}
 	expectEqual(t, widened(Float16, []byte{0x00, 0xbe, 0x01, 0x00, 0xff, 0x7b, 0x00, 0xfc}),
 		[]float32{-1.5, 0x1p-24, 65504, float32(math.Inf(-1))})
 	expectEqual(t, widened(BFloat16, []byte{0xc0, 0xbf}), []float32{-1.5})
@@ -137,7 +144,7 @@ func TestMistakesAreErrors(t *testing.T) {
 
 func TestOptionsReachTheEngine(t *testing.T) {
 	expectInReport(t, load(t, WithPrecision(FP32)), `"precision":"fp32"`)
-	expectInReport(t, load(t, WithLimits(ES30Limits), WithHint("debug.poison", "1")), `"limits":"es30-min"`)
+	expectInReport(t, load(t, WithLimits(ES30MinLimits), WithHint("debug.poison", "1")), `"limits":"es30-min"`)
 	expectScores(t, load(t, WithAPI(DesktopGL)), 2)
 
 	var fractions []float64

@@ -16,6 +16,10 @@
 namespace texelnet::backends {
 namespace {
 
+// A config file may state its version. One that does not is of version 1.
+constexpr std::string_view config_header = "texelnet plugins ";
+constexpr std::string_view config_version = "1";
+
 bool is_library(std::string_view file) { return file.ends_with(".so") || file.ends_with(".dylib"); }
 
 std::string trimmed(const std::string& words) {
@@ -65,6 +69,11 @@ std::vector<PluginFile> plugins_in_config(const std::string& path) {
   for (const std::string& raw : split(lines, "\r\n")) {
     const std::string line = trimmed(raw);
     if (line.empty() || line[0] == '#') continue;
+    if (line.starts_with(config_header)) {
+      require_support(line.substr(config_header.size()) == config_version, path, ": this texelnet reads version ",
+                      config_version, " of this format, not \"", line.substr(0, 80), "\"");
+      continue;
+    }
     const std::size_t colon = line.find(':');
     if (colon == std::string::npos || colon == 0 || colon + 1 == line.size()) {
       fail(ErrorCode::invalid_file, path, ": the line \"", line.substr(0, 80), "\" is not of the form name:library");

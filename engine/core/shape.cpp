@@ -7,6 +7,7 @@
 namespace texelnet {
 
 std::string to_string(const Shape& shape) {
+  if (shape.size() > max_constant_rank) return text("(", shape.size(), " axes)");
   std::vector<std::string> sizes;
   for (Index size : shape) sizes.push_back(size == any_size ? "?" : std::to_string(size));
   return shape.empty() ? "scalar" : join(sizes, "x");
@@ -15,6 +16,7 @@ std::string to_string(const Shape& shape) {
 Index element_count(const Shape& shape) { return element_count(shape, 0, rank_of(shape)); }
 
 Index element_count(const Shape& shape, int first, int last) {
+  require_support(shape.size() <= max_constant_rank, "a tensor is past the limit of ", max_constant_rank, " axes");
   Index count = 1;
   bool empty = false;
   for (int axis = first; axis < last; ++axis) {
@@ -47,6 +49,7 @@ int resolve_axis(Index axis, int rank) {
 }
 
 std::vector<int> resolve_axes(const std::vector<Index>& axes, int rank) {
+  require_support(axes.size() <= max_constant_rank, "it lists more than ", max_constant_rank, " axes");
   std::vector<int> resolved;
   for (Index axis : axes) {
     const int next = resolve_axis(axis, rank);

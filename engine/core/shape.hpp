@@ -10,7 +10,11 @@ namespace texelnet {
 
 using Index = std::int64_t;
 
-inline constexpr int max_rank = 6;
+inline constexpr int max_rank = 6;            // On the GPU.
+inline constexpr int max_constant_rank = 64;  // As in NumPy.
+
+// Shaders hold integers as floats.
+inline constexpr Index max_exact_integer = Index{1} << 24;
 
 // Shaders count elements in 32 bits, with room to spare for padding.
 inline constexpr Index max_elements = Index{1} << 30;

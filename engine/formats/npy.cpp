@@ -15,8 +15,6 @@ namespace texelnet {
 namespace {
 
 constexpr std::string_view npy_magic = "\x93NUMPY";
-constexpr std::size_t max_npy_axes = 64;  // As in NumPy.
-
 constexpr std::array<std::pair<std::string_view, DataType>, 12> npy_types{{
     {"f2", DataType::float16},
     {"f4", DataType::float32},
@@ -60,7 +58,7 @@ class NpyHeader {
     while (!(rest = skip(rest, ", L")).starts_with(')')) {
       Index size = 0;
       const std::from_chars_result end = std::from_chars(rest.data(), rest.data() + rest.size(), size);
-      require_npy(end.ec == std::errc() && size >= 0 && sizes.size() < max_npy_axes, "its shape cannot be read");
+      require_npy(end.ec == std::errc() && size >= 0 && sizes.size() < max_constant_rank, "its shape cannot be read");
       sizes.push_back(size);
       rest.remove_prefix(end.ptr - rest.data());
     }
@@ -141,7 +139,6 @@ Tensor decode_npy(std::span<const std::byte> bytes) {
 
 std::vector<std::byte> to_npy(const Tensor& tensor) {
   require(static_cast<bool>(tensor), "the tensor is missing");
-  require_support(tensor.shape().size() <= max_npy_axes, "a .npy file has at most ", max_npy_axes, " axes");
   const Tensor stored = tensor.type() == DataType::bfloat16 ? tensor.cast(DataType::float32) : tensor;
 
   // Version 1.0: the length takes two bytes, and the elements start at a multiple of 64.

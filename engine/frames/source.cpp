@@ -171,6 +171,11 @@ Source& Source::normalize(const std::array<float, 3>& mean, const std::array<flo
   return *this;
 }
 
+Source& Source::clear_normalization() {
+  data_->normalization.reset();
+  return *this;
+}
+
 std::array<float, 6> Source::transform(int input_width, int input_height) const {
   require(data_->is_texture() || !data_->planes().empty(), "the source has no picture");
   require_picture_size(input_width, input_height);

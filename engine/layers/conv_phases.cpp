@@ -66,11 +66,11 @@ Term* convolve_in_phases(glsl::Terms& terms, Term* source, const Convolution& co
   Convolution coarse = convolution;
   coarse.window = {y.slide, x.slide};
   coarse.outputs = (phases - 1) * phase_step + (convolution.outputs - 1) * channel_step + 1;
-  coarse.affine = {std::vector<float>(coarse.outputs), std::vector<float>(coarse.outputs)};
 
   const Index inputs = convolution.inputs_per_group();
   const Shape weight_shape{coarse.outputs, inputs, y.slide.kernel, x.slide.kernel};
-  std::vector<float> weights(element_count(weight_shape));
+  std::vector<float> weights(folded_count(weight_shape));
+  coarse.affine = {std::vector<float>(coarse.outputs), std::vector<float>(coarse.outputs)};
   const std::span<const float> fine = convolution.weights.floats();
   for (Index output = 0; output < convolution.outputs; ++output) {
     for (Index phase = 0; phase < phases; ++phase) {

@@ -117,7 +117,8 @@ InputSpan::InputSpan(const Convolution& convolution, const Variant& variant)
       outputs_per_group(convolution.outputs_per_group()),
       inputs_per_group(convolution.inputs_per_group()),
       used_channels(std::min(unit_channels, convolution.inputs)) {
-  const Index differing_tiles = convolution.groups == 1 ? 1 : ceil_div(convolution.outputs, tile_channels);
+  const Index period = convolution.groups == 1 ? 1 : outputs_per_group * unit_channels;  // Of the pattern, in tiles.
+  const Index differing_tiles = std::min(period, ceil_div(convolution.outputs, tile_channels));
   for (Index tile = 0; tile < differing_tiles; ++tile) {
     const Index end_group = ceil_div(std::min((tile + 1) * tile_channels, convolution.outputs), outputs_per_group);
     units = std::max(units, ceil_div(end_group * inputs_per_group, unit_channels) - first_unit(tile));

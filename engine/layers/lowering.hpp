@@ -36,6 +36,12 @@ class GpuOperator : public graph::Operator {
   virtual std::vector<Term*> lower(const Lowering& lowering) const = 0;
 };
 
+// Throws unless a shader can hold each position along an axis of this size as a value.
+inline void require_exact_positions(Index size) {
+  require_support(size <= max_exact_integer, "its axis of ", size, " is past the limit of ", max_exact_integer,
+                  " positions");
+}
+
 // For Operator::steps(): each element of `output` takes this many.
 inline double steps_for_each(const Shape& output, Index steps) {
   return static_cast<double>(element_count(output)) * static_cast<double>(steps);

@@ -99,6 +99,7 @@ class ArgOperator : public GpuOperator {
     const int axis = axis_of(lowering.call);
     const bool last = lowering.call.attributes.flag("select_last_index");
     Term* source = lowering.input(0);
+    require_exact_positions(source->shape[axis]);
     source->stored = true;  // Two shaders could evaluate a pending term a little differently.
 
     Shape along(source->shape.size(), 1);

@@ -42,6 +42,7 @@ std::vector<Term*> Remap::lower(const Lowering& lowering) const {
   for (const Remapping& remapping : describe_(lowering.call)) {
     Term* lookup = nullptr;
     if (remapping.map.lookup_axis >= 0) {
+      require_exact_positions(lowering.call.shape()[remapping.map.lookup_axis]);
       lookup = terms.expand(terms.reshape(lowering.input(1), lookup_shape(lowering.call, remapping)), remapping.shape);
       lookup->wide = true;
     }

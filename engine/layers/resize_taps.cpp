@@ -117,6 +117,8 @@ ResizedAxis taps_of(const Stretch& stretch, const ResizeModes& modes) {
   const auto radius = static_cast<Index>(std::ceil((modes.filter == Filter::cubic ? 2 : 1) / narrowing));
   ResizedAxis result{stretch.axis, stretch.output, nearest ? 1 : 2 * radius};
   require_support(result.taps <= max_loop_steps, "it shrinks an axis too much");
+  require_support(std::max(stretch.input, stretch.output * result.taps) <= max_exact_integer, "resizing an axis from ",
+                  stretch.input, " to ", stretch.output, " is past the limit of ", max_exact_integer, " positions");
   for (Index at = 0; at < stretch.output; ++at) {
     float position = source_position(modes.coordinates, stretch, static_cast<float>(at));
     const bool outside =

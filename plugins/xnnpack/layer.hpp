@@ -16,9 +16,9 @@ inline void need(bool condition, const std::string& reason) {
 
 inline Sizes shape_of(const texelnet_plugin_tensor& tensor) { return {tensor.shape, tensor.shape + tensor.rank}; }
 
-// ONNX's numbers for float32, float16, float64 and bfloat16, all of which reach a plugin as floats.
 inline bool holds_floats(const texelnet_plugin_tensor& tensor) {
-  return tensor.type == TEXELNET_PLUGIN_FLOAT32 || tensor.type == 10 || tensor.type == 11 || tensor.type == 16;
+  return tensor.type == TEXELNET_PLUGIN_FLOAT32 || tensor.type == TEXELNET_PLUGIN_FLOAT16 ||
+         tensor.type == TEXELNET_PLUGIN_FLOAT64 || tensor.type == TEXELNET_PLUGIN_BFLOAT16;
 }
 
 // A layer of the C interface, easier to read.

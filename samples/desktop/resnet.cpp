@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <numeric>
 
 #include "desktop/bundled.hpp"
 #include "desktop/sample.hpp"
@@ -47,14 +46,6 @@ tn::Tensor prepare(tn::picture::Picture photo) {
   return {{1, 3, side, side}, std::move(planes)};
 }
 
-void print_top_five(std::span<const float> probabilities, const std::vector<std::string>& labels) {
-  std::vector<std::size_t> order(labels.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return probabilities[a] > probabilities[b]; });
-  order.resize(std::min<std::size_t>(order.size(), 5));
-  for (const std::size_t i : order) std::printf("%6.2f%%  %s\n", 100.0 * probabilities[i], labels[i].c_str());
-}
-
 void classify(const std::string& photo_path, const std::string& weights_path, const std::string& labels_path,
               const sample::Program& program) {
   const tn::Tensor image = prepare(tn::picture::load(photo_path));
@@ -70,7 +61,7 @@ void classify(const std::string& photo_path, const std::string& weights_path, co
   const tn::Tensor probabilities = engine.run({image})[1];
   if (std::isnan(probabilities.floats()[0]))
     throw std::runtime_error(weights_path + " gives NaN; try --precision fp32");
-  print_top_five(probabilities.floats(), labels);
+  std::fputs(tn::picture::top_five(probabilities.floats(), labels).c_str(), stdout);
   program.time_frames([&] { engine.run({image}); });
 }
 

@@ -11,7 +11,8 @@ namespace tn = texelnet;
 
 Program::Program(const std::string& name, const std::string& description) : app_(description, name) {
   const auto has_equals = [](const std::string& hint) {
-    return hint.find('=') == hint.npos ? "expected KEY=VALUE" : "";
+    const std::size_t equals = hint.rfind('=');
+    return equals == hint.npos || equals == 0 || equals + 1 == hint.size() ? "expected KEY=VALUE" : "";
   };
   app_.add_option("--precision", precision_, "How the GPU stores values")
       ->check(CLI::IsMember({"fp16", "fp32"}))
@@ -43,7 +44,8 @@ tn::Options Program::engine_options() const {
   tn::Options options;
   options.precision(precision_ == "fp32" ? tn::Precision::fp32 : tn::Precision::fp16);
   options.limits(limits_ == "es30-min" ? tn::Limits::es30_min : tn::Limits::device);
-  for (const std::string& hint : hints_) options.hint(hint.substr(0, hint.find('=')), hint.substr(hint.find('=') + 1));
+  for (const std::string& hint : hints_)
+    options.hint(hint.substr(0, hint.rfind('=')), hint.substr(hint.rfind('=') + 1));
   return options;
 }
 
@@ -66,7 +68,7 @@ tn::Engine build_engine(const tn::Network& network, const tn::Options& options, 
     return {network, context, options};
   } catch (const tn::Error& error) {
     if (error.code() != tn::ErrorCode::invalid_argument) throw;
-    throw tn::Error(error.code(), weights_path + " does not fit this network: " + error.what());
+    throw tn::Error(error.code(), "cannot build the network from " + weights_path + ": " + error.what());
   }
 }
 

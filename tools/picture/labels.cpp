@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <iomanip>
+#include <numeric>
+#include <sstream>
 #include <stdexcept>
 #include <string_view>
 
@@ -70,6 +73,17 @@ std::vector<std::string> load_labels(const std::string& path) {
   }
   if (labels.empty()) throw refusal("it holds no labels");
   return labels;
+}
+
+std::string top_five(std::span<const float> probabilities, const std::vector<std::string>& labels) {
+  std::vector<std::size_t> order(labels.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return probabilities[a] > probabilities[b]; });
+  order.resize(std::min<std::size_t>(order.size(), 5));
+  std::ostringstream lines;
+  lines << std::fixed << std::setprecision(2);
+  for (const std::size_t i : order) lines << std::setw(6) << 100.0 * probabilities[i] << "%  " << labels[i] << '\n';
+  return lines.str();
 }
 
 }  // namespace texelnet::picture

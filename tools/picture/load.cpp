@@ -1,12 +1,14 @@
 #include <stb_image.h>
 
 #include <memory>
+#include <string_view>
 
 #include "picture/files.hpp"
 #include "picture/inspect.hpp"
 #include "picture/orientation.hpp"
 #include "picture/picture.hpp"
 #include "picture/pixels.hpp"
+#include "picture/stb.hpp"
 
 namespace texelnet::picture {
 namespace {
@@ -28,6 +30,9 @@ Picture decode(const std::string& file) {
       stbi_image_free);
   if (!rgba) {
     const char* reason = stbi_failure_reason();
+    if (reason != nullptr && std::string_view(reason) == "outofmem") {
+      throw std::runtime_error("it holds more data than its size calls for, or there is too little memory");
+    }
     throw std::runtime_error(std::string("the file is damaged or unsupported (") +
                              (reason ? reason : "no reason given") + ")");
   }
@@ -49,6 +54,8 @@ Picture load(const std::string& path) {
   try {
     const Description description = inspect(file);
     checked_pixel_count(description.width, description.height);  // Before the decoder allocates that much.
+    // Buffers grow by doubling, and a pixel has at most eight bytes. The margins cover the rows of interlacing.
+    max_stb_buffer_bytes = 2 * (file.size() + 8 * (description.width + 32) * (description.height + 32));
     return turn_upright(decode(file), exif_orientation(description.exif));
   } catch (const std::runtime_error& cause) {
     throw std::runtime_error("cannot read " + path + ": " + cause.what());

@@ -1,5 +1,6 @@
 """Writes a trained StyleNet in the formats that texelnet reads."""
 
+import io
 import warnings
 from pathlib import Path
 
@@ -26,16 +27,18 @@ def save_safetensors(network: StyleNet, path: Path) -> None:
 
 def save_onnx(network: StyleNet, path: Path) -> None:
     open_size = {2: "height", 3: "width"}
+    model = io.BytesIO()
     with warnings.catch_warnings():
         # The tracing exporter is deprecated, but its successor needs one more package.
         warnings.simplefilter("ignore", DeprecationWarning)
         torch.onnx.export(
             network.folded().cpu(),
             (torch.zeros(1, 3, 64, 64),),
-            path,
+            model,  # type: ignore[arg-type]  # Only the newer exporter needs a path.
             input_names=["image"],
             output_names=["styled"],
             dynamic_axes={"image": open_size, "styled": open_size},
             opset_version=13,
             dynamo=False,
         )
+    write_atomically(path, model.getvalue())

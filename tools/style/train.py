@@ -69,6 +69,9 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("the output's name must end in .safetensors")
     if not arguments.output.parent.is_dir():
         parser.error(f"there is no folder {arguments.output.parent}")
+    for path in (arguments.output, arguments.output.with_suffix(".onnx")):
+        if path.exists():
+            parser.error(f"{path} exists: remove it, or choose another name")
     if arguments.crop_size % SIZE_MULTIPLE:
         parser.error(f"--crop-size must be a multiple of {SIZE_MULTIPLE}")
     return arguments
@@ -92,6 +95,7 @@ def learning_rate_factor(progress: float) -> float:
 
 def save_checkpoint(network: StyleNet, preview: Image.Image, path: Path) -> None:
     save_safetensors(network, path)
+    save_onnx(network, path.with_suffix(".onnx"))
     with torch.no_grad():
         painted = load_stylenet(path)(photos.to_tensor(preview)[None])[0]
     photos.to_picture(painted).save(path.with_suffix(".preview.jpg"), quality=92)
@@ -140,7 +144,6 @@ def train(arguments: argparse.Namespace) -> None:
             last_checkpoint, recent = time.monotonic(), []
 
     save_checkpoint(network, preview, arguments.output)
-    save_onnx(network, arguments.output.with_suffix(".onnx"))
     print(f"Wrote {arguments.output}, .onnx and .preview.jpg after {steps} steps")
 
 
@@ -154,6 +157,8 @@ def main() -> None:
         train(arguments)
     except OSError as error:
         sys.exit(f"train.py: {error}")
+    except KeyboardInterrupt:
+        sys.exit("train.py: stopped; the last checkpoint, if there was one, is whole")
 
 
 if __name__ == "__main__":

@@ -77,22 +77,25 @@ double quantile(const std::vector<double>& sorted, double fraction) {
   return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)], position - std::floor(position));
 }
 
-// Those that run a layer, separated by colons.
-std::string backends_in(const nlohmann::ordered_json& plan) {
-  std::string list = ":";
+// Those that run a layer.
+std::vector<std::string> backends_in(const nlohmann::ordered_json& plan) {
+  std::vector<std::string> names;
   for (const auto& partition : plan.at("partitions")) {
     const std::string name = partition.at("backend");
-    if (list.find(":" + name + ":") == std::string::npos) list += name + ":";
+    if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
   }
-  return list.substr(1, list.size() - 2);
+  return names;
 }
 
 void print_timings(const nlohmann::ordered_json& result) {
   const auto number = [&](const char* key) { return result[key].get<double>(); };
-  if (result["backends"] != "gl") std::cout << "Backends     " << result["backends"].get<std::string>() << '\n';
-  std::cout << std::fixed << std::setprecision(2) << "Renderer     " << result["renderer"].get<std::string>()
-            << (result["software"] == true ? ", a software rasteriser" : "") << "\nFrame        " << number("median_ms")
-            << " ms median, " << number("min_ms") << " ms at best, " << number("p90_ms") << " ms at the 90th percentile"
+  std::cout << "Backends    ";
+  for (const auto& name : result["backends"]) std::cout << ' ' << name.get<std::string>();
+  if (const std::string renderer = result["renderer"]; !renderer.empty()) {
+    std::cout << "\nRenderer     " << renderer << (result["software"] == true ? ", a software rasteriser" : "");
+  }
+  std::cout << std::fixed << std::setprecision(2) << "\nFrame        " << number("median_ms") << " ms median, "
+            << number("min_ms") << " ms at best, " << number("p90_ms") << " ms at the 90th percentile"
             << "\nRate         " << number("fps") << " frames a second, over " << result["runs"] << " frames in "
             << result["precision"].get<std::string>() << "\nFirst frame  " << number("first_frame_ms")
             << " ms from loading the model\nDraws        " << result["draws"] << std::setprecision(1)
@@ -130,13 +133,16 @@ int bench(const BenchFlags& flags) {
   FrameLoop frames(engine, inputs, host.get());
   frames.next();
   const double first_frame_ms = milliseconds_since(start);
+  const auto plan = nlohmann::ordered_json::parse(engine.report());
+  if (flags.profile && backends_in(plan) != std::vector<std::string>{"gl"}) {
+    throw std::runtime_error("--profile needs the gl backend to run every layer");
+  }
   const std::vector<double> times = time_frames(frames, flags);
 
-  const auto plan = nlohmann::ordered_json::parse(engine.report());
   const auto device =
       context && !plan.at("renderer").get<std::string>().empty()
           ? nlohmann::ordered_json::parse(context->report())
-          : nlohmann::ordered_json{{"renderer", "none"}, {"vendor", ""}, {"gl_version", ""}, {"software", false}};
+          : nlohmann::ordered_json{{"renderer", ""}, {"vendor", ""}, {"gl_version", ""}, {"software", false}};
   nlohmann::ordered_json result{
       {"version", 1},
       {"fps", 1000 * flags.runs / std::accumulate(times.begin(), times.end(), 0.0)},
@@ -148,6 +154,7 @@ int bench(const BenchFlags& flags) {
       {"in_flight", flags.engine.in_flight},
       {"textures", flags.textures},
       {"precision", plan.at("precision")},
+      {"limits", plan.at("limits")},
       {"draws", plan.at("totals").at("draws")},
       {"texture_bytes", plan.at("totals").at("texture_bytes")},
       {"peak_rss_bytes", peak_rss_bytes()},

@@ -64,20 +64,12 @@ std::string command_to_reproduce(const TestFlags& flags, const std::string& name
   return command + "--backend " + quoted_for_shell(flags.engine.backends) + " --case " + name;
 }
 
-// So that a misspelt backend is one error, and not one for each case.
-void require_backends(const conformance::Subject& subject) {
-  Network network;
-  network.output("same", network.input("input", {1}));
-  const Engine engine(network, Options().backends(subject.backends + ":reference"));
-}
-
 }  // namespace
 
 int test_conformance(const TestFlags& flags) {
   const std::vector<Case> cases = chosen_cases(flags);
   const conformance::Subject subject{flags.engine.backends, open_context(flags.engine), options_for(flags.engine),
                                      flags.engine.precision};
-  require_backends(subject);
   Tally total;
   for (auto test = cases.begin(); test != cases.end();) {
     // The name comes first, so that it is there to see if a plugin crashes.

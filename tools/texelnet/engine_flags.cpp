@@ -1,7 +1,11 @@
 #include "engine_flags.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
+#include <iostream>
 #include <stdexcept>
 
 #include "progress.hpp"
@@ -28,9 +32,25 @@ std::string default_cache_folder() {
   return home != nullptr ? std::string(home) + "/.cache/texelnet/engines" : "";
 }
 
+// So that a misspelt backend is one error, before any work.
+void require_backends(const EngineFlags& flags) {
+  Network network;
+  network.output("constant", network.constant(Tensor({}, {0})));
+  const Engine engine(network, Options().backends(flags.backends + ":reference"));
+}
+
+// The library takes a cache that it cannot write in silence, but here minutes of tuning would be lost each time.
+void warn_unless_writable(const std::string& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (!error && access(folder.c_str(), W_OK) == 0) return;
+  std::cerr << "texelnet: warning: nothing can be kept in the cache folder \"" << folder << "\"\n";
+}
+
 }  // namespace
 
 std::optional<Context> open_context(const EngineFlags& flags) {
+  require_backends(flags);
   std::string list = ":" + flags.backends + ":";
   std::replace_if(
       list.begin(), list.end(), [](char c) { return c == ',' || c == ' '; }, ':');
@@ -47,7 +67,9 @@ Options options_for(const EngineFlags& flags) {
   Options options;
   options.precision(flags.precision).limits(flags.limits).frames_in_flight(flags.in_flight);
   options.backends(flags.backends).threads(flags.threads);
-  options.tune(flags.tune).cache(flags.tune && flags.cache.empty() ? default_cache_folder() : flags.cache);
+  const std::string cache = flags.tune && flags.cache.empty() ? default_cache_folder() : flags.cache;
+  if (flags.tune) warn_unless_writable(cache);
+  options.tune(flags.tune).cache(cache);
   for (const auto& [key, value] : flags.hints) options.hint(key, value);
   return options;
 }

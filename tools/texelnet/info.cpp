@@ -104,7 +104,9 @@ void print_plan(const Report& plan) {
 int info(const InfoFlags& flags) {
   if (flags.model.empty()) {
     const std::optional<Context> context = open_context(flags.engine);
-    Report device = context ? Report::parse(context->report()) : Report{{"version", 1}};
+    if (flags.engine.limits != Limits::device)
+      std::cerr << "texelnet: these are the device's own limits: --limits applies to a model\n";
+    Report device = context ? Report::parse(context->report()) : Report{{"version", 1}, {"renderer", ""}};
     device["backends"] = available_backends();
     if (flags.json) std::cout << device.dump(2) << '\n';
     if (!flags.json) print_device(device);

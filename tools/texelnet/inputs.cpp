@@ -41,6 +41,11 @@ std::vector<Tensor> load_inputs(const Network& network, const ModelFlags& flags)
     for (const TensorInfo& input : declared) message += "\n  " + input.name + ": " + to_string(input.shape);
     throw std::runtime_error(message);
   }
+  const PictureFlags& pictures = flags.pictures;
+  if ((!pictures.mean.empty() || !pictures.deviation.empty()) &&
+      std::all_of(flags.inputs.begin(), flags.inputs.end(), names_tensor_file)) {
+    throw std::runtime_error("--mean and --std apply to pictures, but no input is one");
+  }
   std::vector<Tensor> tensors;
   tensors.reserve(declared.size());
   for (const TensorInfo& input : declared) {

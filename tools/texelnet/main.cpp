@@ -136,8 +136,10 @@ void add_model_flags(CLI::App& command, ModelFlags& flags, const std::string& in
              "Where the channels are (default: told from the shape)");
   command.get_option("--layout")->group("Pictures");
   command.footer(
-      "Pixels run from 0 to 1, or from 0 to 255 if a --mean is over 1, a --std is 1 or more, or the input is an\n"
-      "integer. So --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225 suits torchvision, and --std 1 gives bytes.");
+      "Pixels run from 0 to 1. They run from 0 to 255 if the input is an integer, if a --mean is over 1, or if a "
+      "--std\n"
+      "is 1 or more and no --mean is a fraction. So --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225 suits\n"
+      "torchvision, and --std 1 gives bytes.");
 }
 
 // Once its flags are parsed, the chosen command's callback leaves it in `action`.

@@ -39,14 +39,29 @@ float for_channel(const std::vector<float>& values, std::int64_t channel, float 
 
 // Both conventions are common, and the numbers tell which is meant: 0.485 and 0.229, or 123.7 and 58.4.
 float white_level(DataType type, const PictureFlags& flags) {
-  const bool in_bytes = std::any_of(flags.mean.begin(), flags.mean.end(), [](float mean) { return mean > 1; }) ||
-                        std::any_of(flags.deviation.begin(), flags.deviation.end(), [](float d) { return d >= 1; });
+  const auto any = [](const std::vector<float>& numbers, auto test) {
+    return std::any_of(numbers.begin(), numbers.end(), test);
+  };
+  const bool in_bytes = any(flags.mean, [](float mean) { return mean > 1; }) ||
+                        (any(flags.deviation, [](float deviation) { return deviation >= 1; }) &&
+                         !any(flags.mean, [](float mean) { return mean > 0; }));
   return is_real(type) && !in_bytes ? 1 : 255;
 }
 
 float channel_value(const std::uint8_t* rgb, std::int64_t channel, std::int64_t channels, bool bgr) {
   if (channels == 3) return rgb[bgr ? 2 - channel : channel];
   return std::round(static_cast<float>(299 * rgb[0] + 587 * rgb[1] + 114 * rgb[2]) / 1000);
+}
+
+// A cast to an integer type would wrap the others around.
+void require_in_range(const Tensor& values, const TensorInfo& input) {
+  if (is_real(input.type)) return;
+  const auto [lowest, highest] = std::minmax_element(values.floats().begin(), values.floats().end());
+  const Tensor ends({2}, {std::trunc(*lowest), std::trunc(*highest)});
+  const Tensor kept = ends.cast(input.type).cast(DataType::float32);
+  if (std::equal(ends.floats().begin(), ends.floats().end(), kept.floats().begin())) return;
+  throw std::runtime_error("the picture's values do not fit the " + to_string(input.type) + " input \"" + input.name +
+                           "\". Pixels run from 0 to 255 before --mean and --std, so int8 needs --mean 128");
 }
 
 struct Range {
@@ -105,7 +120,9 @@ Tensor picture_to_tensor(const picture::Picture& picture, const TensorInfo& inpu
       values[axes->offset(shape, c, pixel)] = (value - mean) / deviation;
     }
   }
-  return {std::move(shape), std::move(values)};
+  Tensor tensor(std::move(shape), std::move(values));
+  require_in_range(tensor, input);
+  return tensor;
 }
 
 std::optional<picture::Picture> tensor_to_picture(const Tensor& tensor, const PictureFlags& flags) {

@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
-#include <iomanip>
 #include <iostream>
 #include <limits>
-#include <numeric>
+#include <nlohmann/json.hpp>
 
 #include "commands.hpp"
 #include "inputs.hpp"
@@ -27,7 +26,15 @@ void prepare_folder(const RunFlags& flags, std::size_t output_count) {
   std::error_code error;
   std::filesystem::create_directories(flags.folder, error);
   if (error) throw std::runtime_error(flags.folder + ": cannot make this folder: " + error.message());
-  for (std::size_t i = 0; i < output_count; ++i) picture::check_writable(output_path(flags, i, ".npy"));
+  for (std::size_t i = 0; i < output_count; ++i) {
+    for (const std::string& path : {output_path(flags, i, ".npy"), output_path(flags, i, ".png")}) {
+      picture::check_writable(path);
+      for (const std::string& input : flags.inputs) {
+        if (!std::filesystem::equivalent(path, input, error)) continue;
+        throw std::runtime_error(input + " would be replaced by a result: give -o another folder");
+      }
+    }
+  }
 }
 
 void save_outputs(const RunFlags& flags, const std::vector<TensorInfo>& infos, const std::vector<Tensor>& outputs) {
@@ -37,6 +44,8 @@ void save_outputs(const RunFlags& flags, const std::vector<TensorInfo>& infos, c
     if (const std::optional<picture::Picture> shown = tensor_to_picture(outputs[i], flags.pictures)) {
       picture::save(*shown, output_path(flags, i, ".png"));
       paths += ", " + output_path(flags, i, ".png");
+    } else if (std::filesystem::exists(output_path(flags, i, ".png"))) {
+      std::cerr << "texelnet: warning: " << output_path(flags, i, ".png") << " is left from another run\n";
     }
     std::cout << infos[i].name << " (" << to_string(infos[i].shape) << ' ' << to_string(infos[i].type) << "): " << paths
               << '\n';
@@ -74,15 +83,7 @@ std::vector<float> as_probabilities(const Tensor& scores) {
 
 void print_top_five(const Tensor& scores, const std::vector<std::string>& labels) {
   if (!all_below(scores)) throw std::runtime_error("the scores cannot be ranked");
-  const std::vector<float> probabilities = as_probabilities(scores);
-  std::vector<std::size_t> order(labels.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return probabilities[a] > probabilities[b]; });
-  order.resize(std::min<std::size_t>(order.size(), 5));
-  for (std::size_t i : order) {
-    std::cout << std::fixed << std::setprecision(1) << std::setw(5) << 100 * probabilities[i] << "%  " << labels[i]
-              << '\n';
-  }
+  std::cout << picture::top_five(as_probabilities(scores), labels);
 }
 
 // Some drivers store an overflow as infinity, and others as the largest fp16 value.
@@ -119,7 +120,8 @@ int run(const RunFlags& flags) {
   if (!flags.folder.empty()) save_outputs(flags, infos, outputs);
   if (fault) throw std::runtime_error(*fault);
   if (flags.verify) std::cout << "Every layer agrees with the CPU reference.\n";
-  if (flags.engine.precision == Precision::fp16) warn_of_overflow(infos, outputs);
+  const bool draws = !nlohmann::json::parse(engine.report()).at("passes").empty();
+  if (draws && flags.engine.precision == Precision::fp16) warn_of_overflow(infos, outputs);
   if (!labels.empty()) print_top_five(outputs[scores], labels);
   return 0;
 }

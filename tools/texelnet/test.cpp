@@ -109,7 +109,10 @@ std::string check_data_set(const fs::path& data_set, const std::optional<Context
   const Network network = load_case(data_set, inputs);
   const std::vector<Tensor> expected = load_numbered(data_set, "output_");
   const std::vector<TensorInfo> declared = network.inputs();
-  for (std::size_t i = 0; i < std::min(inputs.size(), declared.size()); ++i) {
+  if (inputs.size() < declared.size()) {
+    throw Error(ErrorCode::invalid_file, "it has no input_" + std::to_string(inputs.size()) + ".pb");
+  }
+  for (std::size_t i = 0; i < declared.size(); ++i) {
     inputs[i] = as_declared(inputs[i], declared[i].type);
   }
   const std::vector<Tensor> actual = build_engine(network, context, flags, inputs).run(inputs);

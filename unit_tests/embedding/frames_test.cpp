@@ -159,6 +159,29 @@ TEST_F(Frames, FromTheWrongThreadOrContextFailAtOnce) {
   host.make_current();
 }
 
+TEST(OutOfMemory, IsAnErrorAndTheContextStillWorks) {
+  static bool is_full = false;
+  static bool has_failed = false;
+  const auto allocate = +[](GLenum target, GLint level, GLint internal, GLsizei width, GLsizei height, GLsizei layers,
+                            GLint border, GLenum format, GLenum type, const void* texels) {
+    has_failed = is_full;
+    if (!is_full) glTexImage3D(target, level, internal, width, height, layers, border, format, type, texels);
+  };
+  const auto get_error = +[]() -> GLenum { return std::exchange(has_failed, false) ? GL_OUT_OF_MEMORY : glGetError(); };
+  const Host host;
+  const Context small = spied_context(
+      {{"glTexImage3D", reinterpret_cast<void*>(allocate)}, {"glGetError", reinterpret_cast<void*>(get_error)}});
+
+  is_full = true;
+  reset_gl_calls();
+  EXPECT_TRUE(fails_with(ErrorCode::out_of_memory, {"GPU", "textures"}, [&] { Engine(small_network(10, 6), small); }));
+  EXPECT_EQ(gl_calls_of("glDeleteTextures"), gl_calls_of("glGenTextures"));
+
+  is_full = false;
+  const Tensor input = random_tensor({1, 3, 2, 2});
+  EXPECT_TRUE(is_within(Engine(passing(input.shape()), small).run({input})[0], input, 0));
+}
+
 // Mesa's software drivers cannot be made to reset, so the test plays that part.
 TEST(LostContext, IsAnErrorAndARebuiltEngineAgrees) {
   static GLenum reset_status = GL_NO_ERROR;

@@ -16,7 +16,7 @@ class OnnxExternalData : public testing::Test {
     folder = root / "my modèl";
     std::filesystem::create_directory(folder);
     for (const auto& path : {root / "outside.bin", folder / "weights.bin"}) {
-      std::ofstream(path) << onnx::view_of(ramp({4}).to_bytes());
+      std::ofstream(path) << view_of(ramp({4}).to_bytes());
     }
   }
   ~OnnxExternalData() override { std::filesystem::remove_all(root); }

@@ -22,7 +22,7 @@ inline std::string tensor_proto_header(const std::string& name, const Shape& sha
 
 inline std::string tensor_proto(const std::string& name, const Tensor& tensor) {
   std::string bytes = tensor_proto_header(name, tensor.shape(), tensor.type());
-  protozero::pbf_writer(bytes).add_string(9, std::string(onnx::view_of(tensor.to_bytes())));
+  protozero::pbf_writer(bytes).add_string(9, std::string(view_of(tensor.to_bytes())));
   return bytes;
 }
 

@@ -90,6 +90,13 @@ def test_a_config_file_names_libraries_from_its_own_folder(tmp_path: Path) -> No
     assert listed("--plugin-config", config) == ["near", "far"]
     assert listed(TEXELNET_PLUGIN_CONFIG=str(config)) == ["near", "far"]
 
+    config.write_bytes("\ufefftexelnet plugins 1\r\n\r\nfar:b.so\r\n".encode())
+    assert listed("--plugin-config", config) == ["far"]
+
+    config.write_text("far:b.so", encoding="utf-16")
+    assert_fails(texelnet("info", "--plugin-config", config), config, "UTF-8")
+    config.write_text("texelnet plugins 2\nfar:b.so")
+    assert_fails(texelnet("info", "--plugin-config", config), config, "version 1")
     config.write_text("other:b.so")
     assert_fails(texelnet("info", "--plugin-config", config), far, 'called "far", not "other"')
     config.write_text("b.so")
@@ -174,7 +181,7 @@ def test_with_no_driver_the_next_backend_runs_the_model(model: Path, tmp_path: P
     assert np.linalg.norm(cpu - gpu) < 1e-3 * np.linalg.norm(gpu)
 
     timings = texelnet("bench", model, "--json", "--backend", "gl:xnnpack:reference", cwd=None, **NO_DRIVER)
-    assert json.loads(output_of(timings))["backends"] == "xnnpack:reference"
+    assert json.loads(output_of(timings))["backends"] == ["xnnpack", "reference"]
 
 
 def test_the_log_is_silent_until_it_is_asked_for(model: Path) -> None:

@@ -106,7 +106,7 @@ def slim_resnet(tmp_path: Path) -> Path:
     return save_weights(tmp_path / "resnet.safetensors", tensors)
 
 
-@pytest.mark.parametrize(("kernel", "width", "height"), [("3", 21, 239), ("9", 301, 22)])
+@pytest.mark.parametrize(("kernel", "width", "height"), [("3", 163, 239), ("9", 301, 22)])
 def test_tiles_leave_no_seam(tmp_path: Path, kernel: str, width: int, height: int) -> None:
     photo = small_photo(tmp_path, width, height)
     succeed("stylenet", "-k", kernel, "--precision", "fp32", photo, tmp_path / "whole.png")

@@ -57,6 +57,7 @@ def test_a_picture_runs_from_0_to_1_and_comes_back_as_a_picture(tmp_path: Path) 
         ("--mean 100,110,120 --bgr", PIXELS[..., ::-1] - np.array([100, 110, 120])),
         ("--mean 127.5 --std 127.5", PIXELS / 127.5 - 1),
         ("--std 1", PIXELS),
+        ("--mean 0.5 --std 1", PIXELS / 255 - 0.5),
     ],
 )
 def test_pictures_are_normalised(tmp_path: Path, flags: str, expected: Array) -> None:
@@ -66,6 +67,28 @@ def test_pictures_are_normalised(tmp_path: Path, flags: str, expected: Array) ->
 def test_a_picture_for_an_integer_input_is_bytes(tmp_path: Path) -> None:
     y = run_on_picture(identity(tmp_path, 1, 10, 12, 3, input_type=onnx.TensorProto.UINT8))
     np.testing.assert_array_equal(y[0], PIXELS, strict=True)
+
+
+def test_a_picture_never_wraps_around_in_an_integer_input(tmp_path: Path) -> None:
+    model = identity(tmp_path, 1, 10, 12, 3, input_type=onnx.TensorProto.INT8)
+    np.testing.assert_array_equal(run_on_picture(model, "--mean", "128")[0], PIXELS.astype(int) - 128)
+    assert "--mean 128" in texelnet("run", model, tmp_path / "a phôto.png", "-o", tmp_path, status=1).stderr
+
+
+def test_run_keeps_its_input_and_warns_of_an_old_preview(tmp_path: Path) -> None:
+    model, out = identity(tmp_path, 1, 3, 10, 12), tmp_path / "out"
+    run_on_picture(model)
+    assert "would be replaced" in texelnet("run", model, out / "output_0.png", "-o", out, status=1).stderr
+    np.save(tmp_path / "x.npy", random(2))
+    assert "another run" in texelnet("run", identity(tmp_path, 2), tmp_path / "x.npy", "-o", out).stderr
+
+
+def test_a_flag_that_can_have_no_effect_is_reported(tmp_path: Path) -> None:
+    model, x = identity(tmp_path, 2), tmp_path / "x.npy"
+    np.save(x, random(2))
+    assert "pictures" in texelnet("run", model, x, "-o", tmp_path, "--mean", 1, status=1).stderr
+    assert "bogus" in texelnet("info", "--backend", "bogus", status=1).stderr
+    assert "cache folder" in texelnet("info", model, "--tune", "--cache", x / "cache").stderr
 
 
 def test_a_picture_is_resized_and_made_grey(tmp_path: Path) -> None:
@@ -83,7 +106,7 @@ def test_labels_print_the_top_five(tmp_path: Path) -> None:
     printed = texelnet(
         "run", model, tmp_path / "x.npy", "--labels", tmp_path / "labels.txt", "--precision", "fp32"
     ).stdout
-    assert printed.split() == ["50.0%", "b", "30.0%", "c", "10.0%", "e", "5.0%", "f", "4.0%", "d"]
+    assert printed.split() == ["50.00%", "b", "30.00%", "c", "10.00%", "e", "5.00%", "f", "4.00%", "d"]
 
     (tmp_path / "labels.txt").write_text("a\nb\n")
     assert "2 names" in texelnet("run", model, tmp_path / "x.npy", "--labels", tmp_path / "labels.txt", status=1).stderr

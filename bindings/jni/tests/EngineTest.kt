@@ -59,6 +59,7 @@ class EngineTest {
     fun convertsOtherElementTypes() = copyEngine(listOf(1, 3, 1, 1), outputs = 2).use { engine ->
         val input = Tensor(DataType.INT16, listOf(1, 3, 1, 1), ByteBuffer.allocateDirect(6))
         input.data.asShortBuffer().put(shortArrayOf(1, -2, 300))
+        assertContentEquals(floatArrayOf(1f, -2f, 300f), input.toFloatArray())
         assertEquals(listOf("copy", "double 😀"), engine.outputs.map { it.name })
         assertContentEquals(floatArrayOf(2f, 0f, 600f), engine.run(input)[1].toFloatArray())
     }
@@ -71,7 +72,7 @@ class EngineTest {
                 engine.submit(Source.tensor(Tensor(shape, FloatArray(3) { value })), Target.discard(), Target.tensor())
             assertNull(engine.poll())
             assertEquals(listOf(true, true, true, false), listOf(1f, 2f, 3f, 4f).map(::submit))
-            val frames = listOf(engine.await(), generateSequence { listOfNotNull(engine.poll()) }.flatten().first())
+            val frames = listOf(engine.take(), generateSequence { listOfNotNull(engine.poll()) }.flatten().first())
             assertEquals(listOf(null, null), frames.map { it[0] })
             assertEquals(listOf(2f, 4f), frames.map { it[1]!!.toFloatArray()[0] })
         }
@@ -87,7 +88,7 @@ class EngineTest {
         styleEngine {
             cache = File(folder.root, "cache")
             waitForBuild = false
-            progress = { fractions += it }
+            progress = ProgressListener { fractions += it }
         }.use { while (!it.isReady()) Thread.yield() }
         assertEquals(1.0, fractions.last())
         assertFalse(File(folder.root, "cache").list().isNullOrEmpty())
@@ -112,7 +113,7 @@ class EngineTest {
     @Test
     fun logsToSink() {
         val tags = mutableSetOf<String>()
-        Texelnet.logSink = { tag, _ -> tags += tag }
+        Texelnet.logSink = LogSink { tag, _ -> tags += tag }
         Texelnet.setLogTags("compilation")
         try {
             copyEngine(picture.shape).close()
@@ -127,7 +128,7 @@ class EngineTest {
     @Test
     fun survivesCallbackThatThrows() {
         val quiet = RuntimeException("this exception is expected").apply { stackTrace = emptyArray() }
-        copyEngine(picture.shape) { progress = { throw quiet } }.use {
+        copyEngine(picture.shape) { progress = ProgressListener { throw quiet } }.use {
             assertClose(picture.floats(), it.run(picture.tensor())[0].toFloatArray())
         }
     }

@@ -31,6 +31,9 @@ object Host {
     /** Its first output is its input "image", and its second is twice that. */
     external fun copyNetwork(outputs: Int): Long
 
+    /** Gives back one pixel of three bytes. */
+    external fun byteNetwork(): Long
+
     /** Paints [pixels] in place, through the C++ API. */
     external fun runStyle(path: String, fp32: Boolean, width: Int, height: Int, pixels: FloatArray)
 }

@@ -12,7 +12,7 @@ class PictureTest {
 
     private fun inputFrom(source: Source, shape: List<Int> = picture.shape) = copyEngine(shape).use { engine ->
         assertTrue(engine.submit(source))
-        engine.await()[0]!!.toFloatArray()
+        engine.take()[0]!!.toFloatArray()
     }
 
     private fun rgba(picture: Picture) = Source.rgba(picture.bytes(), picture.width, picture.height)
@@ -69,6 +69,16 @@ class PictureTest {
         }
         val expected = floatArrayOf(0.9f, 0.5f, 0.9f, 0.4f, 0.1f, 0.4f, 2f, 0.4f, 2f)
         assertClose(expected, inputFrom(source, listOf(1, 3, 1, 3)))
+    }
+
+    @Test
+    fun aByteInputGetsBytesUnlessItIsNormalised() = Network.adopt(Host.byteNetwork()).use { Engine(it) }.use { engine ->
+        val source = rgba(Picture(1, 1) { _, _, channel -> 51 * (channel + 1) })
+        fun bytes() = engine.submit(listOf(source), emptyList()).let { engine.take()[0]!!.toFloatArray() }
+        source.deviation = FloatArray(3) { 0.1f }
+        assertContentEquals(floatArrayOf(2f, 4f, 6f), bytes())
+        source.deviation = null
+        assertContentEquals(floatArrayOf(51f, 102f, 153f), bytes())
     }
 
     @Test

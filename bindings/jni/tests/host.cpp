@@ -91,6 +91,12 @@ HOST(jlong, copyNetwork)(JNIEnv*, jobject, jint outputs) {
   return reinterpret_cast<jlong>(tn::to_handle(std::move(network)));
 }
 
+HOST(jlong, byteNetwork)(JNIEnv*, jobject) {
+  tn::Network network;
+  network.output("bytes", network.input("image", {1, 3, 1, 1}, tn::DataType::uint8));
+  return reinterpret_cast<jlong>(tn::to_handle(std::move(network)));
+}
+
 HOST(void, runStyle)(JNIEnv* env, jobject, jstring path, jboolean fp32, jint width, jint height, jfloatArray pixels) {
   const char* characters = env->GetStringUTFChars(path, nullptr);
   const tn::Network network = tn::load_onnx(characters);

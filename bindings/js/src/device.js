@@ -98,12 +98,14 @@ export class Device {
       gl.UNPACK_SKIP_PIXELS,
       gl.UNPACK_FLIP_Y_WEBGL,
       gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL,
+      gl.UNPACK_COLORSPACE_CONVERSION_WEBGL,
     ];
     const values = settings.map((name) => gl.getParameter(name));
     const boundTexture = gl.getParameter(gl.TEXTURE_BINDING_2D);
     const boundBuffer = gl.getParameter(gl.PIXEL_UNPACK_BUFFER_BINDING);
     try {
       for (const name of settings) gl.pixelStorei(name, 0);
+      gl.pixelStorei(gl.UNPACK_COLORSPACE_CONVERSION_WEBGL, gl.BROWSER_DEFAULT_WEBGL);
       gl.bindBuffer(gl.PIXEL_UNPACK_BUFFER, null);
       gl.bindTexture(gl.TEXTURE_2D, texture);
       gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);

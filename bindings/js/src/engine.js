@@ -44,7 +44,7 @@ export class Engine {
   #build;
   #disposed = false;
   #pumping = false;
-  /** @type {(Settlers & {start: (build: Build) => Poll<unknown>})[]} */
+  /** @type {(Settlers & {start: (build: Build) => Poll<unknown>, needsSlot: boolean})[]} */
   #waiting = [];
   /** @type {(Settlers & {poll: Poll<unknown>})[]} */
   #running = [];
@@ -60,6 +60,8 @@ export class Engine {
     this.#options = options;
     this.#gl = gl;
     this.#build = new Build(network, options, gl);
+    // Building again, after a lost context, happens inside a frame, which must not block for minutes.
+    call("texelnet_options_tune", options, false);
     this.inputs = this.#build.inputs;
     this.outputs = this.#build.outputs;
   }
@@ -85,13 +87,15 @@ export class Engine {
       check(!byOutput[position], `output "${this.outputs[position].name}" has two targets`);
       byOutput[position] = target;
     }
-    return this.#enqueue((build) => build.draw(sources, byOutput));
+    // In the page's context, its next GL calls expect the result.
+    return this.#enqueue((build) => build.draw(sources, byOutput), this.#gl === undefined);
   }
 
   /** @type {api.Engine["transform"]} */
   transform(picture, input = 0) {
     const { name, shape } = this.inputs[positionOf("input", this.inputs, input)];
-    check(shape.length >= 2, `input "${name}" is not a picture`);
+    const isPicture = shape.length === 2 || shape.length === 3 || (shape.length === 4 && shape[0] === 1);
+    check(isPicture, `input "${name}" is not one picture`);
     // As in the engine, the channels are the shorter of the outer two of the last three axes.
     const sizes = shape.slice(-3);
     const [height, width] = sizes[0] <= sizes[2] ? sizes.slice(1) : sizes;
@@ -133,13 +137,14 @@ export class Engine {
   /**
    * @template T
    * @param {(build: Build) => Poll<T | Promise<T>>} start
+   * @param {boolean} needsSlot Whether it waits while too many frames are in flight.
    * @returns {Promise<T>}
    */
-  #enqueue(start) {
+  #enqueue(start, needsSlot = true) {
     return new Promise((resolve, reject) => {
       check(!this.#disposed, "the engine was disposed of");
       if (this.#build.device.lost) this.#rebuild();
-      this.#waiting.push({ start, resolve, reject });
+      this.#waiting.push({ start, needsSlot, resolve, reject });
       this.#startFrames();
       void this.#pump();
     });
@@ -170,7 +175,7 @@ export class Engine {
 
   #startFrames() {
     const build = this.#build;
-    while (this.#waiting.length > 0 && this.#running.length < FRAMES_IN_FLIGHT) {
+    while (this.#waiting.length > 0 && (!this.#waiting[0].needsSlot || this.#running.length < FRAMES_IN_FLIGHT)) {
       const frame = this.#waiting[0];
       try {
         if (!build.device.lost && !build.ready()) return;

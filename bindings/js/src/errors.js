@@ -32,13 +32,16 @@ export function choose(what, value, choices) {
 }
 
 /**
- * A misspelt setting would otherwise be ignored in silence.
+ * A copy without those that are undefined. It refuses a misspelt one, which would otherwise be ignored in silence.
+ * @template {object} T
  * @param {string} what
- * @param {object} settings
+ * @param {T} settings
  * @param {string[]} known
+ * @returns {T}
  */
-export function checkKeys(what, settings, known) {
+export function knownSettings(what, settings, known) {
   for (const key of Object.keys(settings)) choose(what, key, known);
+  return /** @type {T} */ (Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)));
 }
 
 /**

@@ -1,8 +1,8 @@
 // The package's entry point. types.d.ts describes it.
 
 import { Engine, FRAMES_IN_FLIGHT } from "./engine.js";
-import { TexelnetError, check, checkKeys, choose, messageOf } from "./errors.js";
-import { OUT, call, errorOf, get, start, wasm } from "./native.js";
+import { TexelnetError, check, choose, knownSettings, messageOf } from "./errors.js";
+import { OUT, call, get, start, wasm } from "./native.js";
 import { classOf } from "./sources.js";
 import { packShape } from "./tensors.js";
 
@@ -22,6 +22,9 @@ async function download(url) {
     throw new TexelnetError("io", `${url} cannot be fetched: ${messageOf(cause)}`, { cause });
   }
 }
+
+/** @param {unknown} value */
+const isObject = (value) => typeof value === "object" && value !== null;
 
 /** @param {any} model */
 const isUrl = (model) => typeof model === "string" || classOf(model) === "URL";
@@ -44,10 +47,7 @@ async function bytesOf(model) {
  */
 function makeNetwork(bytes, handCoded) {
   if (handCoded === undefined) return call("texelnet_network_load_bytes", bytes, bytes.byteLength, OUT)[0];
-  const args = [String(handCoded), bytes, bytes.byteLength];
-  const [network, status, message] = call("texelnet_web_network", ...args, OUT, OUT, OUT);
-  if (!network) throw errorOf(status, message);
-  return network;
+  return call("texelnet_web_network", String(handCoded), bytes, bytes.byteLength, OUT)[0];
 }
 
 /**
@@ -64,6 +64,9 @@ function inputName(network, position) {
  * @param {api.Options} options
  */
 function setOptions(handle, network, { shapes = {}, precision = "fp16", limits = "device", tune, hints = {} }) {
+  check(isObject(shapes) && isObject(hints), "shapes and hints must be objects");
+  const inputs = get("texelnet_network_input_count", network);
+  check(!Array.isArray(shapes) || shapes.length <= inputs, `there are more shapes than the network's ${inputs} inputs`);
   call("texelnet_options_wait_for_build", handle, false);
   call("texelnet_options_frames_in_flight", handle, FRAMES_IN_FLIGHT);
   call("texelnet_options_precision", handle, choose("precision", precision, ["fp16", "fp32"]));
@@ -78,8 +81,9 @@ function setOptions(handle, network, { shapes = {}, precision = "fp16", limits =
 }
 
 /** @type {typeof api.load} */
-export async function load(model, options = {}) {
-  checkKeys("an option", options, OPTIONS);
+export async function load(model, given = {}) {
+  check(isObject(given), "the options must be an object");
+  const options = knownSettings("an option", given, OPTIONS);
   const { context } = options;
   if (context === null) throw new TexelnetError("no_device", "the context is null: this browser may have no WebGL2");
   check(!context || classOf(context) === "WebGL2RenderingContext", "the context must be a WebGL2 one");

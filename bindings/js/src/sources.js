@@ -1,4 +1,4 @@
-import { TexelnetError, check, checkKeys, choose, messageOf, numbers } from "./errors.js";
+import { TexelnetError, check, choose, knownSettings, messageOf, numbers } from "./errors.js";
 import { call } from "./native.js";
 
 /** @import { Device } from "./device.js" */
@@ -39,8 +39,7 @@ export function toPicture(input) {
     IMAGE_CLASS.test(classOf(input?.image)) || classOf(input?.texture) === "WebGLTexture",
     "an input must be a typed array, a video, a canvas, an image, or an object with an image or a texture",
   );
-  checkKeys("a picture's setting", input, KEYS);
-  return { ...input };
+  return knownSettings("a picture's setting", input, KEYS);
 }
 
 /**
@@ -92,7 +91,7 @@ const perChannel = (what, value) =>
  * @param {number} textureName
  */
 export function setPicture(source, picture, textureName) {
-  const { flip, region, rotate = 0, mirror, fit = "stretch", background = 0, bgr, mean = 0, deviation = 1 } = picture;
+  const { flip, region, rotate = 0, mirror, fit = "stretch", background = 0, bgr, mean, deviation } = picture;
   check(Number.isInteger(rotate), "rotate must be a multiple of 90");
   call("texelnet_source_texture", source, textureName, ...sizeOf(picture));
   call("texelnet_source_flip", source, !!flip);
@@ -102,5 +101,6 @@ export function setPicture(source, picture, textureName) {
   call("texelnet_source_fit", source, choose("fit", fit, ["stretch", "crop", "letterbox"]));
   call("texelnet_source_background", source, ...perChannel("background", background));
   call("texelnet_source_bgr", source, !!bgr);
-  call("texelnet_source_normalize", source, perChannel("mean", mean), perChannel("deviation", deviation));
+  if (mean === undefined && deviation === undefined) return;
+  call("texelnet_source_normalize", source, perChannel("mean", mean ?? 0), perChannel("deviation", deviation ?? 1));
 }

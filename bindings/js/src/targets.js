@@ -1,4 +1,4 @@
-import { check, checkKeys, numbers } from "./errors.js";
+import { check, knownSettings, numbers } from "./errors.js";
 import { call } from "./native.js";
 import { classOf } from "./sources.js";
 
@@ -33,8 +33,7 @@ export function toTarget(target) {
     isCanvas(target?.canvas) || classOf(target?.texture) === "WebGLTexture" || isFramebuffer,
     "a target must be a canvas, or an object with a canvas, a texture or a framebuffer",
   );
-  checkKeys("a target's setting", target, KEYS);
-  return { ...target };
+  return knownSettings("a target's setting", target, KEYS);
 }
 
 /** The targets of one frame. Canvases that are not the context's own are drawn side by side in the hidden one. */
@@ -67,7 +66,8 @@ export class Drawing {
     }
     const { scale = 1, bias = 0, channel = -1, flip } = target;
     call("texelnet_target_scale", handle, ...numbers("scale and bias", [scale, bias], 2));
-    call("texelnet_target_channel", handle, Number.isInteger(channel) ? channel : -2);
+    check(Number.isInteger(channel), "channel must be a whole number");
+    call("texelnet_target_channel", handle, channel);
     call("texelnet_target_flip", handle, !!flip);
   }
 

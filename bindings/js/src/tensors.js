@@ -1,5 +1,5 @@
 import { check } from "./errors.js";
-import { OUT, call, get, read, wasm } from "./native.js";
+import { OUT, call, get, read, wasm, withArena } from "./native.js";
 
 /** @import { DataType, Elements, TensorInfo } from "./types.js" */
 
@@ -80,24 +80,17 @@ export function makeTensor(elements, { name, shape }) {
   return call("texelnet_tensor_create", type, packShape(shape), shape.length, elements, elements.byteLength, OUT)[0];
 }
 
-/** @param {number} bits */
-function fromHalf(bits) {
-  const sign = bits & 0x8000 ? -1 : 1;
-  const exponent = (bits >> 10) & 31;
-  const fraction = bits & 1023;
-  if (exponent === 31) return fraction ? NaN : sign * Infinity;
-  return sign * (exponent ? (1024 + fraction) * 2 ** (exponent - 25) : fraction * 2 ** -24);
-}
-
 /**
  * @param {number} tensor
  * @returns {Elements}
  */
 export function readTensor(tensor) {
-  const bytes = read(get("texelnet_tensor_data", tensor), get("texelnet_tensor_byte_size", tensor));
   const [type, array] = typeOf(get("texelnet_tensor_type", tensor));
-  if (type === "float16") return Float32Array.from(new Uint16Array(bytes), fromHalf);
-  if (type === "bfloat16")
-    return new Float32Array(Uint32Array.from(new Uint16Array(bytes), (bits) => bits << 16).buffer);
-  return new array(bytes);
+  return withArena((arena) => {
+    const float32 = 1;
+    const source = type.endsWith("float16")
+      ? arena.own(call("texelnet_tensor_cast", tensor, float32, OUT)[0], "texelnet_tensor_destroy")
+      : tensor;
+    return new array(read(get("texelnet_tensor_data", source), get("texelnet_tensor_byte_size", source)));
+  });
 }

@@ -26,6 +26,9 @@ moduleTest("load() names the cause of a failure", { expected: /404/ }, async (pa
       [/^invalid_argument: an option is "shape"/, style, { shape: shapes }],
       [/^invalid_argument: .*no hand-coded networks/, style, { network: "mine" }],
       [/^invalid_argument: .*WebGL2/, style, { shapes, context: kit.canvas(1, 1).getContext("webgl") }],
+      [/^invalid_argument: the options must/, style, null],
+      [/^invalid_argument: shapes and hints/, style, { shapes: null }],
+      [/^invalid_argument: .*more shapes/, style, { shapes: [...shapes, ...shapes] }],
       [/^no_device: /, style, { shapes, context: null }],
       [/^ok$/, style, { shapes }],
     ]) {

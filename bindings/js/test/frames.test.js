@@ -79,6 +79,34 @@ moduleTest("outputs are drawn upright to several canvases", HAND_CODED, async (p
   );
 });
 
+moduleTest("a uint8 input gets a picture's bytes, and a float16 output comes as floats", HAND_CODED, async (page) => {
+  const { image, bytes, halves } = await page.evaluate(async () => {
+    const image = kit.pattern(1, 1);
+    const [bytes, halves] = await (await texelnet.load(new Uint8Array(), { network: "bytes" })).run(image);
+    return { image: [...image.data.slice(0, 3)], bytes: [...bytes.data], halves: [...halves.data] };
+  });
+  assert.deepEqual(bytes, image);
+  assert.deepEqual(halves, image);
+});
+
+moduleTest("every draw in the page's context starts during its call", HAND_CODED, async (page) => {
+  const draws = await page.evaluate(async () => {
+    const canvas = kit.canvas(6, 4);
+    const engine = await kit.copier(6, 4, { context: canvas.getContext("webgl2") });
+    const calls = kit.spy("drawArrays");
+    const draws = [];
+    const frames = Array.from({ length: 6 }, () => {
+      const frame = engine.draw(kit.pattern(6, 4), canvas);
+      draws.push(calls.splice(0).length);
+      return frame;
+    });
+    await Promise.all(frames);
+    return draws;
+  });
+  assert.ok(draws[0] > 0);
+  assert.deepEqual(draws, Array(6).fill(draws[0]));
+});
+
 moduleTest("many frames at once finish in order, each with the array that it was given", HAND_CODED, async (page) => {
   const results = await page.evaluate(async () => {
     const engine = await kit.copier(2, 2);

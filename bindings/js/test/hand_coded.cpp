@@ -9,6 +9,13 @@ tn::Network tn::make_web_network(const std::string& name, std::span<const std::b
   if (name == "stylenet") return networks::stylenet(tn::load_safetensors(bytes));
 
   tn::Network network;
+  if (name == "bytes") {
+    const tn::Value bytes = network.input("image", {1, 3, 1, 1}, tn::DataType::uint8);
+    network.output("bytes", bytes);
+    network.output("halves", bytes.then(tn::Cast(tn::DataType::float16)));
+    return network;
+  }
+
   const tn::Value image = network.input("image", {1, 3, tn::any_size, tn::any_size});
   if (name == "edges") {
     network.output("edges", image.then(edge_strength(2)));

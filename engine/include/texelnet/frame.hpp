@@ -91,6 +91,9 @@ class TEXELNET_API Source {
   /// Without this call, a uint8 input gets 0 to 255, and any other the colours as they are.
   Source& normalize(const std::array<float, 3>& mean, const std::array<float, 3>& deviation);
 
+  /// Undoes normalize().
+  Source& clear_normalization();
+
   /// Maps a point of an input of this size back onto the picture: (x, y) came from (t[0] x + t[1] y + t[2],
   /// t[3] x + t[4] y + t[5]). Both are in pixels from the top left corner.
   std::array<float, 6> transform(int input_width, int input_height) const;

@@ -20,6 +20,9 @@ extern "C" {
 #define TEXELNET_PLUGIN_MINOR 0  ///< It grows when fields are added. A plugin loads whatever its value.
 
 #define TEXELNET_PLUGIN_FLOAT32 1       ///< ONNX's number for float32.
+#define TEXELNET_PLUGIN_FLOAT16 10      ///< For float16.
+#define TEXELNET_PLUGIN_FLOAT64 11      ///< For float64.
+#define TEXELNET_PLUGIN_BFLOAT16 16     ///< For bfloat16.
 #define TEXELNET_PLUGIN_NO_TENSOR (-1)  ///< Stands for an optional input that is left out.
 
 /// A row-major tensor. The elements of every floating-point type are held as `float`, and all others as `int64_t`.

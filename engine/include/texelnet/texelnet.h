@@ -2,7 +2,7 @@
 #define TEXELNET_TEXELNET_H
 
 /// \file
-/// The C API. It mirrors the C++ one, whose headers say more about each call. See docs/c-api.md.
+/// The C API. It follows the C++ one, whose headers say more about each call. See docs/c-api.md.
 ///
 /// A call that can fail returns a status, and texelnet_last_error() then says why. It sets the handles that it would
 /// have made to NULL. Handles may be destroyed in any order, and destroying NULL does nothing. Strings are UTF-8.
@@ -88,7 +88,8 @@ TEXELNET_API const char* texelnet_version(void);
 /// The message of the last call that failed on this thread, valid until the next one fails. Never NULL.
 TEXELNET_API const char* texelnet_last_error(void);
 
-/// Makes a context that shows nothing. Its engines may be called from any thread.
+/// Makes a context that shows nothing. Its engines may be called from any thread. Where there is no EGL, as on macOS,
+/// it is a hidden GLFW window: make it, and destroy it and its last engine, on the main thread.
 TEXELNET_API texelnet_status texelnet_context_headless(int32_t api, texelnet_context** context);
 
 /// Adopts the context that is current on this thread. `get_proc_address` is called only during this call. If it is
@@ -102,7 +103,7 @@ TEXELNET_API texelnet_status texelnet_context_abandon(texelnet_context* context)
 /// The driver and its limits as JSON, valid while the handle lives.
 TEXELNET_API texelnet_status texelnet_context_report(const texelnet_context* context, const char** json);
 
-/// Lets go of a context. Its engines keep it alive.
+/// Lets go of a context. Its engines keep it alive, but keep an adopted one's handle if you may have to abandon it.
 TEXELNET_API void texelnet_context_destroy(texelnet_context* context);
 
 /// Reads an ONNX model from a file.
@@ -152,13 +153,15 @@ TEXELNET_API texelnet_status texelnet_options_frames_in_flight(texelnet_options*
 /// Sets whether texelnet_engine_create() waits for the shader compiler. The default is 1.
 TEXELNET_API texelnet_status texelnet_options_wait_for_build(texelnet_options* options, int wait);
 
-/// Lists the backends to use, best first, as in "gl:xnnpack:reference". The default is "gl" alone.
+/// Lists the backends to use, best first, as in "gl:xnnpack:reference". The default is the TEXELNET_BACKENDS
+/// environment variable, or else "gl" alone.
 TEXELNET_API texelnet_status texelnet_options_backends(texelnet_options* options, const char* list);
 
 /// Sets how many threads a CPU backend uses. The default, 0, leaves that to the backend.
 TEXELNET_API texelnet_status texelnet_options_threads(texelnet_options* options, int count);
 
 /// Calls `report`, unless it is NULL, with the fraction done, from 0 to 1, while the engine is built.
+/// `user` must stay valid until each engine that is built with these options is ready or destroyed.
 TEXELNET_API texelnet_status texelnet_options_progress(texelnet_options* options,
                                                        void (*report)(double done, void* user), void* user);
 
@@ -168,6 +171,9 @@ TEXELNET_API void texelnet_options_destroy(texelnet_options* options);
 /// Copies `size` bytes of packed elements of one of texelnet_types.
 TEXELNET_API texelnet_status texelnet_tensor_create(int32_t type, const int64_t* shape, size_t rank, const void* data,
                                                     size_t size, texelnet_tensor** tensor);
+
+/// Makes a tensor of the same values as another of texelnet_types, by the rules of ONNX's Cast.
+TEXELNET_API texelnet_status texelnet_tensor_cast(const texelnet_tensor* tensor, int32_t type, texelnet_tensor** cast);
 
 /// One of texelnet_types; 0 for NULL.
 TEXELNET_API int32_t texelnet_tensor_type(const texelnet_tensor* tensor);
@@ -239,8 +245,12 @@ TEXELNET_API texelnet_status texelnet_source_background(texelnet_source* source,
 TEXELNET_API texelnet_status texelnet_source_bgr(texelnet_source* source, int bgr);
 
 /// Gives the network (colour - mean) / deviation, with three floats in each. Colours run from 0 to 1.
+/// Without this call, a uint8 input gets 0 to 255, and any other the colours as they are.
 TEXELNET_API texelnet_status texelnet_source_normalize(texelnet_source* source, const float* mean,
                                                        const float* deviation);
+
+/// Undoes texelnet_source_normalize().
+TEXELNET_API texelnet_status texelnet_source_clear_normalization(texelnet_source* source);
 
 /// Writes six floats t: the input's point (x, y) came from the picture's (t[0] x + t[1] y + t[2],
 /// t[3] x + t[4] y + t[5]), in pixels from the top left.

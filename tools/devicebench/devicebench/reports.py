@@ -29,16 +29,18 @@ def as_csv(report: Report) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     facts = ("temperature_c", "renderer", "vendor", "driver", "commit", "error")
-    writer.writerow(["device", "model", *Matrix.model_fields, "status", "repeats", *FIGURES, *facts])
+    # The settings go last, so that a new one moves no other column.
+    writer.writerow(["version", "device", "model", "status", "repeats", *FIGURES, *facts, *Matrix.model_fields])
     for row in report.rows:
         cells = [
+            report.version,
             row.device,
             row.model,
-            *(setting_text(row.settings.get(name, "")) for name in Matrix.model_fields),
             row.status,
             len(row.measurements),
             *(row.figures.get(name) for name in FIGURES),
             *(getattr(row, name) for name in facts),
+            *(setting_text(row.settings.get(name, "")) for name in Matrix.model_fields),
         ]
         writer.writerow(map(plain_cell, cells))
     return "\ufeff" + text.getvalue()  # without the mark, Excel does not read UTF-8

@@ -92,6 +92,10 @@ auto* tensor_create(int type, const Sizes& shape, Bytes data) {
                                      data.size());
 }
 
+auto* tensor_cast(const texelnet_tensor* tensor, int type) {
+  return result_of<texelnet_tensor*>(texelnet_tensor_cast, tensor, type);
+}
+
 Sizes tensor_shape(const texelnet_tensor* tensor) {
   const std::int64_t* sizes = texelnet_tensor_shape(tensor);
   return {sizes, sizes + texelnet_tensor_rank(tensor)};
@@ -205,6 +209,7 @@ std::vector<Binding> bindings() {
       method<callback_destroy>("callbackDestroy"),
 
       method<tensor_create>("tensorCreate"),
+      method<tensor_cast>("tensorCast"),
       method<texelnet_tensor_type>("tensorType"),
       method<tensor_shape>("tensorShape"),
       method<tensor_read>("tensorRead"),
@@ -226,6 +231,7 @@ std::vector<Binding> bindings() {
       checked<texelnet_source_background>("sourceBackground"),
       checked<texelnet_source_bgr>("sourceBgr"),
       checked<texelnet_source_normalize>("sourceNormalize"),
+      checked<texelnet_source_clear_normalization>("sourceClearNormalization"),
       method<source_transform>("sourceTransform"),
       method<texelnet_source_destroy>("sourceDestroy"),
 

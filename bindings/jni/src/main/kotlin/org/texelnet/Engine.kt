@@ -1,13 +1,11 @@
 package org.texelnet
 
-import java.util.function.DoubleConsumer
-
 /**
  * A network made ready for one context and one set of input sizes.
  *
- * Building compiles, allocates and uploads; a frame only replays draws. The network and the context may be closed
- * afterwards. The context says which threads may call the engine, and their calls take turns. With no context, a
- * headless one is made if it is needed.
+ * Building compiles, allocates and uploads; a frame only replays draws. The network may be closed afterwards, and so
+ * may the context unless you will need [GlContext.abandon]. The context says which threads may call the engine, and
+ * their calls take turns. With no context, a headless one is made if it is needed.
  */
 public class Engine @JvmOverloads constructor(
     network: Network,
@@ -57,25 +55,26 @@ public class Engine @JvmOverloads constructor(
     /**
      * Starts a frame, and does not wait. Returns false, and does nothing, if the engine is not ready or too many frames
      * wait to be polled. A frame with no tensor among its targets is never polled: later GL calls see its results.
+     * With no targets, every output is a tensor.
      */
     public fun submit(sources: List<Source>, targets: List<Target>): Boolean = call { engine ->
         val held = sources.toList()
         requireArgument(held.size == inputs.size) { "got ${held.size} sources for the inputs $inputs" }
-        requireArgument(targets.size == outputs.size) { "got ${targets.size} targets for the outputs $outputs" }
+        val wanted = targets.ifEmpty { outputs.map { Target.tensor() } }
+        requireArgument(wanted.size == outputs.size) { "got ${wanted.size} targets for the outputs $outputs" }
         held.forEachIndexed { i, source -> source.writeTo(nativeSources[i]) }
-        targets.forEachIndexed { i, target -> target.writeTo(nativeTargets[i]) }
+        wanted.forEachIndexed { i, target -> target.writeTo(nativeTargets[i]) }
         Native.engineSubmit(engine, nativeSources, nativeTargets, held)
     }
 
-    /** The same for a network with one input. With no targets, every output is a tensor. */
-    public fun submit(source: Source, vararg targets: Target): Boolean =
-        submit(listOf(source), if (targets.isEmpty()) outputs.map { Target.tensor() } else targets.asList())
+    /** The same for a network with one input. */
+    public fun submit(source: Source, vararg targets: Target): Boolean = submit(listOf(source), targets.asList())
 
     /** The outputs of the oldest frame, or null if it has not finished. Those that went elsewhere are null. */
     public fun poll(): List<Tensor?>? = call { takeTensors(Native.enginePoll(it)).ifEmpty { null } }
 
     /** Like [poll], but waits for the oldest frame. Throws if there is none. */
-    public fun await(): List<Tensor?> = call { takeTensors(Native.engineWait(it)) }
+    public fun take(): List<Tensor?> = call { takeTensors(Native.engineWait(it)) }
 
     /** The plan and its counts, as JSON. */
     public fun report(): String = call(Native::engineReport)
@@ -90,7 +89,7 @@ public class Engine @JvmOverloads constructor(
         options.writeTo(nativeOptions)
         options.progress?.let { progress ->
             // It lives as long as the engine, since a build that does not wait goes on in later calls.
-            val callback = owned.add(Native.callbackCreate(DoubleConsumer(progress)), Native::callbackDestroy)
+            val callback = owned.add(Native.callbackCreate(progress), Native::callbackDestroy)
             Native.optionsProgress(nativeOptions, callback)
         }
         network.handle.borrow { nativeNetwork ->

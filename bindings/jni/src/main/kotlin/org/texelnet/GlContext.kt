@@ -13,7 +13,7 @@ public class GlContext private constructor(address: Long) : AutoCloseable {
      */
     public fun abandon(): Unit = handle.borrow(Native::contextAbandon)
 
-    /** Lets go of the context. Its engines keep working. */
+    /** Lets go of the context. Its engines keep working, but it can no longer be abandoned. */
     override fun close(): Unit = handle.close()
 
     public companion object {

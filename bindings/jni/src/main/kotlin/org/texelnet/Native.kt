@@ -1,7 +1,6 @@
 package org.texelnet
 
 import java.nio.ByteBuffer
-import java.util.function.DoubleConsumer
 
 /** The C API, as methods.cpp binds it. Handles are Longs, flags are Ints, and a call that fails throws. */
 internal object Native {
@@ -47,6 +46,7 @@ internal object Native {
     external fun callbackDestroy(callback: Long)
 
     external fun tensorCreate(type: Int, shape: LongArray, data: ByteBuffer): Long
+    external fun tensorCast(tensor: Long, type: Int): Long
     external fun tensorType(tensor: Long): Int
     external fun tensorShape(tensor: Long): LongArray
     external fun tensorRead(tensor: Long, data: ByteBuffer)
@@ -78,6 +78,7 @@ internal object Native {
     external fun sourceBackground(source: Long, red: Float, green: Float, blue: Float)
     external fun sourceBgr(source: Long, bgr: Int)
     external fun sourceNormalize(source: Long, mean: FloatArray, deviation: FloatArray)
+    external fun sourceClearNormalization(source: Long)
     external fun sourceTransform(source: Long, inputWidth: Int, inputHeight: Int): FloatArray
     external fun sourceDestroy(source: Long)
 
@@ -119,11 +120,11 @@ internal object Native {
         TensorInfo(name, DataType.withCode(type), shape.map(Math::toIntExact))
 
     @JvmStatic
-    fun onProgress(callback: Any, fraction: Double) = (callback as DoubleConsumer).accept(fraction)
+    fun onProgress(callback: Any, fraction: Double) = (callback as ProgressListener).onProgress(fraction)
 
     @JvmStatic
     fun onLog(tag: String, message: String) {
-        Texelnet.logSink?.invoke(tag, message)
+        Texelnet.logSink?.log(tag, message)
     }
 }
 

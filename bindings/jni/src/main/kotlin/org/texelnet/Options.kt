@@ -22,6 +22,11 @@ public enum class Limits {
     ES30_MIN,
 }
 
+/** Follows a build: see [Options.progress]. */
+public fun interface ProgressListener {
+    public fun onProgress(fraction: Double)
+}
+
 /** How an [Engine] is built. The defaults suit most uses. */
 public class Options {
     public var precision: Precision = Precision.FP16
@@ -49,14 +54,14 @@ public class Options {
     /** Whether the engine's constructor waits for the shader compiler. If not, ask [Engine.isReady] each frame. */
     public var waitForBuild: Boolean = true
 
-    /** The backends to use, best first, such as `listOf("gl", "xnnpack")`. Empty means the default, "gl" alone. */
+    /** The backends to use, best first, such as `listOf("gl", "xnnpack")`. Empty means the default, usually "gl". */
     public var backends: List<String> = emptyList()
 
     /** How many threads a CPU backend may use. 0 leaves that to it. */
     public var threads: Int = 0
 
     /** Gets the fraction of the build that is done, from 0 to 1. An exception that it throws is printed and dropped. */
-    public var progress: ((Double) -> Unit)? = null
+    public var progress: ProgressListener? = null
 
     internal fun writeTo(options: Long) {
         Native.optionsPrecision(options, precision.ordinal)

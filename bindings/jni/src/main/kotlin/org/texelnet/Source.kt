@@ -45,11 +45,14 @@ public class Source private constructor(private val writeContent: (source: Long)
     /** Whether the network gets blue first. */
     public var bgr: Boolean = false
 
-    /** The network gets (colour - mean) / deviation, for each of its three channels. Colours run from 0 to 1. */
-    public var mean: FloatArray = floatArrayOf(0f, 0f, 0f)
+    /**
+     * The network gets (colour - mean) / deviation, for each of its three channels. Colours run from 0 to 1. With
+     * neither set, a UINT8 input gets 0 to 255, and any other the colours as they are.
+     */
+    public var mean: FloatArray? = null
 
     /** See [mean]. */
-    public var deviation: FloatArray = floatArrayOf(1f, 1f, 1f)
+    public var deviation: FloatArray? = null
 
     /**
      * Maps a point of an input of this size back onto the picture, as six floats t: (x, y) came from
@@ -72,11 +75,17 @@ public class Source private constructor(private val writeContent: (source: Long)
         val (red, green, blue) = background.sized(3, "background")
         Native.sourceBackground(source, red, green, blue)
         Native.sourceBgr(source, bgr.toFlag())
-        Native.sourceNormalize(source, mean.sized(3, "mean"), deviation.sized(3, "deviation"))
+        if (mean == null && deviation == null) {
+            Native.sourceClearNormalization(source)
+        } else {
+            Native.sourceNormalize(source, mean?.sized(3, "mean") ?: zeros, deviation?.sized(3, "deviation") ?: ones)
+        }
     }
 
     public companion object {
         private val wholePicture = FloatArray(4)
+        private val zeros = FloatArray(3)
+        private val ones = FloatArray(3) { 1f }
 
         /** A tensor of the input's shape, taken as it is. */
         @JvmStatic

@@ -55,13 +55,17 @@ public class Tensor(public val type: DataType, shape: List<Int>, data: ByteBuffe
     /** A new view of the elements, in the machine's byte order. */
     public val data: ByteBuffer get() = bytes.duplicate().order(ByteOrder.nativeOrder())
 
-    /** A copy of a float32 tensor's elements. */
+    /** A copy of the elements, converted to floats. */
     public fun toFloatArray(): FloatArray {
-        requireArgument(type == DataType.FLOAT32) { "$this is not FLOAT32: read its data instead" }
+        if (type != DataType.FLOAT32) return cast(DataType.FLOAT32).toFloatArray()
         return FloatArray(bytes.capacity() / Float.SIZE_BYTES).also { data.asFloatBuffer().get(it) }
     }
 
     override fun toString(): String = "Tensor($type $shape)"
+
+    private fun cast(to: DataType): Tensor = Owned().use { owned ->
+        copyTensor(owned.add(Native.tensorCast(toNative(owned), to.code), Native::tensorDestroy))
+    }
 
     internal fun toNative(owned: Owned): Long =
         owned.add(Native.tensorCreate(type.code, shape.toLongs(), bytes), Native::tensorDestroy)

@@ -1,0 +1,62 @@
+#include "parsers.hpp"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+#include "backends/plugin_files.hpp"
+#include "graph/resolve.hpp"
+#include "picture/inspect.hpp"
+#include "picture/orientation.hpp"
+#include "runtime/plan.hpp"
+#include "texelnet/texelnet.hpp"
+
+namespace texelnet::test {
+namespace {
+
+using Bytes = std::span<const std::byte>;
+
+void plan_onnx(Bytes bytes) {
+  const Network network = load_onnx(bytes);
+  Capabilities device;
+  device.renders_half = true;
+  if (bytes.size() % 2 == 1) device.renderer = "llvmpipe";  // Its plans differ from a GPU's.
+  const runtime::Plan plan(graph::resolve(graph::Access::graph(network), {}), device, Settings());
+}
+
+void inspect_picture(Bytes bytes) {
+  const std::string_view file = view_of(bytes);
+  picture::exif_orientation(file);
+  try {
+    picture::exif_orientation(picture::inspect(file).exif);
+  } catch (const std::runtime_error&) {
+    // The picture library's refusal.
+  }
+}
+
+void read_plugin_config(Bytes bytes) {
+  static const std::string path = text(std::filesystem::temp_directory_path().string(), "/texelnet-fuzz-", getpid());
+  std::ofstream(path, std::ios::binary) << view_of(bytes);
+  backends::plugins_in_config(path);
+}
+
+}  // namespace
+
+void parse(const std::string& parser, Bytes bytes) {
+  static const std::map<std::string, void (*)(Bytes)> parsers{
+      {"config", read_plugin_config},
+      {"onnx", plan_onnx},
+      {"picture", inspect_picture},
+      {"safetensors", [](Bytes file) { load_safetensors(file); }},
+      {"tensor", [](Bytes file) { load_tensor(file); }},
+  };
+  try {
+    parsers.at(parser)(bytes);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::out_of_memory) throw;
+  }
+}
+
+}  // namespace texelnet::test
