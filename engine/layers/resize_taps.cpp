@@ -9,6 +9,9 @@
 namespace texelnet::layers {
 namespace {
 
+// Of one axis, for all its outputs. They are worked out on the CPU.
+constexpr Index max_resize_taps = Index{1} << 22;
+
 enum class Filter { nearest, linear, cubic };
 enum class Rounding { half_down, half_up, down, up };
 enum class Aspect { stretch, not_larger, not_smaller };
@@ -117,8 +120,9 @@ ResizedAxis taps_of(const Stretch& stretch, const ResizeModes& modes) {
   const auto radius = static_cast<Index>(std::ceil((modes.filter == Filter::cubic ? 2 : 1) / narrowing));
   ResizedAxis result{stretch.axis, stretch.output, nearest ? 1 : 2 * radius};
   require_support(result.taps <= max_loop_steps, "it shrinks an axis too much");
-  require_support(std::max(stretch.input, stretch.output * result.taps) <= max_exact_integer, "resizing an axis from ",
-                  stretch.input, " to ", stretch.output, " is past the limit of ", max_exact_integer, " positions");
+  require_support(stretch.output * result.taps <= max_resize_taps, "resizing an axis from ",
+                  stretch.input, " to ", stretch.output, " is past the limit of ", max_resize_taps, " taps");
+  require_exact_positions(stretch.input);
   for (Index at = 0; at < stretch.output; ++at) {
     float position = source_position(modes.coordinates, stretch, static_cast<float>(at));
     const bool outside =

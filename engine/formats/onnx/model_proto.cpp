@@ -155,6 +155,9 @@ Shape decode_declared_shape(std::string_view bytes) {
     const Index size = find_integer(message.view(), DimensionField::dim_value);
     push_limited(shape, size > 0 ? size : any_size, max_axes, "axes in a tensor");
   }
+  Shape fixed = shape;
+  std::erase(fixed, any_size);
+  element_count(fixed);  // It throws past the limit, on which the layers' arithmetic relies.
   return shape;
 }
 
