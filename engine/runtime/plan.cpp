@@ -114,8 +114,9 @@ Plan::Plan(const graph::Graph& resolved, const Capabilities& actual, Settings gi
     : settings(std::move(given)), device(assumed_device(actual, settings)), lowered(resolved) {
   const std::vector<Fused> all = fuse(lowered.terms, lowered.outputs);
   place_given_terms(*this);
+  const std::vector<Choice> choices = choose_variants(all, device, settings);
   for (const Fused& fused : all) {
-    passes.push_back({fused, choose_variant(fused, device, settings)});
+    passes.push_back({fused, choices[passes.size()]});
     blaming(label(*fused.source), [&] { compact_arrangement(fused.result->layout, device); });
   }
   place_results(*this);

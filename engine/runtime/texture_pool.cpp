@@ -63,16 +63,16 @@ struct SharedTexture {
   }
 };
 
-}  // namespace
-
-void share_textures(std::vector<Lifetime> lifetimes, const Capabilities& device,
-                    std::vector<glsl::TextureSpec>& textures) {
-  // Largest first, so that the smaller fit into corners of what is already there.
-  std::stable_sort(lifetimes.begin(), lifetimes.end(),
-                   [](const Lifetime& a, const Lifetime& b) { return tensor_bytes(*a.term) > tensor_bytes(*b.term); });
+// With `prefers_tiles`, a term wraps only if it has no other arrangement that is fast.
+std::vector<SharedTexture> fill_pool(const std::vector<Lifetime>& lifetimes, const Capabilities& device,
+                                     bool prefers_tiles) {
   std::vector<SharedTexture> pool;
   for (const Lifetime& lifetime : lifetimes) {
     Tenant tenant{lifetime.term, fast_arrangements(lifetime.term->layout, device)};
+    const auto wraps = [](const glsl::Layout& layout) { return layout.wraps; };
+    if (prefers_tiles && !std::all_of(tenant.arrangements.begin(), tenant.arrangements.end(), wraps)) {
+      std::erase_if(tenant.arrangements, wraps);
+    }
     pool.push_back({lifetime.term->layout.storage});
     SharedTexture* best = nullptr;
     Extent best_extent;
@@ -89,6 +89,28 @@ void share_textures(std::vector<Lifetime> lifetimes, const Capabilities& device,
     best->tenancies[lifetime.first] = lifetime.last;
     if (pool.back().tenants.empty()) pool.pop_back();
   }
+  return pool;
+}
+
+Index pool_bytes(const std::vector<SharedTexture>& pool) {
+  Index bytes = 0;
+  for (const SharedTexture& texture : pool) bytes += bytes_of(texture.extent, texture.storage);
+  return bytes;
+}
+
+}  // namespace
+
+void share_textures(std::vector<Lifetime> lifetimes, const Capabilities& device,
+                    std::vector<glsl::TextureSpec>& textures) {
+  // Largest first, so that the smaller fit into corners of what is already there.
+  std::stable_sort(lifetimes.begin(), lifetimes.end(),
+                   [](const Lifetime& a, const Lifetime& b) { return tensor_bytes(*a.term) > tensor_bytes(*b.term); });
+
+  // A mix of the two kinds of arrangement needs more programs, so it has to save memory.
+  const std::vector<SharedTexture> mixed = fill_pool(lifetimes, device, false);
+  const std::vector<SharedTexture> tiled = fill_pool(lifetimes, device, true);
+  const std::vector<SharedTexture>& pool =
+      pool_bytes(tiled) <= pool_bytes(mixed) + pool_bytes(mixed) / 50 ? tiled : mixed;
   for (const SharedTexture& texture : pool) {
     for (const Tenant& tenant : texture.tenants) {
       tenant.term->layout = *tenant.within(texture.extent);

@@ -10,6 +10,9 @@ namespace {
 
 using glsl::Variant;
 
+// Layers with the same block can share a program, so the block that most of them would pick gets this advantage.
+constexpr double favourite_discount = 0.92;
+
 // Keeps the variants that a hint asks for, if there are any.
 template <class Property>
 void narrow(std::vector<Variant>& variants, const std::string& hint, const Property& property) {
@@ -17,14 +20,8 @@ void narrow(std::vector<Variant>& variants, const std::string& hint, const Prope
   if (!hint.empty() && !std::all_of(variants.begin(), variants.end(), differs)) std::erase_if(variants, differs);
 }
 
-}  // namespace
-
-Storage plain_storage(const glsl::Term& term, const Capabilities& device, const Settings& settings) {
-  if (settings.precision == Precision::fp16 && !term.wide && device.renders_half) return Storage::half;
-  return device.renders_float ? Storage::single : Storage::single_bits;
-}
-
-Choice choose_variant(const Fused& pass, const Capabilities& device, const Settings& settings) {
+Choice choose_variant(const Fused& pass, const Capabilities& device, const Settings& settings,
+                      const std::string& favourite_block) {
   const glsl::Term& source = *pass.source;
   const Storage plain = plain_storage(*pass.result, device, settings);
   const bool blendable = plain == Storage::half || (plain == Storage::single && device.blends_float);
@@ -44,6 +41,7 @@ Choice choose_variant(const Fused& pass, const Capabilities& device, const Setti
   narrow(variants, settings.hint("conv.block"), &Variant::block_name);
   narrow(variants, settings.hint("conv.weights"), &Variant::weights_name);
   narrow(variants, settings.hint("conv.taps"), [](const Variant& variant) { return text(variant.taps); });
+  for (Variant& variant : variants) variant.cost *= variant.block_name() == favourite_block ? favourite_discount : 1;
   std::stable_sort(variants.begin(), variants.end(),
                    [](const Variant& a, const Variant& b) { return a.cost < b.cost; });
   const bool pairs = variants[0].stores_pairs(situation);
@@ -64,6 +62,28 @@ Choice choose_variant(const Fused& pass, const Capabilities& device, const Setti
   choice.variant = variants[0];
   pass.result->layout = {pass.result->grid(), pairs ? Storage::half_pairs : plain, choice.variant.block};
   return choice;
+}
+
+}  // namespace
+
+Storage plain_storage(const glsl::Term& term, const Capabilities& device, const Settings& settings) {
+  if (settings.precision == Precision::fp16 && !term.wide && device.renders_half) return Storage::half;
+  return device.renders_float ? Storage::single : Storage::single_bits;
+}
+
+std::vector<Choice> choose_variants(const std::vector<Fused>& passes, const Capabilities& device,
+                                    const Settings& settings) {
+  std::map<std::string, int> votes{{"", 0}};
+  for (const Fused& pass : passes) {
+    const Choice own = choose_variant(pass, device, settings, "");
+    if (own.rivals.size() > 1) ++votes[own.variant.block_name()];
+  }
+  const auto has_fewer = [](const auto& a, const auto& b) { return a.second < b.second; };
+  const std::string favourite = std::max_element(votes.begin(), votes.end(), has_fewer)->first;
+
+  std::vector<Choice> choices;
+  for (const Fused& pass : passes) choices.push_back(choose_variant(pass, device, settings, favourite));
+  return choices;
 }
 
 }  // namespace texelnet::runtime

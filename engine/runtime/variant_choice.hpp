@@ -21,8 +21,9 @@ struct Choice {
 // How a term is stored if its pass neither blends nor packs pairs.
 Storage plain_storage(const glsl::Term& term, const Capabilities& device, const Settings& settings);
 
-// Picks the pass's variant, and with it the grid, storage and block of its result.
-// The terms that it reads must have theirs.
-Choice choose_variant(const Fused& pass, const Capabilities& device, const Settings& settings);
+// Picks each pass's variant, and with it the grid, storage and block of its result.
+// The inputs and constants must have theirs.
+std::vector<Choice> choose_variants(const std::vector<Fused>& passes, const Capabilities& device,
+                                    const Settings& settings);
 
 }  // namespace texelnet::runtime
