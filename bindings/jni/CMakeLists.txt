@@ -15,10 +15,10 @@ add_library(texelnet_jni SHARED ${only_on_request} src/main/cpp/java.cpp src/mai
 target_link_libraries(texelnet_jni PRIVATE texelnet::texelnet)
 texelnet_group_by_folder(texelnet_jni)
 
-if(BUILD_TESTS AND TARGET OpenGL::EGL)
+if(BUILD_TESTS AND TARGET EGL::EGL)
   add_library(texelnet_jni_test_host MODULE EXCLUDE_FROM_ALL tests/host.cpp
               ${PROJECT_SOURCE_DIR}/templates/custom_layer/edge_strength.cpp)
   target_include_directories(texelnet_jni_test_host PRIVATE ${PROJECT_SOURCE_DIR}/templates)
   target_compile_options(texelnet_jni_test_host PRIVATE -O0)
-  target_link_libraries(texelnet_jni_test_host PRIVATE texelnet::texelnet OpenGL::EGL GLESv2)
+  target_link_libraries(texelnet_jni_test_host PRIVATE texelnet::texelnet EGL::EGL GLESv2)
 endif()

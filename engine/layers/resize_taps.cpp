@@ -120,8 +120,8 @@ ResizedAxis taps_of(const Stretch& stretch, const ResizeModes& modes) {
   const auto radius = static_cast<Index>(std::ceil((modes.filter == Filter::cubic ? 2 : 1) / narrowing));
   ResizedAxis result{stretch.axis, stretch.output, nearest ? 1 : 2 * radius};
   require_support(result.taps <= max_loop_steps, "it shrinks an axis too much");
-  require_support(stretch.output * result.taps <= max_resize_taps, "resizing an axis from ",
-                  stretch.input, " to ", stretch.output, " is past the limit of ", max_resize_taps, " taps");
+  require_support(stretch.output * result.taps <= max_resize_taps, "resizing an axis from ", stretch.input, " to ",
+                  stretch.output, " is past the limit of ", max_resize_taps, " taps");
   require_exact_positions(stretch.input);
   for (Index at = 0; at < stretch.output; ++at) {
     float position = source_position(modes.coordinates, stretch, static_cast<float>(at));

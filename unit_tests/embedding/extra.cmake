@@ -3,7 +3,7 @@ set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/c_program.c PROPERTIES SKI
 
 # All but the C API's tests play a host, which needs EGL and OpenGL ES.
 find_library(GLES_LIBRARY GLESv2)
-if(USE_EGL AND TARGET OpenGL::EGL AND GLES_LIBRARY)
+if(USE_EGL AND TARGET EGL::EGL AND GLES_LIBRARY)
   target_link_libraries(${target} PRIVATE ${GLES_LIBRARY})
 else()
   list(FILTER sources EXCLUDE REGEX "c_api_test.cpp$")

@@ -1,5 +1,7 @@
 #include "embedding/host.hpp"
 
+#include <random>
+
 #include "gl/functions.hpp"
 
 namespace texelnet::test {

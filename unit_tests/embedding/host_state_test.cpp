@@ -152,7 +152,8 @@ TEST_P(DirtyHost, NeitherChangesResultsNorLosesItsState) {
   clean_state_for_reading();
   const Image window = read_window();
   for (int i = 0; i < 180; ++i) {
-    ASSERT_NEAR(window.at(i % 10, i / 10 % 6)[i / 60], 255 * std::clamp(expected.floats()[i], 0.0F, 1.0F), 0.6) << i;
+    const int shown = window.at(i % 10, i / 10 % 6)[i / 60];
+    ASSERT_NEAR(shown, 255 * std::clamp(expected.floats()[i], 0.0F, 1.0F), 0.6) << i;
   }
 }
 

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "support/support.hpp"
 
 namespace texelnet::test {

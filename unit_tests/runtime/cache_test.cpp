@@ -47,7 +47,7 @@ class Cache : public testing::Test {
     return nlohmann::json::parse(engine.report())["passes"][0]["variant"];
   }
 
-  const Network network = chain({1, 4, 5, 6}, [](Value x) { return x.then(same_conv(4, 4)); });
+  const Network network = chain({1, 4, 5, 6}, [](const Value& x) { return x.then(same_conv(4, 4)); });
   fs::path root;
   fs::path folder;
 };

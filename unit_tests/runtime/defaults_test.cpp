@@ -33,7 +33,7 @@ TEST(Defaults, SoftwareRasterisersGetLargeBlocksOfPairs) {
 }
 
 TEST(Defaults, ASmallDeepMapIsOneDraw) {
-  const auto plan = plan_for(chain({1, 256, 7, 7}, [](Value x) { return x.then(same_conv(512, 256, 1)); }));
+  const auto plan = plan_for(chain({1, 256, 7, 7}, [](const Value& x) { return x.then(same_conv(512, 256, 1)); }));
   EXPECT_EQ(plan->passes[0].choice.variant.weights, glsl::WeightSource::texture);
   EXPECT_LE(count_draws(*plan), 2);
 }
@@ -41,7 +41,7 @@ TEST(Defaults, ASmallDeepMapIsOneDraw) {
 TEST(Defaults, LayersThatDifferOnlyInSizeShareAProgram) {
   Settings settings;
   settings.hints = {{"conv.block", "2x2"}, {"conv.weights", "texture"}};
-  const Network network = chain({1, 16, 32, 32}, [](Value x) {
+  const Network network = chain({1, 16, 32, 32}, [](const Value& x) {
     return x.then(same_conv(32, 16)).then(same_conv(24, 32)).then(same_conv(64, 24)).then(same_conv(8, 64));
   });
   const auto plan = plan_for(network, "Adreno", settings);

@@ -49,13 +49,13 @@ TEST(Fusion, BatchNormFoldsIntoTheWeights) {
 
 TEST(Fusion, AResidualAddCostsNoPass) {
   const Network residual =
-      chain(feature_map, [](Value x) { return x + x.then(same_conv(16, 16)).then(same_conv(16, 16)); });
+      chain(feature_map, [](const Value& x) { return x + x.then(same_conv(16, 16)).then(same_conv(16, 16)); });
   expect_same_cost(residual, two_convs_around({}));
 }
 
 TEST(Fusion, AnUpsampleBeforeAConvolutionIsNeverStored) {
   for (const Conv& conv : {same_conv(4, 32), same_conv(4, 32).dilation(2).pad(2)}) {
-    const auto plan = plan_for(chain({1, 32, 32, 32}, [&](Value x) { return x.then(Upsample(2)).then(conv); }));
+    const auto plan = plan_for(chain({1, 32, 32, 32}, [&](const Value& x) { return x.then(Upsample(2)).then(conv); }));
     EXPECT_LT(plan->texture_bytes, 32 * 64 * 64 * 2 / 3);
     for (const runtime::Pass& pass : plan->passes) EXPECT_EQ(plan->node_of(pass.result()).op, "Conv");
   }
@@ -63,8 +63,8 @@ TEST(Fusion, AnUpsampleBeforeAConvolutionIsNeverStored) {
 
 TEST(Fusion, PointwiseChainsAndDataMovesAreOnePass) {
   const auto passes = [](const auto& body) { return plan_for(chain(feature_map, body))->passes.size(); };
-  EXPECT_EQ(passes([](Value x) { return (x * x.then(Sigmoid()) + x).then(Exp()).then(Clip(0, 6)); }), 1U);
-  EXPECT_EQ(passes([](Value x) {
+  EXPECT_EQ(passes([](const Value& x) { return (x * x.then(Sigmoid()) + x).then(Exp()).then(Clip(0, 6)); }), 1U);
+  EXPECT_EQ(passes([](const Value& x) {
               const Value shuffled = x.then(Reshape({1, 2, 8, 64, 64})).then(Transpose({0, 2, 1, 3, 4}));
               return shuffled.then(Reshape({1, 16, 64, 64})).then(DepthToSpace(2)).then(Slice(3, 1, 100, 2));
             }),
@@ -72,7 +72,7 @@ TEST(Fusion, PointwiseChainsAndDataMovesAreOnePass) {
 }
 
 TEST(Fusion, NoPassNeedsMoreThanSixteenTextures) {
-  const Network network = chain({1, 4, 2, 2}, [](Value x) {
+  const Network network = chain({1, 4, 2, 2}, [](const Value& x) {
     Value sum = x;
     for (int i = 0; i < 40; ++i) sum = sum * x.then(MaxPool(1)) + x;
     return sum;
@@ -82,13 +82,13 @@ TEST(Fusion, NoPassNeedsMoreThanSixteenTextures) {
 }
 
 Network deep_residual(const Shape& shape) {
-  return chain(shape, [](Value x) {
+  return chain(shape, [](const Value& x) {
     return x + x.then(Relu()).then(same_conv(4, 160)).then(Relu()).then(same_conv(160, 4, 1));
   });
 }
 
 TEST(Blending, ALongSumOnALargeMapAccumulatesUnasked) {
-  const Network network = chain({1, 128, 128, 128}, [](Value x) { return x + x.then(same_conv(128, 128)); });
+  const Network network = chain({1, 128, 128, 128}, [](const Value& x) { return x + x.then(same_conv(128, 128)); });
   for (const char* renderer : {"Mali-G78", "Adreno (TM) 640", "Some GPU of the future"}) {
     const auto plan = plan_for(network, renderer);
     ASSERT_EQ(plan->passes.size(), 1U);
@@ -108,8 +108,8 @@ TEST(Blending, IsLeftOutWhereFloatsDoNotBlend) {
 }
 
 TEST(Blending, AddsTheBiasAndTheResidualOnce) {
-  const Network network =
-      chain({2, 130, 3, 5}, [](Value x) { return x.then(Slice(1, 0, 8)).then(Relu()) + x.then(same_conv(8, 130)); });
+  const Network network = chain(
+      {2, 130, 3, 5}, [](const Value& x) { return x.then(Slice(1, 0, 8)).then(Relu()) + x.then(same_conv(8, 130)); });
   const Options options =
       Options().hint("conv.weights", "uniform").hint("conv.block", "2x2").hint("device.renderer", "Adreno");
   EXPECT_EQ(Engine(network, context(), options).report().find("\"blended_draws\":0"), std::string::npos);

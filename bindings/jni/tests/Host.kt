@@ -31,7 +31,7 @@ object Host {
     /** Its first output is its input "image", and its second is twice that. */
     external fun copyNetwork(outputs: Int): Long
 
-    /** Gives back one pixel of three bytes. */
+    /** Gives back a row of three pixels, as bytes. */
     external fun byteNetwork(): Long
 
     /** Paints [pixels] in place, through the C++ API. */

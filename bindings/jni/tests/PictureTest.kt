@@ -76,9 +76,9 @@ class PictureTest {
         val source = rgba(Picture(1, 1) { _, _, channel -> 51 * (channel + 1) })
         fun bytes() = engine.submit(listOf(source), emptyList()).let { engine.take()[0]!!.toFloatArray() }
         source.deviation = FloatArray(3) { 0.1f }
-        assertContentEquals(floatArrayOf(2f, 4f, 6f), bytes())
+        assertContentEquals(FloatArray(9) { 2f * (it / 3 + 1) }, bytes())
         source.deviation = null
-        assertContentEquals(floatArrayOf(51f, 102f, 153f), bytes())
+        assertContentEquals(FloatArray(9) { 51f * (it / 3 + 1) }, bytes())
     }
 
     @Test

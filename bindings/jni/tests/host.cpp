@@ -93,7 +93,7 @@ HOST(jlong, copyNetwork)(JNIEnv*, jobject, jint outputs) {
 
 HOST(jlong, byteNetwork)(JNIEnv*, jobject) {
   tn::Network network;
-  network.output("bytes", network.input("image", {1, 3, 1, 1}, tn::DataType::uint8));
+  network.output("bytes", network.input("image", {1, 3, 1, 3}, tn::DataType::uint8));
   return reinterpret_cast<jlong>(tn::to_handle(std::move(network)));
 }
 

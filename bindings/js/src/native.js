@@ -103,7 +103,8 @@ export function call(name, ...args) {
       return ArrayBuffer.isView(argument) ? arena.copy(argument) : Number(argument);
     });
     const status = get(name, ...values);
-    if (status !== 0) throw new TexelnetError(ERROR_CODES[status] ?? "internal", wasm.UTF8ToString(get("texelnet_last_error")));
+    if (status !== 0)
+      throw new TexelnetError(ERROR_CODES[status] ?? "internal", wasm.UTF8ToString(get("texelnet_last_error")));
     return values.filter((_, i) => args[i] === OUT).map((pointer) => wasm.HEAP32[pointer / 4]);
   });
 }

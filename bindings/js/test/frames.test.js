@@ -81,9 +81,13 @@ moduleTest("outputs are drawn upright to several canvases", HAND_CODED, async (p
 
 moduleTest("a uint8 input gets a picture's bytes, and a float16 output comes as floats", HAND_CODED, async (page) => {
   const { image, bytes, halves } = await page.evaluate(async () => {
-    const image = kit.pattern(1, 1);
+    const image = kit.pattern(6, 4);
     const [bytes, halves] = await (await texelnet.load(new Uint8Array(), { network: "bytes" })).run(image);
-    return { image: [...image.data.slice(0, 3)], bytes: [...bytes.data], halves: [...halves.data] };
+    return {
+      image: Array.from(kit.planes(image.data), (value) => Math.round(255 * value)),
+      bytes: [...bytes.data],
+      halves: [...halves.data],
+    };
   });
   assert.deepEqual(bytes, image);
   assert.deepEqual(halves, image);

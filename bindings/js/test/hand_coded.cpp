@@ -10,7 +10,7 @@ tn::Network tn::make_web_network(const std::string& name, std::span<const std::b
 
   tn::Network network;
   if (name == "bytes") {
-    const tn::Value bytes = network.input("image", {1, 3, 1, 1}, tn::DataType::uint8);
+    const tn::Value bytes = network.input("image", {1, 3, 4, 6}, tn::DataType::uint8);
     network.output("bytes", bytes);
     network.output("halves", bytes.then(tn::Cast(tn::DataType::float16)));
     return network;
