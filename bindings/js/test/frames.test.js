@@ -95,9 +95,9 @@ moduleTest("a uint8 input gets a picture's bytes, and a float16 output comes as 
 
 moduleTest("every draw in the page's context starts during its call", HAND_CODED, async (page) => {
   const draws = await page.evaluate(async () => {
+    const calls = kit.spy("drawArrays");
     const canvas = kit.canvas(6, 4);
     const engine = await kit.copier(6, 4, { context: canvas.getContext("webgl2") });
-    const calls = kit.spy("drawArrays");
     const draws = [];
     const frames = Array.from({ length: 6 }, () => {
       const frame = engine.draw(kit.pattern(6, 4), canvas);
