@@ -1,8 +1,9 @@
 // The convolution. A fragment sums a block of output slices and pixels, so that each input that it fetches serves
 // every slice, and each weight every pixel. A step covers one unit of input channels under a few taps.
-void compute_block(int n, int tile, int y, int x, ivec2 steps, out vec4 sum[$(slices * pixels)]) {
+// Sums, weights and columns are numbered variables, since some compilers would keep arrays in memory.
+void compute_block(int n, int tile, int y, int x, ivec2 steps, out vec4 block[$(slices * pixels)]) {
   @for k in slices * pixels
-  sum[$k] = vec4(0.0);
+  vec4 sum$k = vec4(0.0);
   @end
   int first_unit = 0;
   @if grouped
@@ -23,8 +24,7 @@ void compute_block(int n, int tile, int y, int x, ivec2 steps, out vec4 sum[$(sl
       @for p in pixels
       @for s in slices
       @for c in used_channels
-      sum[$(s * pixels + p)] +=
-          weight[$(c * slices + s)] * column[$(under_tap[t * pixels + p] * depth + c / 4)][$(c % 4)];
+      sum$(s * pixels + p) += weight$(c * slices + s) * column$(under_tap[t * pixels + p] * depth + c / 4)[$(c % 4)];
       @end
       @end
       @end

@@ -6,7 +6,7 @@
   bias = steps.x == 0 ? bias : vec4(0.0);
   @end
   @for p in pixels
-  sum[$(s * pixels + p)] = sum[$(s * pixels + p)] * $unscale + bias;
+  block[$(s * pixels + p)] = sum$(s * pixels + p) * $unscale + bias;
   @end
 }
 @end

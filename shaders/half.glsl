@@ -2,8 +2,20 @@
 // A half's bits, moved to a float's place, make a float that is 2^112 times too small.
 const float half_to_float = 5.192296858534828e33;
 
+@if shifts_slowly
+// SwiftShader shifts one lane at a time, so these multiply. Adding 0x70000000 carries the sign to the top.
+vec4 high_halves(uvec4 words) {
+  return uintBitsToFloat(uvec4(ivec4(vec4(ivec4(words & 0xffff0000u)) * 0.125)) & 0x8fffe000u) * half_to_float;
+}
+vec4 low_halves(uvec4 words) {
+  return uintBitsToFloat((((words * 8192u) & 0x1fffe000u) + 0x70000000u) & 0x8fffe000u) * half_to_float;
+}
+@else
 vec4 high_halves(uvec4 words) { return uintBitsToFloat(uvec4(ivec4(words) >> 3) & 0x8fffe000u) * half_to_float; }
-mat2x4 unpack_pair(uvec4 words) { return mat2x4(high_halves(words << 16), high_halves(words)); }
+vec4 low_halves(uvec4 words) { return high_halves(words << 16); }
+@end
+
+mat2x4 unpack_pair(uvec4 words) { return mat2x4(low_halves(words), high_halves(words)); }
 
 // A driver may truncate what it writes to a half, which biases every layer the same way.
 vec4 round_to_half(vec4 value) {

@@ -52,7 +52,7 @@ vec4 $name(int n, int unit, int y, int x) {
   return unpack_pair(textureLod(texture$unit, position, 0.0));
   @end
   @if breadth == 2
-  return high_halves(textureLod(texture$unit, position, 0.0) << (is_first ? 16 : 0));
+  return high_halves(textureLod(texture$unit, position, 0.0) * (is_first ? 65536u : 1u));
   @end
   @if storage == bits
   return uintBitsToFloat(textureLod(texture$unit, position, 0.0));

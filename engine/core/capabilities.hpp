@@ -20,6 +20,7 @@ struct Capabilities {
 
   // Whether the renderer is a rasteriser that runs on the CPU.
   bool is_software() const;
+  bool is_swiftshader() const { return renderer.find("SwiftShader") != std::string::npos; }
 
   // How many bits of render targets one fragment should write. More would spill a tiled GPU's on-chip memory.
   int target_bits() const;

@@ -44,7 +44,7 @@ struct StepWork {
 
 const Prices& prices_for(const Situation& situation) {
   if (!situation.device.is_software()) return hardware_prices;
-  return situation.device.renderer.find("SwiftShader") == std::string::npos ? llvmpipe_prices : swiftshader_prices;
+  return situation.device.is_swiftshader() ? swiftshader_prices : llvmpipe_prices;
 }
 
 int targets_of(const Variant& variant, const Situation& situation) {

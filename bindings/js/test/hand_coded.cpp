@@ -10,9 +10,9 @@ tn::Network tn::make_web_network(const std::string& name, std::span<const std::b
 
   tn::Network network;
   if (name == "bytes") {
-    const tn::Value bytes = network.input("image", {1, 3, 4, 6}, tn::DataType::uint8);
-    network.output("bytes", bytes);
-    network.output("halves", bytes.then(tn::Cast(tn::DataType::float16)));
+    const tn::Value pixels = network.input("image", {1, 3, 4, 6}, tn::DataType::uint8);
+    network.output("bytes", pixels);
+    network.output("halves", pixels.then(tn::Cast(tn::DataType::float16)));
     return network;
   }
 
