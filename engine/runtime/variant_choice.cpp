@@ -52,6 +52,7 @@ Choice choose_variant(const Fused& pass, const Capabilities& device, const Setti
                 [&, wanted = packing(variants[0])](const Variant& variant) { return packing(variant) != wanted; });
 
   Choice choice;
+  choice.default_block = variants[0].block_name();
   std::string work = text(source.shape, pass.reads.size(), name_of(plain), pairs);
   for (const Variant& variant : variants) {
     choice.rivals.push_back(variant.name());
@@ -73,10 +74,11 @@ Storage plain_storage(const glsl::Term& term, const Capabilities& device, const 
 
 std::vector<Choice> choose_variants(const std::vector<Fused>& passes, const Capabilities& device,
                                     const Settings& settings) {
+  // Tuning must not move the votes, since the signatures that it goes by depend on them.
   std::map<std::string, int> votes{{"", 0}};
   for (const Fused& pass : passes) {
     const Choice own = choose_variant(pass, device, settings, "");
-    if (own.rivals.size() > 1) ++votes[own.variant.block_name()];
+    if (own.rivals.size() > 1) ++votes[own.default_block];
   }
   const auto has_fewer = [](const auto& a, const auto& b) { return a.second < b.second; };
   const std::string favourite = std::max_element(votes.begin(), votes.end(), has_fewer)->first;

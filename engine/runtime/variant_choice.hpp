@@ -16,6 +16,7 @@ struct Choice {
 
   // The variants that could stand in without changing any other pass's choice, most promising first.
   std::vector<std::string> rivals;
+  std::string default_block;  // Of the first of those.
 };
 
 // How a term is stored if its pass neither blends nor packs pairs.

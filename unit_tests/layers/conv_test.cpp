@@ -35,7 +35,7 @@ TEST_P(ConvVariants, MatchReference) {
 
 INSTANTIATE_TEST_SUITE_P(
     , ConvVariants,
-    testing::Values(ConvVariant{"1x1", "texture", "llvmpipe"}, ConvVariant{"2x3", "texture", "llvmpipe"},
+    testing::Values(ConvVariant{"1x1", "texture", "llvmpipe"}, ConvVariant{"2x3", "texture", "SwiftShader"},
                     ConvVariant{"3x2", "uniform", "llvmpipe"}, ConvVariant{"4x1", "uniform", "llvmpipe"},
                     ConvVariant{"2x8", "texture", "llvmpipe"}, ConvVariant{"1x16", "uniform", "llvmpipe"},
                     ConvVariant{"2x2", "texture", "Adreno"}, ConvVariant{"1x2", "uniform", "Mali"}),

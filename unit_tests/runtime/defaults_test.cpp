@@ -50,5 +50,17 @@ TEST(Defaults, LayersThatDifferOnlyInSizeShareAProgram) {
   EXPECT_LT(programs.size(), plan->passes.size()) << "every layer has other sizes";
 }
 
+TEST(Defaults, ALayerTakesTheBlockOfTheOthersWhereThatCostsLittle) {
+  const auto first_block = [](int smaller_layers) {
+    const Network network = chain({1, 64, 56, 56}, [&](Value x) {
+      x = x.then(same_conv(64, 64)).then(MaxPool(2).stride(2));
+      for (int i = 0; i < smaller_layers; ++i) x = x.then(same_conv(64, 64));
+      return x;
+    });
+    return plan_for(network, "llvmpipe")->passes[0].choice.variant.block_name();
+  };
+  EXPECT_NE(first_block(0), first_block(3));
+}
+
 }  // namespace
 }  // namespace texelnet::test
