@@ -13,7 +13,7 @@ from onnx_models import Array, random, run_model, save_model, texelnet
 X = random(1, 4, 5, 6)
 
 
-def run_onnxruntime(model: Path, x: Array) -> Any:  # noqa: ANN401
+def run_onnxruntime(model: Path, x: Array) -> Any:
     return onnxruntime.InferenceSession(model).run(None, {"x": x})[0]
 
 
