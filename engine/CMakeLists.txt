@@ -26,8 +26,9 @@ set_source_files_properties(formats/model.cpp formats/tensor_file.cpp PROPERTIES
 
 # These loop over every weight or pixel.
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT MSVC)
-  set_source_files_properties(core/tensor.cpp ir/layout.cpp ir/texels.cpp layers/conv.cpp layers/conv_weights.cpp
-                              layers/convolution.cpp runtime/channel_order.cpp PROPERTIES COMPILE_OPTIONS -O3)
+  set_source_files_properties(core/fitting.cpp core/tensor.cpp ir/layout.cpp ir/texels.cpp layers/conv.cpp
+                              layers/conv_weights.cpp layers/convolution.cpp runtime/channel_order.cpp
+                              PROPERTIES COMPILE_OPTIONS -O3)
 endif()
 
 if(USE_MULTITHREADING)
@@ -63,7 +64,8 @@ add_library(texelnet::texelnet ALIAS texelnet)
 target_link_libraries(texelnet PRIVATE $<BUILD_INTERFACE:texelnet_objects>)
 target_include_directories(texelnet PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(texelnet PUBLIC cxx_std_20)
-set_target_properties(texelnet PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# SOVERSION changes only if programs must be linked again.
+set_target_properties(texelnet PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
 if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   target_link_options(texelnet PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
   set_target_properties(texelnet PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)

@@ -2,6 +2,11 @@
 @for s in slices
 {
   vec4 bias = $bias_at($bias_channels(0, 0) + $bias_row(0) + $bias_column(tile * $slices, $s));
+  @if scales_each
+  vec4 scale = $bias_at($bias_channels(0, 0) + $bias_row(1) + $bias_column(tile * $slices, $s));
+  @else
+  float scale = $scale;
+  @end
   @if blends
   bias = tn_first_step == 0 ? bias : vec4(0.0);
   @end
@@ -15,7 +20,7 @@
   @end
   @end
   @for p in pixels
-  block[$(s * pixels + p)] = totals[$p] * $unscale + bias;
+  block[$(s * pixels + p)] = totals[$p] * scale + bias;
   @end
 }
 @end

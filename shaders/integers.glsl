@@ -2,10 +2,22 @@
 
 bvec4 tn_is_exact(vec4 x) { return lessThanEqual(abs(x), vec4(16777216.0)); }
 
-// Makes an infinity of what may not be exact. That still compares and clips as it should.
-vec4 tn_mark_excess(vec4 x) {
-  vec4 infinite = uintBitsToFloat((floatBitsToUint(x) & 0x80000000u) | 0x7f800000u);
-  return tn_select(greaterThan(abs(x), vec4(16777216.0)), infinite, x);
+// 2^24 + 1 would round to 2^24, and so pass for exact. It is told by being odd.
+vec4 tn_past_limit_if(bvec4 is_odd, vec4 x) {
+  return tn_select(equal(abs(x) * vec4(is_odd), vec4(16777216.0)), sign(x) * 16777218.0, x);
+}
+vec4 tn_whole_sum(vec4 a, vec4 b) { return tn_past_limit_if(notEqual(fract(0.5 * a), fract(0.5 * b)), a + b); }
+vec4 tn_whole_product(vec4 a, vec4 b) { return tn_past_limit_if(bvec4(fract(0.5 * a) * fract(0.5 * b)), a * b); }
+
+// 1 where a sum is so much smaller than its operands that their rounding shows. They are exact up to `limit`.
+vec4 tn_cancels(vec4 sum, vec4 a, vec4 b, float limit) {
+  vec4 larger = max(abs(a), abs(b));
+  return vec4(greaterThan(larger, vec4(limit))) * vec4(lessThanEqual(abs(sum), max(larger / 16.0, 16777216.0)));
+}
+
+// 1 where x is not from `lowest` to `highest`, or is no number.
+vec4 tn_is_outside(vec4 x, vec4 lowest, vec4 highest) {
+  return 1.0 - vec4(greaterThanEqual(x, lowest)) * vec4(lessThanEqual(x, highest)) * vec4(tn_is_finite(x));
 }
 
 // Truncates the result of a function that may fall just short of a whole number.

@@ -9,6 +9,9 @@ void tn_compute_block(int n, int tile, int y, int x, out vec4 block[$(slices * p
   $codes_Address sheet$s = $codes_channels(0, slice$s) + $codes_row(0);
   @for p in pixels
   vec4 sum$(s)_$p = vec4(0.0);
+  @if adds_integers
+  ivec4 total$(s)_$p = ivec4(0);
+  @end
   @end
   @end
 
@@ -17,7 +20,7 @@ void tn_compute_block(int n, int tile, int y, int x, out vec4 block[$(slices * p
     @if shares_zero
     vec4 zero$s = vec4($shared_zero);
     @else
-    vec4 zero$s = $zeros_at($zeros_channels(0, slice$s) + $zeros_row(0) + $zeros_column(group, 0));
+    vec4 zero$s = $zeros_at($zeros_channels(0, slice$s) + $zeros_row(0) + $zeros_column($zero_group, 0));
     @end
     @if has_scales
     vec4 scale$s = $scales_at($scales_channels(0, slice$s) + $scales_row(0) + $scales_column(group, 0));
@@ -49,10 +52,22 @@ void tn_compute_block(int n, int tile, int y, int x, out vec4 block[$(slices * p
       }
       @end
     }
+    @if adds_integers
+    @for s in slices
+    @for p in pixels
+    total$(s)_$p += ivec4(sum$(s)_$p);
+    sum$(s)_$p = vec4(0.0);
+    @end
+    @end
+    @end
   }
   @for s in slices
   @for p in pixels
+  @if adds_integers
+  block[$(s * pixels + p)] = vec4(total$(s)_$p);
+  @else
   block[$(s * pixels + p)] = sum$(s)_$p * $unscale;
+  @end
   @end
   @end
 }

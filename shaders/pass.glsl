@@ -65,6 +65,11 @@ void main() {
   }
   @end
 
+  @if has_unit
+  @for i in vec4s
+  block[$i] *= $per_unit;
+  @end
+  @end
   @for i in targets
   @if is_fp16 && may_be_nan
   tn_target$i = tn_round_for_storage(block[$i]);

@@ -3,14 +3,13 @@
 // By its bits, since a compiler may assume that there are no others.
 bvec4 tn_is_finite(vec4 x) { return lessThan(floatBitsToUint(x) & 0x7fffffffu, uvec4(0x7f800000u)); }
 
-vec4 tn_sigmoid(vec4 x) {
-  return tn_select(lessThan(x, vec4(-80.0)), vec4(0.0), 1.0 / (1.0 + exp(-clamp(x, -80.0, 80.0))));
-}
+// With no clamp(), which would turn a NaN into a number.
+vec4 tn_sigmoid(vec4 x) { return tn_select(lessThan(x, vec4(-80.0)), vec4(0.0), 1.0 / (1.0 + exp(-x))); }
 
 vec4 tn_tanh(vec4 x) {
   vec4 e = exp(2.0 * clamp(x, -15.0, 15.0));
-  // Near zero the subtraction would cancel.
-  return tn_select(lessThan(abs(x), vec4(0.04)), x - x * x * x / 3.0, (e - 1.0) / (e + 1.0));
+  // Near zero the subtraction would cancel. A NaN goes that way too, since clamp() drops it.
+  return tn_select(greaterThanEqual(abs(x), vec4(0.04)), (e - 1.0) / (e + 1.0), x - x * x * x / 3.0);
 }
 
 // log(1 + x) for an x from 0 up.

@@ -64,7 +64,10 @@ $Value $fetch_at($Address address) {
   @end
   $Texel texel = textureLod($sampler, position, 0.0);
   @if is_fp16 || is_fp32 || is_packed
-  return texel;
+  return texel$times_unit;
+  @end
+  @if is_bfloat
+  return uintBitsToFloat(texel << 16);
   @end
   @if is_bytes
   return round(texel * 255.0) + $lowest_byte;
@@ -73,10 +76,10 @@ $Value $fetch_at($Address address) {
   return uintBitsToFloat(texel);
   @end
   @if pairs_slices
-  return tn_unpack_pair(texel);
+  return tn_unpack_pair(texel)$times_unit;
   @end
   @if pairs_pixels
-  return tn_high_halves(texel * (is_second ? 1u : 65536u));
+  return tn_high_halves(texel * (is_second ? 1u : 65536u))$times_unit;
   @end
 }
 

@@ -41,8 +41,8 @@ type Precision int32
 
 // The precisions.
 const (
-	FP16 Precision = C.TEXELNET_PRECISION_FP16 // Half the memory and traffic; the default.
-	FP32 Precision = C.TEXELNET_PRECISION_FP32 // For values that pass 65504 or need more than three digits.
+	FP16 Precision = C.TEXELNET_PRECISION_FP16 // Half the memory and traffic, but three digits, and nothing past 65504.
+	FP32 Precision = C.TEXELNET_PRECISION_FP32 // 32 bits, or fewer where that loses nothing; the default.
 	Auto Precision = C.TEXELNET_PRECISION_AUTO // FP16, but for the tensors that [WithSample] shows to need FP32.
 )
 
@@ -67,7 +67,8 @@ func WithSample(inputs ...*Tensor) Option {
 	}
 }
 
-// WithPrecisionChoice keeps in FP32 what [Model.PrecisionChoice] once gave, at any size and on any device.
+// WithPrecisionChoice keeps in FP32 what [Model.PrecisionChoice] once gave, at any size and on any device. The rest
+// is FP16, unless [WithPrecision] says otherwise.
 func WithPrecisionChoice(json string) Option {
 	return textOption(json, func(o *C.texelnet_options, text *C.char) C.texelnet_status {
 		return C.texelnet_options_precision_choice(o, text)

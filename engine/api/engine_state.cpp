@@ -113,7 +113,7 @@ graph::StandIn Engine::State::stand_in() const {
                          [&](const graph::Node& own) { return ids[own.outputs[0]] == node.outputs[0]; });
     };
     Settings exact;
-    exact.precision = Precision::fp32;
+    exact.names_precision = true;
     return std::find_if(partitions.begin(), partitions.end(), has_it)->backend->compile(alone, exact)->run(inputs);
   };
 }

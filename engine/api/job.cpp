@@ -30,6 +30,7 @@ std::vector<Tensor> Job::run(Engine& engine, gl::Device& device) const {
   if (handover_) handover_->precede(device);
   engine.submit(sources_, targets_);
   device.wait();
+  if (!runtime::gives_tensors(targets_)) engine.poll();  // It throws if the frame has failed.
   std::vector<Tensor> outputs =
       runtime::gives_tensors(targets_) ? engine.wait() : std::vector<Tensor>(engine.outputs().size());
   device.check("running the network");

@@ -14,7 +14,9 @@ Settings& Options::edit() {
 }
 
 Options& Options::precision(Precision precision) {
-  edit().precision = precision;
+  Settings& settings = edit();
+  settings.precision = precision;
+  settings.names_precision = true;
   return *this;
 }
 
@@ -24,7 +26,10 @@ Options& Options::sample(std::vector<Tensor> inputs) {
 }
 
 Options& Options::precision_choice(const std::string& json) {
-  edit().precision_choice = PrecisionChoice::parse(json);
+  PrecisionChoice choice = PrecisionChoice::parse(json);
+  Settings& settings = edit();
+  settings.precision_choice = std::move(choice);
+  if (!settings.names_precision) settings.precision = Precision::fp16;
   return *this;
 }
 

@@ -62,6 +62,7 @@ Json report(const std::vector<backends::Partition>& partitions, const std::optio
                        {"partitions", Json::array(described)},
                        {"host_outputs", Json::array(tail ? tail->given_outputs() : Integers())},
                        {"passes", Json::array(drawn.passes)},
+                       {"checks", Json::array(drawn.checks)},
                        {"totals", describe_totals(drawn)}});
 }
 

@@ -10,6 +10,9 @@ namespace {
 
 using runtime::SourceData;
 
+// Deviations for colours are at most about 1, and those for bytes at least about 50.
+constexpr float least_byte_deviation = 16;
+
 void require_picture_size(int width, int height) {
   require(width > 0 && height > 0, "a picture cannot be ", width, " by ", height, " pixels");
 }
@@ -153,7 +156,12 @@ Source& Source::bgr(bool bgr) {
 Source& Source::normalize(const std::array<float, 3>& mean, const std::array<float, 3>& deviation) {
   require(all_finite(mean) && all_finite(deviation), "a mean and a deviation must be finite");
   require(std::count(deviation.begin(), deviation.end(), 0.0F) == 0, "a deviation cannot be 0");
-  data_->normalization = runtime::Normalization{mean, deviation};
+  for (std::size_t c = 0; c < 3; ++c) {
+    require(std::abs(mean.at(c)) <= 1 && std::abs(deviation.at(c)) < least_byte_deviation, "a mean of ", mean.at(c),
+            " with a deviation of ", deviation.at(c),
+            " is on the scale of bytes, but colours run from 0 to 1: divide both by 255");
+  }
+  data_->normalization = Normalization{mean, deviation};
   return *this;
 }
 

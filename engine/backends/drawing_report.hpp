@@ -13,6 +13,7 @@ namespace texelnet::backends {
 struct DrawingReport {
   std::string renderer;
   std::vector<Json> passes;
+  std::vector<std::string> checks;
   std::set<std::string> programs;
   Index draws = 0;
   Index blended_draws = 0;

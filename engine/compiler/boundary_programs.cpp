@@ -10,15 +10,17 @@ ProgramSpec source_program(const Plan& plan, const ir::Term& term, const ir::Pic
                            PictureFormat format, bool antialiases) {
   using Computes = ir::KernelCode::Computes;
   const std::vector<std::string> positions = ir::axis_positions(term.shape);
-  const Index highest = type == DataType::uint8 ? 255 : type == DataType::int8 ? 127 : max_elements;
+  const auto bound = [](double limit) {
+    return static_cast<Index>(std::clamp<double>(limit, -max_exact_integer, max_exact_integer));
+  };
   const ir::KernelCode code{axes.is_sliced() ? Computes::slice : Computes::element,
                             shaders::source,
                             {{"external", format == PictureFormat::external},
                              {"yuv", format == PictureFormat::yuv},
                              {"antialiases", antialiases},
                              {"rounds", !is_floating(type)},
-                             {"lowest", type == DataType::uint8 ? 0 : -highest - 1},
-                             {"highest", highest},
+                             {"lowest", bound(range_of(type).lowest)},
+                             {"highest", bound(range_of(type).highest)},
                              {"by_slice", axes.is_sliced()},
                              {"last_x", axes.width - 1},
                              {"last_y", axes.height - 1},

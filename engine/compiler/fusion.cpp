@@ -119,9 +119,7 @@ void store_what_is_too_large(const std::deque<Term>& terms, const PerTerm<Use>& 
 PerTerm<bool> demanded_terms(const Lowered& lowered) {
   PerTerm<bool> demanded(lowered.terms.all().size());
   for (const Term& term : lowered.terms.all()) demanded[term] = term.must_be_stored || term.kind == Kind::input;
-  for (const Term* output : lowered.outputs) {
-    if (output != nullptr) demanded[*output] = true;
-  }
+  for (const Term* output : lowered.read_back()) demanded[*output] = true;
   return demanded;
 }
 

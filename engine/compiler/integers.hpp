@@ -7,8 +7,9 @@
 
 namespace texelnet::compiler {
 
-// Shaders hold integers as floats, which are exact only up to max_exact_integer. Where it matters, a larger input is
-// refused, and a larger result becomes an infinity, so that it cannot pass for a number when it is read back.
+// Shaders hold integers as floats, which are exact only up to max_exact_integer. A larger one is still right to seven
+// digits, which is enough to move it, clip it, multiply it, compare it with a small one or cast it to a float.
+// Whatever needs more gets a check, unless the terms' bounds show that it needs none.
 class IntegerRules {
  public:
   explicit IntegerRules(const graph::Graph& graph);
@@ -16,27 +17,33 @@ class IntegerRules {
   // Whether the value reaches an integer result or an index, as opposed to only becoming a float.
   bool must_be_exact(int value) const { return must_be_exact_[value]; }
 
-  // Whether an infinity or NaN in the value would mean that some integer on the way there was too large.
-  bool shows_excess(int value) const { return shows_excess_[value]; }
+  // Gives the term of an input its bounds.
+  void start(ir::Terms& terms, int value, const ir::Term* input);
 
-  // What shaders should see of a constant.
-  Tensor constant(int value) const;
+  // Makes `result` behave as the integer type of `value`, which `node` computes with the terms from `first_term` on.
+  const ir::Term* finish(ir::Terms& terms, const graph::Node& node, std::size_t first_term, int value,
+                         const ir::Term* result);
 
-  // Makes `result` behave as the integer type of `value`. The layer that computes it made the terms from `first_term`
-  // on.
-  const ir::Term* finish(ir::Terms& terms, std::size_t first_term, int value, const ir::Term* result) const;
+  // Checks that none of a term's values has been rounded.
+  void require_exact(ir::Terms& terms, const ir::Term* term) const;
+
+  // The term's values are exact if they are no larger. It is infinite if they always are.
+  double exact_up_to(const ir::Term& term) const;
 
  private:
   void find_uses(const graph::Node& node);
-  void find_results(const graph::Node& node);
-  bool marks_excess(int value) const;
+  const ir::Term* within_type(ir::Terms& terms, int value, const ir::Term* result, bool is_calculated);
+  void follow_new_terms(ir::Terms& terms, bool hold_integers, bool counts_every_digit);
+  double limit_of(const ir::Term& term) const;
+  bool is_rounded(const ir::Term* term) const { return term->bounds.largest_size() > exact_up_to(*term); }
+  void require_small(ir::Terms& terms, const ir::Term* term) const;
+  void check_operands(ir::Terms& terms, const ir::Term& term) const;
+  void check_cancelling(ir::Terms& terms, const ir::Term& sum) const;
 
   const graph::Graph& graph_;
   std::vector<bool> must_be_exact_;
-  std::vector<bool> becomes_float_;
   std::vector<bool> is_read_;
-  std::vector<bool> is_calculated_;  // From other integers, and not just picked from among them.
-  std::vector<bool> shows_excess_;
+  std::vector<double> limits_;  // What exact_up_to() gives, for the terms so far.
 };
 
 }  // namespace texelnet::compiler

@@ -6,16 +6,26 @@
 #include "compiler/precisions.hpp"
 #include "compiler/texture_pool.hpp"
 #include "core/data_type.hpp"
+#include "ir/narrow_form.hpp"
 
 namespace texelnet::compiler {
 namespace {
 
 using ir::Term;
 
+// A smaller constant is not worth the arithmetic of widening it, nor a program of its own.
+constexpr Index fewest_to_widen = 1024;
+
 // It loses nothing, and any device can read it.
-Storage storage_for(const Tensor& constant) {
-  if (size_of(constant.type()) == 1) return constant.type() == DataType::int8 ? Storage::signed_bytes : Storage::bytes;
-  return Storage::single;
+ir::Packing packing_of_constant(const Term& constant) {
+  const DataType type = constant.value.type();
+  if (size_of(type) == 1) return {constant.grid(), type == DataType::int8 ? Storage::signed_bytes : Storage::bytes};
+  if (const std::optional<ir::NarrowForm> form = ir::narrow_form(constant.value)) {
+    const bool is_plain = form->storage == Storage::half && form->unit == 1;
+    if (is_plain || std::ssize(constant.value) >= fewest_to_widen)
+      return {constant.grid(), form->storage, {}, form->unit};
+  }
+  return {constant.grid(), type == DataType::float16 ? Storage::half : Storage::single};
 }
 
 // Inputs and constants have textures of their own.
@@ -23,15 +33,15 @@ void place_given_terms(const Outline& outline, Placement& placement) {
   for (const Term& term : outline.lowered.terms.all()) {
     const bool is_constant = term.kind == Term::Kind::constant;
     if (!outline.fusion.is_stored[term] || (!is_constant && term.kind != Term::Kind::input)) continue;
-    const Storage storage =
-        is_constant ? storage_for(term.value) : plain_storage(outline.precisions[term], outline.device);
-    const ir::Layout layout = compact_arrangement({term.grid(), storage}, outline.device);
+    const ir::Layout layout = compact_arrangement(
+        is_constant ? packing_of_constant(term)
+                    : outline.precisions.packing(term, plain_storage(outline.precisions[term], outline.device)),
+        outline.device);
     placement.locations[term] = {layout, static_cast<int>(placement.textures.size())};
-    placement.textures.push_back({storage, layout.extent()});
+    placement.textures.push_back({layout.storage, layout.extent()});
     if (!is_constant) continue;
-    placement.textures.back().contents = [layout, table = ir::table_of(term.value, storage)](const Strip& strip) {
-      return pack(layout, table, strip);
-    };
+    const ir::Table table = ir::table_of(term.value, layout.storage, layout.unit);
+    placement.textures.back().contents = [layout, table](const Strip& strip) { return pack(layout, table, strip); };
   }
 }
 
@@ -43,9 +53,7 @@ std::vector<Lifetime> lifetimes_of(const Outline& outline, const std::vector<Tas
     for (const Term* read : tasks[i].fused.reads) last_read[*read] = i;
   }
   ir::PerTerm<int> last_use = last_read;
-  for (const Term* output : outline.lowered.outputs) {
-    if (output != nullptr) last_use[*output] = count;
-  }
+  for (const Term* output : outline.lowered.read_back()) last_use[*output] = count;
   std::vector<Lifetime> lifetimes;
   for (int i = 0; i < count; ++i) {
     const Task& task = tasks[i];

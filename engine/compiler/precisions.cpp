@@ -109,23 +109,82 @@ PerTerm<bool> terms_named(const Lowered& lowered, const std::set<std::string>& n
   return named;
 }
 
+// The operands of the kernels that feed a sine. An angle is often a position or a time, multiplied by a matrix.
+std::vector<const Term*> factors_of_angles(const ir::Terms& terms, const PerTerm<bool>& is_angle) {
+  std::vector<const Term*> factors;
+  for (const Term& term : terms.all()) {
+    if (is_angle[term] && term.kind == Kind::kernel) {
+      factors.insert(factors.end(), term.operands.begin(), term.operands.end());
+    }
+  }
+  return factors;
+}
+
+// Marks the way from a state to its next value, if it is added to there. Small additions would be rounded away.
+void mark_accumulation(const ir::Terms& terms, const Term& state, const Term& next, PerTerm<bool>& marked) {
+  PerTerm<bool> has_state(terms.all().size());
+  for (const Term& term : terms.all()) {
+    const bool mixes = term.kernel.has_weights || term.expression.role == Role::test;
+    has_state[term] = &term == &state || (!mixes && has_operand_among(term, has_state));
+  }
+  std::vector<const Term*> way;
+  for (std::vector waiting{&next}; !waiting.empty();) {
+    const Term* term = waiting.back();
+    waiting.pop_back();
+    if (!std::exchange(has_state[*term], false)) continue;
+    way.push_back(term);
+    waiting.insert(waiting.end(), term->operands.begin(), term->operands.end());
+  }
+  const auto only_picks = [](const Term* term) {
+    return term->only_picks() || term->kernel.only_picks || term->kind == Kind::input;
+  };
+  if (std::all_of(way.begin(), way.end(), only_picks)) return;
+  for (const Term* term : way) marked[*term] = true;
+}
+
+PerTerm<Precision> usual_precisions(const Lowered& lowered, const Settings& settings) {
+  const bool is_fp16 = settings.precision != Precision::fp32;
+  PerTerm<Precision> usual(lowered.terms.all().size(), is_fp16 ? Precision::fp16 : Precision::fp32);
+  if (settings.names_precision) return usual;
+  const auto follow = [&](const Term& term, int value) {
+    if (lowered.graph.values[value].type == DataType::float16) usual[term] = Precision::fp16;
+  };
+  for (std::size_t i = 0; i < lowered.inputs.size(); ++i) follow(*lowered.inputs[i], lowered.graph.inputs[i].value);
+  for (const Term& term : lowered.terms.all()) {
+    if (term.node >= 0) follow(term, lowered.node_of(term).outputs[0]);
+  }
+  return usual;
+}
+
 }  // namespace
 
 Precisions choose_precisions(const Lowered& lowered, const Settings& settings) {
   const std::deque<Term>& terms = lowered.terms.all();
-  Precisions chosen{settings.precision == Precision::fp32 ? Precision::fp32 : Precision::fp16,
-                    terms_past_halves(lowered.terms), terms_named(lowered, settings.precision_choice.weights)};
+  Precisions chosen{settings.precision != Precision::fp32, usual_precisions(lowered, settings),
+                    terms_past_halves(lowered.terms), terms_named(lowered, settings.precision_choice.weights),
+                    PerTerm<bool>(terms.size())};
+  const Term* const* states = lowered.inputs.data() + lowered.graph.given_inputs().size();
+  const auto for_each_state = [&](const auto& visit) {
+    for (std::size_t i = 0; i < lowered.graph.feedbacks.size(); ++i) {
+      if (const Term* next = lowered.outputs[lowered.graph.feedbacks[i].output]) visit(*states[i], *next);
+    }
+  };
+  for_each_state(
+      [&](const Term& state, const Term& next) { mark_accumulation(lowered.terms, state, next, chosen.is_raised); });
 
   // Some terms need 32 bits for their own values, and hand that on. Others need them for their readers' sake.
   const PerTerm<bool> reads_exponential = kernels_of_exponentials(lowered.terms);
   PerTerm<bool> is_exact(terms.size());
   PerTerm<bool> is_unrounded(terms.size());
+  PerTerm<bool> is_angle(terms.size());
   for (const Term& term : terms) {
     if (term.precision_rule == PrecisionRule::fp32) chosen.has_raised_weights[term] = chosen.is_raised[term] = true;
     if (reads_exponential[term] || inherits_fp32(term, chosen.is_raised)) chosen.is_raised[term] = true;
     if (term.exact_operand != nullptr) mark_back_to_kernels({term.exact_operand}, is_exact);
+    if (term.expression.role == Role::periodic) mark_back_to_kernels(term.operands, is_angle);
     if (reads_exponential[term] || compares_closely(term)) mark_back_to_kernels(term.operands, is_unrounded);
   }
+  mark_back_to_kernels(factors_of_angles(lowered.terms, is_angle), is_unrounded);
   for (std::size_t i = 0; i < lowered.outputs.size(); ++i) {
     const bool is_wanted = lowered.graph.outputs[i].is_unrounded && lowered.outputs[i] != nullptr;
     if (is_wanted) mark_back_to_kernels({lowered.outputs[i]}, is_unrounded);
@@ -135,6 +194,7 @@ Precisions choose_precisions(const Lowered& lowered, const Settings& settings) {
   const PerTerm<bool> is_named = terms_named(lowered, settings.precision_choice.tensors);
   for (const Term& term : terms) {
     const bool copies = term.only_picks() || term.precision_rule == PrecisionRule::as_first_operand;
+    is_exact[term] = is_exact[term] || is_angle[term];
     if (is_exact[term]) chosen.has_raised_weights[term] = true;
     if (is_exact[term] || is_unrounded[term] || is_named[term] || (copies && inherits_fp32(term, chosen.is_raised))) {
       chosen.is_raised[term] = true;
@@ -142,18 +202,18 @@ Precisions choose_precisions(const Lowered& lowered, const Settings& settings) {
   }
 
   // A state loses nothing on its way to the next frame.
-  const Term* const* state = lowered.inputs.data() + lowered.graph.given_inputs().size();
-  for (const graph::Feedback& feedback : lowered.graph.feedbacks) {
-    const Term* output = lowered.outputs[feedback.output];
-    if (output != nullptr && chosen.is_raised[*output]) chosen.is_raised[**state] = true;
-    ++state;
-  }
+  for_each_state([&](const Term& state, const Term& next) {
+    if (chosen.is_raised[next]) chosen.is_raised[state] = true;
+  });
+
+  for (const Term& term : terms)
+    chosen.is_narrowed[term] = chosen[term] == Precision::fp32 && term.bounds.fits_halves();
   return chosen;
 }
 
 Storage plain_storage(Precision precision, const DeviceProfile& device) {
   if (precision == Precision::fp16 && device.limits.renders_half) return Storage::half;
-  return device.limits.renders_float ? Storage::single : Storage::single_bits;
+  return device.storage_of_floats();
 }
 
 }  // namespace texelnet::compiler

@@ -52,6 +52,7 @@ std::string main_of(ShaderAccessors& accessors, Computes computes, const Storing
                    {"real_tile_height", accessors.real(height)},
                    {"per_tile_width", accessors.real(1 / width)},
                    {"per_tile_height", accessors.real(1 / height)},
+                   {"per_unit", layout.unit != 1 ? accessors.real(1 / layout.unit) : ""},
                    {"by_block", computes == Computes::block},
                    {"by_slice", computes == Computes::slice},
                    {"by_element", computes == Computes::element},

@@ -28,10 +28,8 @@ Schedule::Schedule(const Outline& outline, const Picks& picks) {
                        signature});
       operands = {&result};
     }
-    tasks.push_back({Fused::of(*fused.source, operands, *fused.result, is_stored),
-                     variant,
-                     {fused.result->grid(), storage, variant.block},
-                     signature});
+    tasks.push_back({Fused::of(*fused.source, operands, *fused.result, is_stored), variant,
+                     outline.precisions.packing(*fused.result, storage, variant.block), signature});
   }
 }
 

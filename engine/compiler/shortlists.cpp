@@ -131,14 +131,15 @@ class Ranker {
     // texture.
     const ir::Kernel& kernel = pass.source->kernel;
     const bool suits_pairs = kernel.variants || !fusion_.is_read[*pass.result] || moves_pairs;
-    const ir::Situation situation{
-        .device = device_,
-        .weight_precision = precisions_.of_weights(*pass.source),
-        .arithmetic = arithmetic_of(pass),
-        .plain_storage = plain_storage_of(pass),
-        .can_blend = device_.limits.blends_float && pass.is_additive(),
-        .can_pair = plain_storage_of(pass) == Storage::half && device_.is_software() && suits_pairs,
-        .input = input};
+    const ir::Situation situation{.device = device_,
+                                  .weight_precision = precisions_.of_weights(*pass.source),
+                                  .arithmetic = arithmetic_of(pass),
+                                  .plain_storage = plain_storage_of(pass),
+                                  .can_blend = device_.limits.blends_float && pass.is_additive(),
+                                  .can_pair = plain_storage_of(pass) == Storage::half && device_.is_software() &&
+                                              suits_pairs && precisions_.may_pair(*pass.result),
+                                  .narrows_losslessly = precisions_.is_narrowed[*pass.result],
+                                  .input = input};
 
     std::vector<Variant> variants = kernel.variants ? kernel.variants(situation)
                                                     : std::vector{Variant{.block = {1, plain_pixels(pass, situation)}}};

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/element_types.hpp"
 #include "core/text.hpp"
 
 namespace texelnet {
@@ -41,6 +42,19 @@ const Row& find(std::int64_t number) {
 bool is_floating(DataType type) {
   return type == DataType::float32 || type == DataType::float16 || type == DataType::bfloat16 ||
          type == DataType::float64;
+}
+
+bool is_wide_integer(DataType type) { return !is_floating(type) && size_of(type) > 2; }
+
+Range range_of(DataType type) {
+  return with_element_type(type, []<class Element>(Element /*zero*/) {
+    if constexpr (std::is_integral_v<Element>) {
+      using Limits = std::numeric_limits<Element>;
+      return Range{static_cast<double>(Limits::min()), static_cast<double>(Limits::max())};
+    } else {
+      return std::is_same_v<Element, Boolean> ? Range{0, 1} : Range{};
+    }
+  });
 }
 
 std::size_t size_of(DataType type) { return find(static_cast<int>(type)).size; }

@@ -17,7 +17,8 @@ struct detail::Settings {
     Tensor initial;  // Missing for zeros.
   };
 
-  Precision precision = Precision::fp16;
+  Precision precision = Precision::fp32;
+  bool names_precision = false;  // The user did, so it is not left to a precision choice or the model's own types.
   Precision arithmetic = Precision::fp32;
   std::vector<std::vector<Tensor>> samples;
   PrecisionChoice precision_choice;

@@ -12,6 +12,7 @@ enum class Storage {
   half_pairs,   // Eight halves, in RGBA32UI. It halves the fetches, which are what a software rasteriser is slow at.
 
   // Only constants are stored in these.
+  bfloat,          // The upper halves of four floats, in RGBA16UI.
   bytes,           // Four whole numbers from 0 to 255, in RGBA8.
   signed_bytes,    // The same from -128 to 127.
   packed_bytes,    // Four vec4s of bytes, in RGBA32UI. A word holds one component of each, the first in its low bits.
@@ -22,7 +23,8 @@ constexpr bool is_packed(Storage storage) {
   return storage == Storage::packed_bytes || storage == Storage::packed_nibbles;
 }
 constexpr bool is_integer(Storage storage) {
-  return storage == Storage::single_bits || storage == Storage::half_pairs || is_packed(storage);
+  return storage == Storage::single_bits || storage == Storage::half_pairs || storage == Storage::bfloat ||
+         is_packed(storage);
 }
 constexpr bool holds_halves(Storage storage) { return storage == Storage::half || storage == Storage::half_pairs; }
 constexpr bool holds_bytes(Storage storage) { return storage == Storage::bytes || storage == Storage::signed_bytes; }
@@ -32,7 +34,10 @@ constexpr int vec4s_per_texel(Storage storage) {
   return storage == Storage::half_pairs ? 2 : 1;
 }
 
-constexpr int texel_bytes(Storage storage) { return holds_bytes(storage) ? 4 : storage == Storage::half ? 8 : 16; }
+constexpr int texel_bytes(Storage storage) {
+  if (storage == Storage::half || storage == Storage::bfloat) return 8;
+  return holds_bytes(storage) ? 4 : 16;
+}
 constexpr int texel_bits(Storage storage) { return 8 * texel_bytes(storage); }
 
 // Of a storage that can be drawn to.

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "core/settings.hpp"
+#include "core/storage.hpp"
 #include "device/family.hpp"
 #include "device/limits.hpp"
 #include "device/prices.hpp"
@@ -18,6 +19,7 @@ struct DeviceProfile {
   // The device that these settings ask us to plan for. It keeps to this one's limits and workarounds too.
   DeviceProfile as_asked_by(const Settings& settings) const;
 
+  Storage storage_of_floats() const { return limits.renders_float ? Storage::single : Storage::single_bits; }
   bool is_software() const { return texelnet::is_software(family); }
 
   // Whether to tell the driver that a target's old contents are not needed, which saves a tiled GPU loading them.

@@ -17,6 +17,7 @@ struct Format {
 };
 
 Format format_of(Storage storage) {
+  if (storage == Storage::bfloat) return {constant::rgba16ui, constant::rgba_integer, constant::unsigned_short};
   if (is_integer(storage)) return {constant::rgba32ui, constant::rgba_integer, constant::unsigned_int};
   if (holds_bytes(storage)) return {constant::rgba8, constant::rgba, constant::unsigned_byte};
   if (storage == Storage::half) return {constant::rgba16f, constant::rgba, constant::half_float};

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/fitting.hpp"
+
 #include "core/text.hpp"
 
 namespace texelnet::graph {
@@ -84,7 +86,15 @@ Tensor conform_input(const Graph& graph, std::size_t index, const Tensor& input)
   require(static_cast<bool>(input), "the input \"", port.name, "\" is missing");
   require(input.shape() == expected.shape, "the input \"", port.name, "\" must have shape ", expected.shape, ", not ",
           input.shape());
-  return input.cast(expected.type);
+  return fitted(input, expected.type, port.name);
+}
+
+Tensor fitted(const Tensor& given, DataType type, const std::string& input) {
+  if (const std::optional<std::string> value = first_unfit(given, type)) {
+    fail(ErrorCode::invalid_argument, "the input \"", input, "\" is ", type, ", which cannot hold the ", *value,
+         " in the ", given.type(), " tensor that it is given");
+  }
+  return given.cast(type);
 }
 
 std::vector<Tensor> conform_inputs(const Graph& graph, const std::vector<Tensor>& inputs) {

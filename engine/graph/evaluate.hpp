@@ -21,6 +21,9 @@ std::vector<Tensor> conform_inputs(const Graph& graph, const std::vector<Tensor>
 Tensor conform_input(const Graph& graph, std::size_t index, const Tensor& input);
 void require_input_count(const Graph& graph, std::size_t count);
 
+// A tensor as the type of the input of this name. Throws if the cast would wrap, cut off or overflow a value.
+Tensor fitted(const Tensor& given, DataType type, const std::string& input);
+
 enum class Keep { outputs, everything };
 
 // Computes a node that has no reference. The graph has the values of its inputs.

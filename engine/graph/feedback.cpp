@@ -4,6 +4,7 @@
 
 #include "core/data_type.hpp"
 #include "core/text.hpp"
+#include "graph/evaluate.hpp"
 #include "graph/resolve.hpp"
 
 namespace texelnet::graph {
@@ -28,7 +29,7 @@ void connect(Graph& graph, const std::string& name, const Settings::State& state
       state.initial ? state.initial : Tensor(input.shape, std::vector<float>(element_count(input.shape)));
   require(initial.shape() == input.shape, "the state \"", name, "\" has shape ", input.shape,
           ", but its initial value has ", initial.shape());
-  graph.feedbacks.push_back({position, initial.cast(input.type)});
+  graph.feedbacks.push_back({position, fitted(initial, input.type, name)});
   std::rotate(port, port + 1, graph.inputs.end());
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/normalization.hpp"
 #include "graph/operator.hpp"
 #include "texelnet/network.hpp"
 
@@ -55,6 +56,7 @@ struct Port {
   std::string name;
   int value = no_value;
   bool is_unrounded = false;  // This output keeps 32 bits, since the host decides something from it.
+  DeclaredNormalization normalization = {};
 };
 
 // What feeds an input that is a state.

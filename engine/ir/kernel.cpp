@@ -28,4 +28,8 @@ Storage Situation::storage_of(const Variant& variant) const {
   return can_pair && variant.block.vec4s() % 2 == 0 ? Storage::half_pairs : plain_storage;
 }
 
+Storage Situation::earlier_storage_of(const Variant& variant) const {
+  return narrows_losslessly ? device.storage_of_floats() : storage_of(variant);
+}
+
 }  // namespace texelnet::ir

@@ -88,13 +88,18 @@ struct Situation {
   const DeviceProfile& device;
   Precision weight_precision;
   Precision arithmetic;
-  Storage plain_storage;  // Of a result that is neither blended nor paired.
-  bool can_blend;         // The result may be summed over several draws.
-  bool can_pair;          // The result may be stored as fp16 pairs.
+  Storage plain_storage;    // Of a result that is neither blended nor paired.
+  bool can_blend;           // The result may be summed over several draws.
+  bool can_pair;            // The result may be stored as fp16 pairs.
+  bool narrows_losslessly;  // The result fits halves, but what it is computed from may not.
   StoredInput input;
 
   // How this variant's result would be stored.
   Storage storage_of(const Variant& variant) const;
+
+  // The same for the result of one of its earlier passes.
+  Storage earlier_storage_of(const Variant& variant) const;
+
   int targets_of(const Variant& variant) const { return variant.block.vec4s() / vec4s_per_texel(storage_of(variant)); }
 };
 
@@ -108,9 +113,14 @@ struct Kernel {
   double flops = 0;
   bool rereads = true;  // It fetches an operand's element more than once.
   bool has_weights = false;
+  bool keeps_nans = false;  // It treats them as its layer's reference does, on any GPU.
+  bool only_picks = false;  // Each element of its result is one of its first operand's.
 
   // Whether it is worth leaving the activation that follows to the next layer's fetch, so that its sums can blend.
   std::function<bool(const DeviceProfile&)> gains_by_blending = {};
+
+  // For a sum with weights: the same with each weight's size in its place.
+  std::function<Kernel()> without_signs = {};
 };
 
 }  // namespace texelnet::ir

@@ -39,6 +39,7 @@ struct Packing {
   Grid grid;
   Storage storage = Storage::half;
   Block block = {};
+  float unit = 1;  // What the texture holds is multiplied by this. It lets halves hold quantised numbers exactly.
 
   // A texel of fp16 pairs holds two slices if the block has an even number of them, or else two pixels.
   int slices_per_texel() const { return block.slices % 2 == 0 ? vec4s_per_texel(storage) : 1; }

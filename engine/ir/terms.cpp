@@ -20,6 +20,22 @@ std::vector<Index> positions_in_one_source(const std::vector<const Term*>& parts
   return positions;
 }
 
+// A kernel that computes new values gets its bounds from its layer.
+Bounds bounds_from_operands(const Term& term) {
+  const auto operand = [&](std::size_t i) { return i < term.operands.size() ? term.operands[i]->bounds : Bounds(); };
+  if (term.kind == Term::Kind::constant) return Bounds::of(term.value);
+  if (term.expression.bounds != nullptr) return term.expression.bounds(operand(0), operand(1), operand(2));
+  if (term.expression.role == Role::test) return Bounds::whole(0, 1);
+  if (term.kind == Term::Kind::remap) {
+    return term.map.edge == Edge::constant ? operand(0).joined(Bounds::of(term.map.fill)) : operand(0);
+  }
+  if (term.kernel.only_picks) return operand(0);
+  if (!term.only_picks()) return {};
+  Bounds all = operand(0);
+  for (const Term* each : term.operands) all = all.joined(each->bounds);
+  return all;
+}
+
 }  // namespace
 
 bool Term::moves_slices() const {
@@ -39,6 +55,7 @@ bool Term::only_picks() const {
 const Term* Terms::add(Term term) {
   term.id = static_cast<int>(all_.size());
   term.node = node_;
+  term.bounds = bounds_from_operands(term);
   return &all_.emplace_back(std::move(term));
 }
 
@@ -56,6 +73,10 @@ const Term* Terms::kernel(Kernel kernel, Shape shape, std::vector<const Term*> o
 }
 
 const Term* Terms::pointwise(std::string glsl, std::vector<const Term*> operands, int cost, Role role) {
+  return pointwise({std::move(glsl), cost, role}, std::move(operands));
+}
+
+const Term* Terms::pointwise(Expression expression, std::vector<const Term*> operands) {
   Shape shape;
   for (const Term* operand : operands) shape = broadcast_shapes(shape, operand->shape);
   for (const Term*& operand : operands) {
@@ -64,7 +85,7 @@ const Term* Terms::pointwise(std::string glsl, std::vector<const Term*> operands
   return add({.kind = Term::Kind::pointwise,
               .shape = shape,
               .operands = std::move(operands),
-              .expression = {std::move(glsl), cost, role}});
+              .expression = std::move(expression)});
 }
 
 const Term* Terms::remap(const Term* source, Shape shape, IndexMap map, const Term* lookup) {
@@ -148,6 +169,25 @@ const Term* Terms::with_exact_operand(int operand, const Term* term) {
 const Term* Terms::stored(const Term* term) {
   all_[term->id].must_be_stored = true;
   return term;
+}
+
+const Term* Terms::with_bounds(const Bounds& bounds, const Term* term) {
+  all_[term->id].bounds = bounds;
+  return term;
+}
+
+const Term* Terms::adding_up(Index count, const Bounds& addends, const Term* kernel) {
+  all_[kernel->id].addends = addends;
+  return with_bounds(addends.summed(count), kernel);
+}
+
+void Terms::check(const Term* term, Range allowed, std::string offence, ErrorCode code) {
+  if (!allowed.holds(term->bounds)) checks_.push_back({term, allowed, code, std::move(offence), node_});
+}
+
+void Terms::check_indices(const Term* indices, Index size) {
+  const auto limit = static_cast<double>(size);
+  check(indices, {-limit, limit - 1}, text("an index outside an axis of ", size));
 }
 
 }  // namespace texelnet::ir

@@ -4,18 +4,23 @@
 #include <string>
 #include <vector>
 
+#include "ir/bounds.hpp"
 #include "ir/index_map.hpp"
 #include "ir/kernel.hpp"
 #include "ir/layout.hpp"
+#include "texelnet/error.hpp"
 
 namespace texelnet::ir {
 
 // What the compiler needs to know of an expression, beyond its text.
 enum class Role {
   other,
-  sum,          // It adds its two operands, so blending can do it.
-  product,      // It multiplies or divides them.
+  sum,  // It adds its two operands, so blending can do it.
+  difference,
+  product,      // It multiplies or divides them, or only changes a sign.
+  quotient,     // It divides integers, and gives the quotient or the rest.
   exponential,  // Its result soon leaves fp16's range.
+  periodic,     // It needs every digit of a large operand, as a sine does.
   test,         // It gives 0 or 1.
   choice,       // It gives one of its operands.
   limit,        // It gives the nearest value within bounds, as Relu, Clip and Max do.
@@ -26,6 +31,7 @@ struct Expression {
   std::string glsl;  // A vec4, from the vec4s $a, $b and $c.
   int cost = 0;      // In simple operations.
   Role role = Role::other;
+  BoundsRule bounds = nullptr;
 };
 
 // How the precision of a term's storage is chosen, when the network's is fp16.
@@ -52,6 +58,9 @@ struct Term {
   int axis = 0;                // Of a concatenation.
   Kernel kernel = {};
 
+  Bounds bounds = {};
+  std::optional<Bounds> addends = {};  // Set for a kernel that adds many numbers up: the bounds of each.
+
   // What its layer asks of the compiler.
   PrecisionRule precision_rule = PrecisionRule::inherited;
   const Term* exact_operand = nullptr;  // It needs fp32, as does all that it comes from, back to the nearest kernels.
@@ -65,6 +74,20 @@ struct Term {
 
   // Whether each of its elements is one of its operands' elements, with no kernel.
   bool only_picks() const;
+
+  // Whether it is its operand, in the same shape or another.
+  bool keeps_elements() const {
+    return kind == Kind::reshape || (expression.role == Role::choice && operands.size() == 1);
+  }
+};
+
+// What must hold in each frame, or else the frame fails.
+struct Check {
+  const Term* term;
+  Range allowed;
+  ErrorCode code;
+  std::string offence;  // What the layer is given if it does not hold, as in "a divisor of zero".
+  int node;
 };
 
 // What one stage of the compiler has decided for each term.
@@ -97,6 +120,7 @@ class Terms {
 
   // These broadcast their operands.
   const Term* pointwise(std::string glsl, std::vector<const Term*> operands, int cost = 1, Role role = Role::other);
+  const Term* pointwise(Expression expression, std::vector<const Term*> operands);
   const Term* sum(const Term* a, const Term* b) { return pointwise("$a + $b", {a, b}, 1, Role::sum); }
 
   const Term* remap(const Term* source, Shape shape, IndexMap map, const Term* lookup = nullptr);
@@ -111,6 +135,17 @@ class Terms {
   const Term* with_exact_operand(int operand, const Term* term);
   const Term* stored(const Term* term);
 
+  // These say what is known of a term that the layer has just made, and give it back.
+  const Term* with_bounds(const Bounds& bounds, const Term* term);
+  const Term* adding_up(Index count, const Bounds& addends, const Term* kernel);
+
+  // Makes a frame fail unless all the term's values are `allowed`. That costs nothing if its bounds show that they are.
+  void check(const Term* term, Range allowed, std::string offence, ErrorCode code = ErrorCode::invalid_argument);
+
+  // The same for indices into an axis of this size, which may count from its end.
+  void check_indices(const Term* indices, Index size);
+
+  const std::vector<Check>& checks() const { return checks_; }
   const std::deque<Term>& all() const { return all_; }
 
   // The terms made from here on belong to this layer, or to none if it is -1.
@@ -121,6 +156,7 @@ class Terms {
   const Term* gather(const Term* source, int axis, const std::vector<Index>& positions);
 
   std::deque<Term> all_;
+  std::vector<Check> checks_;
   int node_ = -1;
 };
 

@@ -18,6 +18,11 @@ void encode(Storage storage, const float* values, Index count, std::uint32_t* wo
     for (Index i = 0; i < count; ++i) {
       for (Index j = 0; j < 4; ++j) words[4 * i + j] = both(values[8 * i + j], values[8 * i + 4 + j]);
     }
+  } else if (storage == Storage::bfloat) {
+    for (Index i = 0; i < count * 2; ++i) {
+      words[i] =
+          same_bits<std::uint32_t>(values[2 * i]) >> 16 | (same_bits<std::uint32_t>(values[2 * i + 1]) & 0xffff0000U);
+    }
   } else if (holds_bytes(storage)) {
     const float lowest = storage == Storage::signed_bytes ? -128 : 0;
     auto* bytes = reinterpret_cast<std::uint8_t*>(words);
@@ -34,10 +39,16 @@ void encode(Storage storage, const float* values, Index count, std::uint32_t* wo
   }
 }
 
+void count_in(float unit, std::vector<float>& values) {
+  if (unit == 1) return;
+  for (float& value : values) value /= unit;
+}
+
 // `values` is room to work in.
 void encode_row(const Table& table, Index sheet, Index row, std::vector<float>& values, std::uint32_t* words) {
   values.assign(table.texels_per_row() * vec4s_per_texel(table.storage) * 4, 0);
   table.fill(sheet, row, values.data());
+  count_in(table.unit, values);
   encode(table.storage, values.data(), table.texels_per_row(), words);
 }
 
@@ -78,7 +89,7 @@ void for_each_run(const Layout& layout, const Visit& visit) {
 
 Packing Table::packing() const {
   const int slices = vec4s_per_texel(storage);
-  return {{1, sheets * 4 * slices, rows, texels_per_row()}, storage, {slices, 1}};
+  return {{1, sheets * 4 * slices, rows, texels_per_row()}, storage, {slices, 1}, unit};
 }
 
 void Table::pack(std::uint32_t* texels, const std::function<Index(Index, Index)>& start) const {
@@ -88,7 +99,7 @@ void Table::pack(std::uint32_t* texels, const std::function<Index(Index, Index)>
   }
 }
 
-Table table_of(const Tensor& tensor, Storage storage) {
+Table table_of(const Tensor& tensor, Storage storage, float unit) {
   const Grid grid = Grid::of(tensor.shape());
   const auto fill = [grid, elements = FloatReader(tensor)](Index sheet, Index y, float* values) {
     const Index first_channel = sheet % grid.slices() * 4;
@@ -97,7 +108,7 @@ Table table_of(const Tensor& tensor, Storage storage) {
       for (Index x = 0; x < grid.width; ++x) values[4 * x + c] = elements[start + x];
     }
   };
-  return {grid.images * grid.slices(), grid.height, grid.width, storage, fill};
+  return {grid.images * grid.slices(), grid.height, grid.width, storage, fill, unit};
 }
 
 void pack(const Layout& layout, std::span<const float> values, std::uint32_t* texels) {
@@ -109,6 +120,7 @@ void pack(const Layout& layout, std::span<const float> values, std::uint32_t* te
       const float* source = &values[run.element + c * plane];
       for (Index i = 0; i < run.count; ++i) interleaved[i * texel_channels + c] = source[i * layout.block.pixels];
     }
+    count_in(layout.unit, interleaved);
     std::uint32_t* words = texels + run.texel * texel_bytes(layout.storage) / 4;
     if (layout.pixels_per_texel() == 1) return encode(layout.storage, interleaved.data(), run.count, words);
     for (Index i = 0; i < 4 * run.count; ++i) {
@@ -160,6 +172,8 @@ std::vector<float> unpack(const Layout& layout, const std::uint32_t* texels) {
       }
     }
   });
+  if (layout.unit == 1) return values;
+  for (float& value : values) value *= layout.unit;
   return values;
 }
 

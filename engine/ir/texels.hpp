@@ -19,6 +19,7 @@ struct Table {
   Index columns = 0;  // In vec4s.
   Storage storage = Storage::single;
   std::function<void(Index sheet, Index row, float* values)> fill;  // The values start as zeros.
+  float unit = 1;                                                   // As Packing has it.
 
   Index texels_per_row() const { return ceil_div(columns, vec4s_per_texel(storage)); }
   Index words_per_row() const { return texels_per_row() * texel_bytes(storage) / 4; }
@@ -37,7 +38,7 @@ void pack(const Layout& layout, std::span<const float> values, std::uint32_t* te
 Texels pack(const Layout& layout, const Table& table, const Strip& strip);
 
 // A tensor as a table with a sheet for each slice of each image.
-Table table_of(const Tensor& tensor, Storage storage);
+Table table_of(const Tensor& tensor, Storage storage, float unit);
 
 // The reverse of pack(), from texels as GL reads them back: 16 bytes each, whatever the storage.
 std::vector<float> unpack(const Layout& layout, const std::uint32_t* texels);

@@ -23,7 +23,7 @@ double softplus(double x) { return std::max(x, 0.0) + std::log1p(std::exp(-std::
 
 // clang-format off
 const std::array activations = std::to_array<Formula>({
-    with_role(Role::limit, {"Relu", "max($a, 0.0)", 1, CPU(std::max(a, 0.0))}),
+    bounded(bounds::rectified, with_role(Role::limit, {"Relu", "max($a, 0.0)", 1, CPU(std::max(a, 0.0))})),
     {"LeakyRelu", "tn_select(lessThan($a, vec4(0.0)), $a * $b, $a)", 3, CPU(a < 0 ? a * b : a), {{{"alpha", 0.01F}}}},
     {"ThresholdedRelu", "tn_select(greaterThan($a, $b), $a, vec4(0.0))", 2, CPU(a > b ? a : 0), {{{"alpha", 1}}}},
     {"Elu", "max($a, 0.0) + $b * (exp(min($a, 0.0)) - 1.0)", costly, CPU(a < 0 ? b * std::expm1(a) : a),
@@ -32,13 +32,13 @@ const std::array activations = std::to_array<Formula>({
      {{{"alpha", 1.67326319F}, {"gamma", 1.05070102F}}}},
     {"Celu", "max($a, 0.0) + $b * (exp(min($a, 0.0) / $b) - 1.0)", costly, CPU(a < 0 ? b * std::expm1(a / b) : a),
      {{{"alpha", 1}}}},
-    {"Sigmoid", "tn_sigmoid($a)", costly, CPU(sigmoid(a))},
+    bounded(bounds::fraction, {"Sigmoid", "tn_sigmoid($a)", costly, CPU(sigmoid(a))}),
     {"HardSigmoid", "clamp($a * $b + $c, 0.0, 1.0)", 3, CPU(std::clamp(a * b + c, 0.0, 1.0)),
      {{{"alpha", 0.2F}, {"beta", 0.5F}}}},
     {"HardSwish", "$a * clamp($a * (1.0 / 6.0) + 0.5, 0.0, 1.0)", 4, CPU(a * std::clamp(a / 6 + 0.5, 0.0, 1.0))},
     {"SiLU", "$a * tn_sigmoid($a)", costly, CPU(a * sigmoid(a))},
     {"Mish", "$a * tn_tanh(tn_softplus($a))", costly, CPU(a * std::tanh(softplus(a)))},
-    {"Tanh", "tn_tanh($a)", costly, CPU(std::tanh(a))},
+    bounded(bounds::signed_fraction, {"Tanh", "tn_tanh($a)", costly, CPU(std::tanh(a))}),
     {"Softplus", "tn_softplus($a)", costly, CPU(softplus(a))},
     {"Softsign", "$a / (1.0 + abs($a))", costly, CPU(a / (1 + std::abs(a)))},
     with_role(Role::exponential, {"Exp", "exp($a)", costly, CPU(std::exp(a))}),
@@ -46,14 +46,14 @@ const std::array activations = std::to_array<Formula>({
     {"Sqrt", "sqrt($a)", costly, CPU(std::sqrt(a))},
     {"Reciprocal", "1.0 / $a", costly, CPU(1 / a)},
     {"Erf", "tn_erf($a)", costly, CPU(std::erf(a))},
-    {"Floor", "floor($a)", 1, CPU(std::floor(a))},
-    {"Ceil", "ceil($a)", 1, CPU(std::ceil(a))},
+    bounded(bounds::floored, {"Floor", "floor($a)", 1, CPU(std::floor(a))}),
+    bounded(bounds::ceiled, {"Ceil", "ceil($a)", 1, CPU(std::ceil(a))}),
     // Counted as costly, so that it runs before its operand is rounded to fp16 rather than after.
-    {"Round", "roundEven($a)", costly, CPU(std::nearbyint(a))},
-    {"Sign", "sign($a)", 2, CPU(a > 0 ? 1 : a < 0 ? -1 : a)},
-    {"Sin", "tn_sine($a, 0.0)", costly, CPU(std::sin(a))},
-    {"Cos", "tn_sine($a, 0.5)", costly, CPU(std::cos(a))},
-    {"Tan", "tn_sine($a, 0.0) / tn_sine($a, 0.5)", costly, CPU(std::tan(a))},
+    bounded(bounds::rounded, {"Round", "roundEven($a)", costly, CPU(std::nearbyint(a))}),
+    bounded(bounds::sign, {"Sign", "sign($a)", 2, CPU(a > 0 ? 1 : a < 0 ? -1 : a)}),
+    with_role(Role::periodic, {"Sin", "tn_sine($a, 0.0)", costly, CPU(std::sin(a))}),
+    with_role(Role::periodic, {"Cos", "tn_sine($a, 0.5)", costly, CPU(std::cos(a))}),
+    with_role(Role::periodic, {"Tan", "tn_sine($a, 0.0) / tn_sine($a, 0.5)", costly, CPU(std::tan(a))}),
     {"Atan", "atan($a)", costly, CPU(std::atan(a))},
 });
 
@@ -62,7 +62,8 @@ const Formula exact_gelu{"Gelu", "0.5 * $a * (1.0 + tn_erf($a * 0.70710678))", c
 const Formula tanh_gelu{"Gelu", "$a * tn_sigmoid($a * (1.59576912 + 0.07135482 * $a * $a))", costly,
                         CPU(a * sigmoid(std::sqrt(8 / std::numbers::pi) * (a + 0.044715 * a * a * a)))};
 const Formula clip{"Clip", "min(max($a, $b), $c)", 2, CPU(std::min(std::max(a, b), c)), {}, 3,
-                   [](Index a, Index b, Index c) { return std::min(std::max(a, b), c); }, Role::limit};
+                   [](Index a, Index b, Index c) { return std::min(std::max(a, b), c); }, Role::limit,
+                   bounds::clipped};
 // clang-format on
 
 #undef CPU
@@ -109,13 +110,17 @@ class CastOperator : public GpuOperator {
   std::vector<const Term*> lower(const Lowering& lowering) const override {
     const DataType to = lowering.outputs[0].type;
     const Term* source = lowering.input(0);
-    if (to == lowering.call.type() || to == DataType::float32 || to == DataType::float64) return {source};
+    const bool keeps_integers = !is_floating(lowering.call.type()) && is_wide_integer(to);
+    if (to == lowering.call.type() || to == DataType::float32 || to == DataType::float64 || keeps_integers) {
+      return {source};
+    }
     ir::Terms& terms = lowering.terms;
     if (to == DataType::boolean)
       return {terms.pointwise("vec4(notEqual($a, $b))", {source, terms.scalar(0)}, 1, Role::test)};
     if (to == DataType::float16) return {terms.pointwise("tn_round_to_half($a)", {source}, 3)};
     if (to == DataType::bfloat16) return {terms.pointwise("tn_round_to_bfloat($a)", {source}, 3)};
-    const Term* whole = size_of(to) > 2 ? terms.pointwise("trunc($a)", {source}) : wrapped(terms, source, to);
+    const Term* whole = size_of(to) > 2 ? terms.pointwise({"trunc($a)", 1, Role::other, bounds::truncated}, {source})
+                                        : wrapped(terms, source, to);
     return {terms.with_exact_operand(0, whole)};
   }
 

@@ -97,9 +97,12 @@ const Term* Addresses::row_numbers(const Lowering& lowering) const {
   const Index depth = std::ssize(index_sizes_);
   for (Index i = 0; i < depth; ++i) {
     const Term* column = terms.crop(terms.reshape(lowering.input(1), {count, depth}), {0, i}, {count, 1});
+    terms.check_indices(column, index_sizes_[i]);
     const Term* index = terms.pointwise("$a + $b * vec4(lessThan($a, vec4(0.0)))",
                                         {exactly(terms.reshape(exactly(column), {count})), number(index_sizes_[i])}, 3);
+    terms.with_bounds(ir::Bounds::positions(index_sizes_[i]), index);
     sum = exactly(terms.pointwise("$a + $b * $c", {sum, index, number(index_steps_[i])}));
+    terms.with_bounds(ir::Bounds::positions(rows), sum);
   }
   return terms.expand(sum, {count});
 }

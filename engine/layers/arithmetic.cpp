@@ -36,23 +36,32 @@ Number with_sign_of(Number divisor, Number rest) {
   return rest != 0 && (rest < 0) != (divisor < 0) ? rest + divisor : rest;
 }
 
+constexpr Formula as(Role role, ir::BoundsRule rule, const Formula& formula) {
+  return bounded(rule, with_role(role, formula));
+}
+
+constexpr Formula near_limit(const char* glsl, Formula formula) {
+  formula.glsl_near_limit = glsl;
+  return formula;
+}
+
 #define ON(Number, result) \
   [](Number a, [[maybe_unused]] Number b, [[maybe_unused]] Number c) { return static_cast<Number>(result); }
 #define ROW(op, glsl, cost, inputs, real, exact) \
   Formula { op, glsl, cost, ON(double, real), {}, inputs, ON(Index, exact) }
 #define SAME(op, glsl, cost, inputs, result) ROW(op, glsl, cost, inputs, result, result)
 #define SUM(op, inputs) \
-  Formula { op, "$a + $b", 1, ON(double, a + b), {}, inputs, ON(Index, wrapping(a) + b), Role::sum }
+  near_limit("tn_whole_sum($a, $b)", as(Role::sum, bounds::sum, ROW(op, "$a + $b", 1, inputs, a + b, wrapping(a) + b)))
 #define TEST(op, glsl, inputs, result) \
   Formula { op, glsl, 1, ON(double, result), {}, inputs, ON(Index, result), Role::test }
 
 // clang-format off
 const std::array plain_arithmetic{
-    ROW("Neg", "-$a", 1, 1, -a, 0 - wrapping(a)),
-    ROW("Abs", "abs($a)", 1, 1, std::abs(a), a < 0 ? 0 - wrapping(a) : wrapping(a)),
+    as(Role::product, bounds::negated, ROW("Neg", "-$a", 1, 1, -a, 0 - wrapping(a))),
+    as(Role::product, bounds::absolute, ROW("Abs", "abs($a)", 1, 1, std::abs(a), a < 0 ? 0 - wrapping(a) : wrapping(a))),
     SUM("Sum", Signature::many),
-    with_role(Role::limit, SAME("Min", "min($a, $b)", 1, Signature::many, std::min(a, b))),
-    with_role(Role::limit, SAME("Max", "max($a, $b)", 1, Signature::many, std::max(a, b))),
+    as(Role::limit, bounds::least, SAME("Min", "min($a, $b)", 1, Signature::many, std::min(a, b))),
+    as(Role::limit, bounds::greatest, SAME("Max", "max($a, $b)", 1, Signature::many, std::max(a, b))),
     Formula{"PRelu", "tn_select(lessThan($a, vec4(0.0)), $a * $b, $a)", 3, ON(double, a < 0 ? a * b : a), {}, 2},
     TEST("Equal", "vec4(equal($a, $b))", 2, a == b),
     TEST("Less", "vec4(lessThan($a, $b))", 2, a < b),
@@ -66,13 +75,18 @@ const std::array plain_arithmetic{
     TEST("Xor", "abs($a - $b)", 2, (a != 0) != (b != 0)),
 };
 const Formula addition = SUM("Add", 2);
-const Formula subtraction = ROW("Sub", "$a - $b", 1, 2, a - b, wrapping(a) - b);
-const Formula multiplication = with_role(Role::product, ROW("Mul", "$a * $b", 1, 2, a * b, wrapping(a) * b));
-const Formula division = with_role(Role::product, ROW("Div", "$a / $b", 2, 2, a / b, whole_quotient(a, b)));
-const Formula truncated_rest = ROW("Mod", "tn_fmod($a, $b)", 8, 2, std::fmod(a, b), whole_remainder(a, b));
-const Formula floored_rest = ROW("Mod", "tn_floored(tn_fmod($a, $b), $b)", 8, 2, with_sign_of(b, std::fmod(a, b)),
-                                 with_sign_of(b, whole_remainder(a, b)));
-const Formula selection = with_role(Role::choice, SAME("Where", "tn_select(bvec4($a), $b, $c)", 2, 3, a != 0 ? b : c));
+const Formula subtraction = near_limit(
+    "tn_whole_sum($a, -$b)", as(Role::difference, bounds::difference, ROW("Sub", "$a - $b", 1, 2, a - b, wrapping(a) - b)));
+const Formula multiplication = near_limit(
+    "tn_whole_product($a, $b)", as(Role::product, bounds::product, ROW("Mul", "$a * $b", 1, 2, a * b, wrapping(a) * b)));
+const Formula division = as(Role::product, bounds::quotient, ROW("Div", "$a / $b", 2, 2, a / b, whole_quotient(a, b)));
+const Formula truncated_rest = bounded(
+    bounds::truncated_rest, ROW("Mod", "tn_fmod($a, $b)", 8, 2, std::fmod(a, b), whole_remainder(a, b)));
+const Formula floored_rest = bounded(
+    bounds::floored_rest, ROW("Mod", "tn_floored(tn_fmod($a, $b), $b)", 8, 2, with_sign_of(b, std::fmod(a, b)),
+                              with_sign_of(b, whole_remainder(a, b))));
+const Formula selection =
+    as(Role::choice, bounds::selected, SAME("Where", "tn_select(bvec4($a), $b, $c)", 2, 3, a != 0 ? b : c));
 const Formula power = ROW("Pow", "tn_pow($a, $b)", ir::Terms::costly, 2, std::pow(a, b), whole_power(a, b));
 // clang-format on
 
@@ -81,6 +95,10 @@ const Formula power = ROW("Pow", "tn_pow($a, $b)", ir::Terms::costly, 2, std::po
 #undef SAME
 #undef SUM
 #undef TEST
+
+ir::Bounds last_16_bits(const ir::Bounds& /*a*/, const ir::Bounds& /*b*/, const ir::Bounds& /*c*/) {
+  return ir::Bounds::of(DataType::uint16);
+}
 
 // Add, Sub, Mul and Div, which fold into a convolution when the other operand is one constant for each channel.
 class FoldingArithmetic : public Pointwise {
@@ -120,8 +138,10 @@ class FoldingArithmetic : public Pointwise {
     if (divides()) {
       chosen.glsl = "tn_whole_quotient($a, $b)";
       chosen.cost = ir::Terms::costly;
+      chosen = as(Role::quotient, bounds::whole_quotient, chosen);
     } else if (row_.real == multiplication.real && size_of(call.type()) == 2) {
       chosen.glsl = "vec4(ivec4($a) * ivec4($b) & 65535)";  // A float would lose the bits that count.
+      chosen.bounds = last_16_bits;
     }
     return chosen;
   }
@@ -137,9 +157,9 @@ class ModOperator : public Pointwise {
   Formula formula(const Call& call) const override {
     const bool truncates = call.attributes.flag("fmod");
     Formula chosen = truncates ? truncated_rest : floored_rest;
-    if (!is_floating(call.type()))
-      chosen.glsl = truncates ? "tn_whole_rest($a, $b)" : "tn_floored(tn_whole_rest($a, $b), $b)";
-    return chosen;
+    if (is_floating(call.type())) return chosen;
+    chosen.glsl = truncates ? "tn_whole_rest($a, $b)" : "tn_floored(tn_whole_rest($a, $b), $b)";
+    return with_role(Role::quotient, chosen);
   }
 };
 

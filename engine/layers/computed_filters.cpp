@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "layers/bounds_rules.hpp"
 #include "shaders.hpp"
 
 namespace texelnet::layers {
@@ -93,7 +94,9 @@ const Term* convolve_with_computed_weights(const Lowering& lowering, const Windo
       .write = [=](ir::Accessors& accessors, const ir::Variant& variant) { return filter.write(accessors, variant); },
       .variants = [=](const ir::Situation& situation) { return filter.variants(situation); },
       .flops = 2 * steps_for_each(shape, inputs * taps)};
-  return terms.reshape(terms.kernel(kernel, shape, {source, weights}), lowering.output_shape());
+  const Term* sums = terms.adding_up(inputs * taps, bounds::product(source->bounds, weights->bounds),
+                                     terms.kernel(kernel, shape, {source, weights}));
+  return terms.reshape(sums, lowering.output_shape());
 }
 
 }  // namespace texelnet::layers

@@ -65,7 +65,8 @@ double ConvolutionCost::of_column() const {
 }
 
 double ConvolutionCost::of_weight_load() const {
-  const double unpack = variant_.weight_storage == Storage::half_pairs ? prices_.unpack : 0;
+  const Storage storage = variant_.weight_storage;
+  const double unpack = storage == Storage::half_pairs ? prices_.unpack : storage == Storage::bfloat ? 1 : 0;
   if (variant_.weights == ir::WeightSource::texture) return prices_.fetch + unpack;
   return (variant_.tiles_per_draw > 1 ? prices_.divergent_uniform : prices_.uniform) + unpack;
 }

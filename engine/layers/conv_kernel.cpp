@@ -91,7 +91,8 @@ ir::Bindings table_bindings(const Convolution& convolution, const Variant& varia
   bindings.insert({{"sheet", uniform ? sheet_in_block : "tile"},
                    {"paired_weights", variant.weights_at_once() == 2},
                    {"step_texels", step.weight_loads(variant)},
-                   {"unscale", accessors.real(1 / tables.scale)}});
+                   {"scales_each", tables.scales.size() > 1},
+                   {"scale", accessors.real(tables.scales[0])}});
   return bindings;
 }
 
@@ -125,13 +126,15 @@ KernelCode write_convolution(const Convolution& convolution, ir::Accessors& acce
 }  // namespace
 
 ir::Kernel convolution_kernel(Convolution convolution, Index images) {
+  convolution.narrow = narrow_weights(convolution);
   const auto shared = std::make_shared<const Convolution>(std::move(convolution));
   return {.write = [=](ir::Accessors& accessors,
                        const Variant& variant) { return write_convolution(*shared, accessors, variant); },
           .variants = [=](const ir::Situation& situation) { return convolution_variants(*shared, images, situation); },
           .flops = shared->flops(images),
           .has_weights = true,
-          .gains_by_blending = [=](const DeviceProfile& device) { return gains_by_blending(*shared, device); }};
+          .gains_by_blending = [=](const DeviceProfile& device) { return gains_by_blending(*shared, device); },
+          .without_signs = [=] { return convolution_kernel(shared->without_signs(), images); }};
 }
 
 }  // namespace texelnet::layers

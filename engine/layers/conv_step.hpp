@@ -56,7 +56,8 @@ struct ConvolutionStep {
   Index weight_vectors() const { return rounds * vectors; }
   Index weight_loads(const ir::Variant& variant) const { return ceil_div(weight_vectors(), variant.weights_at_once()); }
   Index weight_bytes(const ir::Variant& variant) const {
-    return weight_loads(variant) * variant.weights_at_once() * (holds_halves(variant.weight_storage) ? 8 : 16);
+    const int vec4_bytes = texel_bytes(variant.weight_storage) / vec4s_per_texel(variant.weight_storage);
+    return weight_loads(variant) * variant.weights_at_once() * vec4_bytes;
   }
   Index masks() const { return std::count(is_masked.begin(), is_masked.end(), 1); }
   Index multiply_adds() const { return weight_vectors() * lanes; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "layers/conv_cost.hpp"
+#include "layers/conv_weights.hpp"
 
 namespace texelnet::layers {
 namespace {
@@ -56,25 +57,26 @@ class VariantLister {
     return situation_.input.is_paired && std::all_of(parts.begin(), parts.end(), fills_pairs) ? 2 : 1;
   }
 
-  // Bytes less their zero points, unless something has been multiplied into them.
-  bool are_exact_as_halves(const Variant& variant) const {
-    const std::vector<float>& scales = convolution_.affine.scale;
-    return convolution_.zero_points && !variant.winograd &&
-           std::count(scales.begin(), scales.end(), 1.0F) == convolution_.outputs;
+  Storage texture_storage(const Variant& variant) const {
+    const Storage exact = can_use_narrow_weights(convolution_, variant) && convolution_.narrow
+                              ? convolution_.narrow->storage
+                              : Storage::single;
+    if (exact != Storage::half && situation_.weight_precision != Precision::fp16) return exact;
+    return situation_.device.is_software() ? Storage::half_pairs : Storage::half;
   }
 
   void add_with_each_source(Variant variant) {
     const ConvolutionStep step(convolution_, variant);
-    const bool wants_halves = situation_.weight_precision == Precision::fp16 || are_exact_as_halves(variant);
     variant.steps_per_draw = variant.steps = step.span.fetches;
     variant.weights = WeightSource::texture;
-    const Storage halves = situation_.device.is_software() ? Storage::half_pairs : Storage::half;
-    variant.weight_storage = wants_halves ? halves : Storage::single;
+    variant.weight_storage = texture_storage(variant);
     add(variant, step);
 
     variant.weights = WeightSource::uniform;
     const bool gains_by_pairs = situation_.device.is_software() && prices_.uniform > prices_.unpack;
-    if (!prices_.reads_halves && !gains_by_pairs) variant.weight_storage = Storage::single;
+    if (!holds_halves(variant.weight_storage) || (!prices_.reads_halves && !gains_by_pairs)) {
+      variant.weight_storage = Storage::single;
+    }
     const Index steps_in_block =
         situation_.device.uniform_block_bytes() / (step.positions * step.weight_bytes(variant));
     if (steps_in_block < variant.steps) {

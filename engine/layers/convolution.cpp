@@ -1,6 +1,10 @@
 #include "layers/convolution.hpp"
 
 #include <algorithm>
+#include <cmath>
+
+#include "core/data_type.hpp"
+#include "layers/bounds_rules.hpp"
 
 namespace texelnet::layers {
 namespace {
@@ -67,6 +71,33 @@ bool can_read_in_parts(const Term& source, const Convolution& convolution) {
   return convolution.groups == 1 && std::all_of(source.operands.begin(), source.operands.end() - 1, fills_slices);
 }
 
+// Only integers need bounds, so real weights are not read for them.
+const Term* add_convolution(ir::Terms& terms, const Convolution& convolution, const ir::Bounds& input,
+                            const Shape& shape, std::vector<const Term*> operands) {
+  const Term* result = terms.kernel(convolution_kernel(convolution, shape[0]), shape, std::move(operands));
+  const Index row_size = convolution.inputs_per_group() * convolution.window.taps();
+  if (is_floating(convolution.weights.type())) return terms.adding_up(row_size, {}, result);
+
+  const WeightReader all(convolution);
+  ir::Bounds weights = ir::Bounds::of(0.0F);
+  ir::Bounds biases = weights;
+  double gain = 0;
+  for (Index output = 0; output < convolution.outputs; ++output) {
+    double sizes = 0;
+    for (Index i = 0; i < row_size; ++i) {
+      const float weight = all(output, i) * convolution.affine.scale[output];
+      weights = weights.joined(ir::Bounds::of(weight));
+      sizes += std::abs(weight);
+    }
+    gain = std::max(gain, sizes);
+    biases = biases.joined(ir::Bounds::of(convolution.affine.shift[output]));
+  }
+  const ir::Bounds addends = bounds::product(input, weights).joined(biases);
+  const ir::Bounds products = bounds::product(input, {{weights.lowest < 0 ? -gain : 0, gain}, weights.step});
+  return terms.with_bounds(bounds::sum(products.joined(ir::Bounds::of(0.0F)), biases),
+                           terms.adding_up(row_size, addends, result));
+}
+
 }  // namespace
 
 graph::ChannelAffine Convolution::affine_of(Index outputs, std::vector<float> bias,
@@ -82,6 +113,19 @@ void Convolution::set_plain_weights(std::vector<float> values) {
   weights = Tensor(shape, std::move(values));
   has_outputs_last = false;
   zero_points = {};
+}
+
+Convolution Convolution::without_signs() const {
+  const WeightReader all(*this);
+  Convolution sizes = *this;
+  std::vector<float> values;
+  for (Index output = 0; output < outputs; ++output) {
+    for (Index i = 0; i < inputs_per_group() * window.taps(); ++i) values.push_back(std::abs(all(output, i)));
+    sizes.affine.scale[output] = std::abs(affine.scale[output]);
+    sizes.affine.shift[output] = std::abs(affine.shift[output]);
+  }
+  sizes.set_plain_weights(std::move(values));
+  return sizes;
 }
 
 WeightReader::WeightReader(const Convolution& convolution)
@@ -152,7 +196,7 @@ const Term* convolve(ir::Terms& terms, const Term* source, Convolution convoluti
   source = take_over_padding(source, convolution.window);
   if (can_read_in_parts(*source, convolution)) {
     for (const Term* part : source->operands) convolution.parts.push_back(part->shape[1]);
-    return terms.kernel(convolution_kernel(std::move(convolution), shape[0]), shape, source->operands);
+    return add_convolution(terms, convolution, source->bounds, shape, source->operands);
   }
   if (convolution.is_depthwise() && convolution.outputs != convolution.inputs) {
     // Repeating each channel for each of its outputs leaves a plain depthwise convolution.
@@ -162,7 +206,7 @@ const Term* convolve(ir::Terms& terms, const Term* source, Convolution convoluti
     repeated[1] = convolution.inputs = convolution.groups = convolution.outputs;
     source = terms.remap(source, repeated, repeating);
   }
-  return terms.kernel(convolution_kernel(std::move(convolution), shape[0]), shape, {source});
+  return add_convolution(terms, convolution, source->bounds, shape, {source});
 }
 
 }  // namespace texelnet::layers

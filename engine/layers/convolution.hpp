@@ -6,6 +6,12 @@
 
 namespace texelnet::layers {
 
+// How a convolution's weights fit 16 bits with no loss.
+struct NarrowWeights {
+  Storage storage;           // Halves or bfloats.
+  std::vector<float> units;  // For each output: what its weights are counted in.
+};
+
 // What Conv, ConvTranspose, Gemm and MatMul all come down to.
 struct Convolution {
   Window window;
@@ -17,6 +23,7 @@ struct Convolution {
   std::vector<Index> parts = {};  // The channels of each operand, if the input is several that lie side by side.
   bool has_outputs_last = false;  // The weights' first axis is their last instead, as in a MatMul.
   Tensor zero_points = {};        // Of quantised weights: one for all, or one for each output.
+  std::optional<NarrowWeights> narrow = {};  // Its kernel finds this out.
 
   // `bias` may be empty. `then` is applied after it.
   static graph::ChannelAffine affine_of(Index outputs, std::vector<float> bias,
@@ -24,6 +31,9 @@ struct Convolution {
 
   // Replaces the weights by real ones in the usual order.
   void set_plain_weights(std::vector<float> values);
+
+  // The same with the size of each weight and bias in its place.
+  Convolution without_signs() const;
 
   Index inputs_per_group() const { return inputs / groups; }
   Index outputs_per_group() const { return outputs / groups; }

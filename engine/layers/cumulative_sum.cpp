@@ -53,7 +53,8 @@ const Term* scan_stage(ir::Terms& terms, const Term* source, const Scan& scan, I
                       {static_cast<double>(taps)}};
   };
   // Models count pixels this way, and fp16 cannot count past 2048.
-  return terms.with_rule(PrecisionRule::fp32, terms.kernel({write}, shape, {source}));
+  return terms.with_rule(PrecisionRule::fp32,
+                         terms.adding_up(taps, source->bounds, terms.kernel({write}, shape, {source})));
 }
 
 template <class Number>

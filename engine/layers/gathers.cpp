@@ -27,7 +27,7 @@ class IndexedGather : public GpuOperator {
 
   std::vector<Operand> infer(const Call& call) const override {
     const Addresses addresses = addresses_of(call);
-    if (call.value(1) && !call.value(0)) addresses.offsets();  // The GPU could not report an index that is wrong.
+    if (call.value(1) && !call.value(0)) addresses.offsets();  // It throws for an index that is wrong.
     return {{addresses.shape, call.type()}};
   }
 
@@ -36,6 +36,7 @@ class IndexedGather : public GpuOperator {
     const Call& call = lowering.call;
     if (!by_tuples_) {
       const int axis = resolve_axis(call.attributes.integer("axis", 0), call.rank());
+      terms.check_indices(lowering.input(1), call.shape()[axis]);
       return {looked_up(terms, lowering.input(0), axis, lowering.input(1))};
     }
     const Addresses addresses = addresses_of(call);

@@ -4,11 +4,14 @@
 #include <cmath>
 
 #include "core/data_type.hpp"
+#include "layers/bounds_rules.hpp"
 
 namespace texelnet::layers {
 
 const Term* wrapped(ir::Terms& terms, const Term* number, DataType type) {
-  const auto apply = [&](const char* glsl) { return terms.pointwise(glsl, {number}, 3); };
+  const ir::Bounds whole = bounds::truncated(number->bounds);
+  const ir::Bounds within = range_of(type).holds(whole) ? whole : ir::Bounds::of(type);
+  const auto apply = [&](const char* glsl) { return terms.with_bounds(within, terms.pointwise(glsl, {number}, 3)); };
   switch (type) {
     case DataType::uint8:
       return apply("vec4(ivec4($a) & 255)");

@@ -26,6 +26,7 @@ struct Lowering {
   const std::optional<graph::ChannelAffine>& affine;
   ir::Terms& terms;
   std::function<const Term*(int)> input;
+  bool counts_every_digit = false;  // Its result is an integer that does not just become a float.
 
   const Shape& output_shape() const { return outputs[0].shape; }
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "layers/bounds_rules.hpp"
 #include "shaders.hpp"
 
 namespace texelnet::layers {
@@ -57,7 +58,8 @@ const Term* multiply_terms(ir::Terms& terms, const Term* left, const Term* right
       .write = [=](ir::Accessors& accessors, const ir::Variant& variant) { return product.write(accessors, variant); },
       .variants = [=](const ir::Situation& situation) { return product.variants(situation); },
       .flops = 2.0 * static_cast<double>(element_count(shape) * product.inner)};
-  return terms.kernel(kernel, shape, {left, right});
+  return terms.adding_up(product.inner, bounds::product(left->bounds, right->bounds),
+                         terms.kernel(kernel, shape, {left, right}));
 }
 
 }  // namespace texelnet::layers

@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "core/data_type.hpp"
+#include "ir/narrow_form.hpp"
+#include "layers/bounds_rules.hpp"
 #include "shaders.hpp"
 
 namespace texelnet::layers {
@@ -21,8 +23,15 @@ int inputs_in_step(const QuantisedMatrix& matrix) { return vec4s_per_texel(code_
 struct PackedProduct {
   CodeReader weights;
   Index count;  // Of pixels.
+  std::optional<ir::NarrowForm> narrow_scales;
+  bool adds_integers;  // Its sums may pass what floats hold exactly, and every digit counts.
 
   Index steps() const { return ceil_div(weights.matrix.inputs, inputs_in_step(weights.matrix)); }
+
+  // Integers are added up in floats for as long as that is sure to be exact.
+  Index group_size() const {
+    return adds_integers ? max_exact_integer / (Index{256} * 256) : weights.matrix.group_size;
+  }
 
   // More pixels share the unpacking, and more slices share the input's fetches.
   std::vector<ir::Variant> variants(const ir::Situation& situation) const {
@@ -31,17 +40,19 @@ struct PackedProduct {
     const Prices& prices = device.prices;
     const int inputs = inputs_in_step(matrix);
     const int unpacking = matrix.scales ? 4 : 3;  // Operations for each vec4 of weights.
+    const Storage exact_scales = narrow_scales ? narrow_scales->storage : Storage::single;
     std::vector<ir::Variant> found;
     for (const ir::Block block : {ir::Block{1, 1}, {1, 2}, {1, 4}, {1, 8}, {2, 4}, {2, 8}}) {
       ir::Variant variant{
           .block = block,
           .weights = ir::WeightSource::texture,
           .weight_storage = code_storage(matrix),
-          .scale_storage = situation.weight_precision == Precision::fp16 ? Storage::half : Storage::single};
+          .scale_storage = situation.weight_precision == Precision::fp16 ? Storage::half : exact_scales};
       const int targets = situation.targets_of(variant);
       const int target_bits = targets * texel_bits(situation.storage_of(variant));
       if (targets > device.limits.max_draw_buffers || target_bits > device.most_target_bits()) continue;
-      const int registers = 4 * (block.vec4s() + block.pixels * inputs / 4 + 4 * block.slices);
+      const int registers =
+          4 * (block.vec4s() * (adds_integers ? 2 : 1) + block.pixels * inputs / 4 + 4 * block.slices);
       if (block.pixels > 1 && registers > prices.registers) continue;
       const int fetches = block.slices + block.pixels * inputs / 4;
       const double step = prices.step + inputs * block.slices * (block.pixels + unpacking) + fetches * prices.fetch;
@@ -66,8 +77,10 @@ struct PackedProduct {
     return {ceil_div(weights.matrix.outputs, 4), 1, columns, storage, fill};
   }
 
-  // A power of two that puts the largest scale near the top of fp16's range, so that the small ones keep their digits.
+  // What makes the scales exact as halves. Failing that, a power of two that puts the largest near the top of fp16's
+  // range, so that the small ones keep their digits.
   float scale_factor() const {
+    if (narrow_scales && narrow_scales->storage == Storage::half) return 1 / narrow_scales->unit;
     const FloatReader scales(weights.matrix.scales);
     float largest = 0;
     for (Index i = 0; i < std::ssize(weights.matrix.scales); ++i) largest = std::max(largest, std::abs(scales[i]));
@@ -92,7 +105,9 @@ struct PackedProduct {
                           {"mask", masks},
                           {"unit", units},
                           {"steps", accessors.size(steps())},
-                          {"steps_in_group", accessors.size(ceil_div(matrix.group_size, inputs))},
+                          {"steps_in_group", accessors.size(ceil_div(group_size(), inputs))},
+                          {"adds_integers", adds_integers},
+                          {"zero_group", adds_integers ? "0" : "group"},
                           {"shares_zero", shares_zero},
                           {"shared_zero", accessors.real(weights.zero_point(0, 0))},
                           {"has_scales", static_cast<bool>(matrix.scales)},
@@ -108,7 +123,7 @@ struct PackedProduct {
     return {KernelCode::Computes::block,
             shaders::packed_product,
             bindings,
-            {static_cast<double>(matrix.groups()), static_cast<double>(steps())}};
+            {static_cast<double>(ceil_div(matrix.inputs, group_size())), static_cast<double>(steps())}};
   }
 };
 
@@ -122,17 +137,22 @@ const Term* padded_to_steps(ir::Terms& terms, const Term* pixels, const Quantise
   return terms.remap(pixels, shape, padding);
 }
 
-const Term* multiply_packed(ir::Terms& terms, const Term* pixels, const CodeReader& weights) {
+const Term* multiply_packed(ir::Terms& terms, const Term* pixels, const CodeReader& weights, bool counts_every_digit) {
   const QuantisedMatrix& matrix = weights.matrix;
   require_support(matrix.inputs <= 4 * max_loop_steps, "it sums more than ", 4 * max_loop_steps, " products");
-  const auto product = std::make_shared<PackedProduct>(PackedProduct{weights, pixels->shape[2]});
+  const ir::Bounds sums = matrix.scales
+                              ? ir::Bounds()
+                              : bounds::product(pixels->bounds, ir::Bounds::whole(-255, 255)).summed(matrix.inputs);
+  const auto product = std::make_shared<PackedProduct>(
+      PackedProduct{weights, pixels->shape[2], matrix.scales ? ir::narrow_form(matrix.scales) : std::nullopt,
+                    counts_every_digit && sums.largest_size() > max_exact_integer});
   const Shape shape{1, matrix.outputs, product->count};
   const ir::Kernel kernel{
       .write = [=](ir::Accessors& accessors, const ir::Variant& variant) { return product->write(accessors, variant); },
       .variants = [=](const ir::Situation& situation) { return product->variants(situation); },
       .flops = 2.0 * static_cast<double>(element_count(shape) * matrix.inputs),
       .has_weights = static_cast<bool>(matrix.scales)};
-  return terms.kernel(kernel, shape, {pixels});
+  return terms.with_bounds(sums, terms.kernel(kernel, shape, {pixels}));
 }
 
 }  // namespace texelnet::layers

@@ -90,7 +90,12 @@ std::vector<const Term*> Pointwise::lower(const Lowering& lowering) const {
     operands[i] = call.has(i) ? lowering.input(i) : lowering.terms.constant(implied_operand(call, i));
   }
   return {apply_formula(chosen, operands, [&](const std::vector<const Term*>& some) {
-    return lowering.terms.pointwise(chosen.glsl, some, chosen.cost, chosen.role);
+    ir::Expression expression{chosen.glsl, chosen.cost, chosen.role, chosen.bounds};
+    if (chosen.glsl_near_limit != nullptr && is_wide_integer(call.type()) &&
+        chosen.bounds(some[0]->bounds, some[1]->bounds, {}).largest_size() > max_exact_integer) {
+      expression.glsl = chosen.glsl_near_limit;
+    }
+    return lowering.terms.pointwise(expression, some);
   })};
 }
 

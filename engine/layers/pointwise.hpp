@@ -3,6 +3,7 @@
 #include <array>
 #include <string>
 
+#include "layers/bounds_rules.hpp"
 #include "layers/lowering.hpp"
 #include "layers/registry.hpp"
 
@@ -24,7 +25,14 @@ struct Formula {
   int inputs = 1;                                       // With Signature::many, it is folded over them.
   Index (*exact)(Index a, Index b, Index c) = nullptr;  // For integers, where doubles would not do.
   ir::Role role = ir::Role::other;
+  ir::BoundsRule bounds = nullptr;
+  const char* glsl_near_limit = nullptr;  // For integers that may pass max_exact_integer.
 };
+
+constexpr Formula bounded(ir::BoundsRule bounds, Formula formula) {
+  formula.bounds = bounds;
+  return formula;
+}
 
 constexpr Formula with_role(ir::Role role, Formula formula) {
   formula.role = role;

@@ -89,6 +89,7 @@ class MaxUnpoolOperator : public Composite {
       return search.write_inverse(accessors);
     };
     const Term* result = lowering.terms.kernel({write}, pool->input, {lowering.input(0), indices});
+    lowering.terms.with_bounds(result->operands[0]->bounds.joined(ir::Bounds::of(0.0F)), result);
     return {lowering.terms.with_rule(PrecisionRule::as_first_operand, result)};
   }
 };
@@ -102,6 +103,8 @@ const Term* pool_indices(const Lowering& lowering, const Window& window) {
   require_support(window.taps() <= max_loop_steps, "its window is too large for indices");
   const MaximumSearch search{window, call.shape(), call.attributes.flag("storage_order")};
   const Term* indices = lowering.terms.kernel({search}, lowering.output_shape(), {lowering.input(0)});
+  // A window that lies wholly in the padding gives -1.
+  lowering.terms.with_bounds(ir::Bounds::positions(element_count(call.shape())).joined(ir::Bounds::of(-1.0F)), indices);
   // Rounding would make ties of values that differ.
   return lowering.terms.with_exact_operand(0, indices);
 }

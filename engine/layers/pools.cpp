@@ -59,7 +59,7 @@ struct Pooling {
     if (window.y.kernel == 1 || window.x.kernel == 1) return {whole};
 
     const Pooling first = along_rows();
-    const ir::EarlierPass rows{first.window.output_shape(input, input[1]), situation.storage_of(whole), block,
+    const ir::EarlierPass rows{first.window.output_shape(input, input[1]), situation.earlier_storage_of(whole), block,
                                [=](ir::Accessors& accessors) { return first.write(accessors, block.slices); }};
     const ir::Variant separated{.block = block,
                                 .earlier_passes = {rows},
@@ -75,7 +75,8 @@ struct Pooling {
               return (variant.earlier_passes.empty() ? *this : down_columns()).write(accessors, variant.block.slices);
             },
         .variants = [*this, input](const ir::Situation& situation) { return variants(input, situation); },
-        .rereads = window.y.kernel > window.y.stride || window.x.kernel > window.x.stride};
+        .rereads = window.y.kernel > window.y.stride || window.x.kernel > window.x.stride,
+        .only_picks = !averages};
   }
 };
 

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/data_type.hpp"
+#include "layers/bounds_rules.hpp"
 #include "layers/packed_kernel.hpp"
 
 namespace texelnet::layers {
@@ -31,7 +32,8 @@ class QuantisedProduct : public GpuOperator {
     const Index count = element_count(lowering.call.shape()) / matrix.inputs;
     const std::size_t first_term = terms.all().size();
     const Term* x = lowering.input(0);
-    if (lowering.call.has(1)) x = terms.pointwise("$a - $b", {x, lowering.input(1)});
+    if (lowering.call.has(1))
+      x = terms.pointwise({"$a - $b", 1, ir::Role::difference, bounds::difference}, {x, lowering.input(1)});
 
     // Rows become pixels, which share the work of unpacking each weight.
     const Term* columns = terms.transpose(terms.reshape(x, {count, matrix.inputs}), {1, 0});
@@ -39,7 +41,8 @@ class QuantisedProduct : public GpuOperator {
     for (std::size_t i = first_term; !matrix.scales && i < terms.all().size(); ++i) {
       terms.with_rule(PrecisionRule::small_integer, &terms.all()[i]);
     }
-    const Term* sums = terms.reshape(multiply_packed(terms, pixels, weights_), {matrix.outputs, count});
+    const Term* sums =
+        terms.reshape(multiply_packed(terms, pixels, weights_, lowering.counts_every_digit), {matrix.outputs, count});
     return {terms.reshape(terms.transpose(sums, {1, 0}), lowering.output_shape())};
   }
 

@@ -48,6 +48,7 @@ const Term* reduce_stage(ir::Terms& terms, const Term* source, const std::vector
 
   ir::Kernel kernel;
   kernel.rereads = false;
+  kernel.only_picks = combine == Combine::max || combine == Combine::min;
   kernel.write = [=](ir::Accessors& accessors, const ir::Variant& /*variant*/) {
     return KernelCode{KernelCode::Computes::slice,
                       shaders::reduce,
@@ -67,7 +68,10 @@ const Term* reduce_stage(ir::Terms& terms, const Term* source, const std::vector
                        {"is_last", is_last}},
                       {static_cast<double>(element_count(window))}};
   };
-  return terms.with_rule(PrecisionRule::fp32, terms.kernel(kernel, shape, {source}));
+  const Term* result = terms.with_rule(PrecisionRule::fp32, terms.kernel(kernel, shape, {source}));
+  if (combine != Combine::sum) return result;
+  const Index lanes = across_channels && is_last ? std::min<Index>(4, source->shape[channels]) : 1;
+  return terms.adding_up(element_count(window) * lanes, source->bounds, result);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/data_type.hpp"
+#include "layers/bounds_rules.hpp"
 #include "layers/reduce.hpp"
 #include "layers/registry.hpp"
 
@@ -65,7 +66,8 @@ class ReduceOperator : public GpuOperator {
     const Term* term = reduce(terms, apply(how_.before, lowering.input(0)), axes, how_.combine);
     if (how_.averages) {
       const Index count = element_count(lowering.call.shape()) / element_count(term->shape);
-      term = terms.pointwise(is_whole ? "tn_whole_quotient($a, $b)" : "$a / $b",
+      const ir::Expression whole{"tn_whole_quotient($a, $b)", 1, ir::Role::quotient, bounds::whole_quotient};
+      term = terms.pointwise(is_whole ? whole : ir::Expression{"$a / $b", 1},
                              {term, terms.scalar(static_cast<float>(count))});
     }
     term = apply(how_.after, term);
@@ -150,9 +152,10 @@ class ArgOperator : public GpuOperator {
     std::vector<float> positions(along[axis]);
     std::iota(positions.begin(), positions.end(), 0.0F);
     const Term* is_best = terms.pointwise("vec4(equal($a, $b))", {source, reduce(terms, source, {axis}, combine_)});
-    const Term* candidates =
-        terms.pointwise("tn_select(bvec4($a), $b, $c)",
-                        {is_best, terms.constant({along, positions}), terms.scalar(last ? 0 : positions.back())});
+    terms.with_bounds(ir::Bounds::whole(0, 1), is_best);
+    const Term* numbers = terms.with_bounds(ir::Bounds::positions(along[axis]), terms.constant({along, positions}));
+    const Term* candidates = terms.pointwise({"tn_select(bvec4($a), $b, $c)", 1, ir::Role::other, bounds::selected},
+                                             {is_best, numbers, terms.scalar(last ? 0 : positions.back())});
     return {
         terms.reshape(reduce(terms, candidates, {axis}, last ? Combine::max : Combine::min), lowering.output_shape())};
   }

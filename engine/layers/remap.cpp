@@ -50,6 +50,7 @@ std::vector<const Term*> Remap::lower(const Lowering& lowering) const {
     const Term* lookup = nullptr;
     if (remapping.map.lookup_axis >= 0) {
       require_exact_positions(lowering.call.shape()[remapping.map.lookup_axis]);
+      terms.check_indices(lowering.input(1), lowering.call.shape()[remapping.map.lookup_axis]);
       lookup = terms.expand(terms.reshape(lowering.input(1), lookup_shape(lowering.call, remapping)), remapping.shape);
       terms.with_rule(PrecisionRule::fp32, lookup);
     }

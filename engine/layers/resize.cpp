@@ -51,6 +51,13 @@ ir::Bindings corner_bindings(const std::vector<ResizedAxis>& axes) {
   return {{"corners", positions.size()}, {"go_to", positions}, {"weight", weights}};
 }
 
+// A cubic filter overshoots, so this can be over 1.
+double largest_gain(const ResizedAxis& resized) {
+  std::vector<double> gains(resized.output, 0);
+  for (Index i = 0; i < std::ssize(resized.weights); ++i) gains[i / resized.taps] += std::abs(resized.weights[i]);
+  return std::max(1.0, *std::max_element(gains.begin(), gains.end()));
+}
+
 // Resizes one axis or two in one pass.
 const Term* resample(ir::Terms& terms, const Term* source, const std::vector<ResizedAxis>& axes) {
   Shape shape = source->shape;
@@ -86,7 +93,13 @@ const Term* resample(ir::Terms& terms, const Term* source, const std::vector<Res
     return KernelCode{by_slice ? KernelCode::Computes::slice : KernelCode::Computes::element, shaders::resize, bindings,
                       turns};
   };
-  return terms.with_rule(PrecisionRule::as_first_operand, terms.kernel({write}, shape, {source}));
+  const auto takes_one = [](const ResizedAxis& resized) { return resized.taps == 1; };
+  const ir::Kernel kernel{.write = write, .only_picks = std::all_of(axes.begin(), axes.end(), takes_one)};
+  const Term* result = terms.with_rule(PrecisionRule::as_first_operand, terms.kernel(kernel, shape, {source}));
+  if (kernel.only_picks) return result;
+  double size = source->bounds.largest_size();
+  for (const ResizedAxis& resized : axes) size *= largest_gain(resized);
+  return terms.with_bounds({{-size, size}}, result);
 }
 
 class ResizeOperator : public GpuOperator {

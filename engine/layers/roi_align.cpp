@@ -123,6 +123,8 @@ class RoiAlignOperator : public GpuOperator {
                          {"averages", sampling.averages}},
                         {static_cast<double>(sampling.most_samples(input))}};
     };
+    lowering.terms.check(lowering.input(2), ir::Bounds::positions(input[0]),
+                         text("an index outside a batch of ", input[0]));
     const Term* result = lowering.terms.kernel({write, one_texel_variants}, lowering.output_shape(),
                                                {lowering.input(0), lowering.input(1), lowering.input(2)});
     return {lowering.terms.with_exact_operand(1, result)};

@@ -94,8 +94,15 @@ const Term* scatter_by_search(const Lowering& lowering, const Addresses& address
   };
   const Term* numbers = terms.reshape(addresses.row_numbers(lowering), {1, 1, count});
   const Term* data = as_pixels(0, addresses.rows);
+  const Term* updates = as_pixels(2, count);
   const Term* result = terms.kernel({write, one_texel_variants}, data->shape,
-                                    {data, sort_lines(terms, numbers, count, Order::ascending), as_pixels(2, count)});
+                                    {data, sort_lines(terms, numbers, count, Order::ascending), updates});
+  const ir::Bounds either = data->bounds.joined(updates->bounds);
+  if (how == Updating::add || how == Updating::mean) {
+    terms.adding_up(addresses.most_to_one_row + 1, {either, either.is_whole() && is_whole ? 1.0F : 0.0F}, result);
+  } else if (how != Updating::multiply) {
+    terms.with_bounds(either, result);
+  }
   // Either the data or the updates may have 32 bits, and sums count past what fp16 can.
   terms.with_rule(PrecisionRule::fp32, result);
   const Term* columns = terms.reshape(result, {addresses.row_length, addresses.rows});
@@ -117,7 +124,7 @@ class ScatterOperator : public GpuOperator {
   std::vector<Operand> infer(const Call& call) const override {
     const Addresses addresses = addresses_of(call);
     require(addresses.shape == call.shape(2), "its updates must have shape ", addresses.shape, ", not ", call.shape(2));
-    if (call.value(1)) addresses.offsets();  // The GPU could not report an index that is wrong.
+    if (call.value(1)) addresses.offsets();  // It throws for an index that is wrong.
     return {{call.shape(), call.type()}};
   }
 

@@ -25,7 +25,10 @@ const Term* merge_runs(ir::Terms& terms, const Term* source, Index run, Index me
                       {static_cast<double>(std::bit_width(static_cast<std::uint64_t>(run)))}};
   };
   const Shape shape{source->shape[0], 2, length / (2 * run) * merged + std::min(length % (2 * run), merged)};
-  return terms.with_rule(PrecisionRule::fp32, terms.kernel({write, one_texel_variants}, shape, {source}));
+  const Term* runs = terms.with_rule(
+      PrecisionRule::fp32,
+      terms.kernel({.write = write, .variants = one_texel_variants, .keeps_nans = true}, shape, {source}));
+  return terms.with_bounds(source->bounds.joined(ir::Bounds::positions(length)), runs);
 }
 
 }  // namespace

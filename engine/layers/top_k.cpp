@@ -45,10 +45,11 @@ class TopKOperator : public GpuOperator {
 
     Shape shape = moved->shape;
     shape.back() = k;
-    const auto channel = [&](Index number) {
-      return terms.transpose(terms.reshape(terms.crop(sorted, {0, number, 0}, {lines, 1, k}), shape), axis_back);
+    const auto channel = [&](Index number, const ir::Bounds& bounds) {
+      const Term* part = terms.with_bounds(bounds, terms.crop(sorted, {0, number, 0}, {lines, 1, k}));
+      return terms.transpose(terms.reshape(part, shape), axis_back);
     };
-    return {channel(0), channel(1)};
+    return {channel(0, values->bounds), channel(1, ir::Bounds::positions(moved->shape.back()))};
   }
 
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/normalization.hpp"
 #include "texelnet/frame.hpp"
 
 namespace texelnet::gl {
@@ -29,11 +30,6 @@ struct Plane {
   std::size_t pixel_stride = 0;
 
   std::size_t packed_size() const { return static_cast<std::size_t>(width) * height * channels; }
-};
-
-struct Normalization {
-  std::array<float, 3> mean;
-  std::array<float, 3> deviation;
 };
 
 struct SourceData {

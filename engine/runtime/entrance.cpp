@@ -5,6 +5,7 @@
 #include "graph/evaluate.hpp"
 #include "graph/feedback.hpp"
 #include "runtime/channel_order.hpp"
+#include "runtime/input_checks.hpp"
 
 namespace texelnet::runtime {
 namespace {
@@ -43,6 +44,11 @@ void Entrance::check(const SourceData& source) const {
                   "external textures need GL_OES_EGL_image_external, which this driver lacks");
   require_support(std::max(source.width, source.height) <= driver.profile.limits.max_texture_size, "a picture of ",
                   source.width, " by ", source.height, " pixels does not fit in this device's textures");
+  values_of(source);
+}
+
+PictureValues Entrance::values_of(const SourceData& source) const {
+  return {source, player_.plan().lowered().graph.inputs[index_], type_};
 }
 
 void Entrance::check_output(const SourceData& source) const {
@@ -101,6 +107,13 @@ void Entrance::load(const SourceData& source) {
   checked_.add(use);
 }
 
+bool Entrance::needs_watching(const SourceData& source) const {
+  if (source.kind == SourceData::Kind::tensor) return false;
+  // A picture is clamped to the input's bounds.
+  const ir::Term* origin = source.kind == SourceData::Kind::output ? source.output.lock()->term : &term_;
+  return origin != nullptr && !are_safe(player_.plan().lowered(), index_, origin->bounds);
+}
+
 void Entrance::look_at_texture(gl::Name texture) {
   if (!framebuffer_) framebuffer_.emplace(player_.device(), gl::ObjectKind::framebuffer);
   const gl::TextureContents contents = gl::DrawingTo(player_.device(), framebuffer_->name(), texture).contents();
@@ -114,14 +127,6 @@ void Entrance::look_at_texture(gl::Name texture) {
     grey_textures_.insert(texture);
   } else {
     grey_textures_.erase(texture);
-  }
-}
-
-void Entrance::require_exact(const Tensor& integers) const {
-  const Index lowest = type_ == DataType::uint64 ? 0 : -max_exact_integer;
-  for (const Index number : integers.integers()) {
-    require_support(number >= lowest && number <= max_exact_integer, "the input \"", name_, "\" holds ", number,
-                    ", and integers are exact on the GPU only up to ", max_exact_integer);
   }
 }
 
@@ -141,9 +146,7 @@ gl::LastRow Entrance::last_row() const {
 
 void Entrance::upload(const Tensor& tensor) {
   if (tensor.size() == 0) return;
-  const compiler::Lowered& lowered = player_.plan().lowered();
-  const bool may_be_large = !is_floating(tensor.type()) && size_of(tensor.type()) > 2;
-  if (may_be_large && lowered.integers.must_be_exact(lowered.graph.inputs[index_].value)) require_exact(tensor);
+  check_values(player_.plan().lowered(), index_, tensor);
   const Tensor floats = tensor.cast(DataType::float32);
   const Tensor values = is_turned_ ? with_channels_first(floats) : floats;
   texels_.resize(location_.layout.bytes() / 4);
@@ -184,7 +187,7 @@ void Entrance::draw(const SourceData& source, std::span<const gl::Name> textures
   const bool is_grey = source.kind == SourceData::Kind::texture && grey_textures_.count(source.texture) != 0;
   gl::Painter painter(player_.vertex_array());
   painter.use(*program.program);
-  painter.set(program.values, source_uniforms(source, axes, type_, is_grey));
+  painter.set(program.values, source_uniforms(source, axes, values_of(source), is_grey));
   draw_all(painter, program);
 }
 

@@ -21,6 +21,9 @@ class Entrance {
 
   void load(const SourceData& source);
 
+  // Whether the source gives integers that the host does not see, and that may not suit the network.
+  bool needs_watching(const SourceData& source) const;
+
   // The last step of load() for a tensor, which must have the input's shape. The caller checks for GL errors.
   void upload(const Tensor& tensor);
 
@@ -28,9 +31,9 @@ class Entrance {
   void copy(const std::shared_ptr<const HeldOutput>& output);
 
  private:
+  PictureValues values_of(const SourceData& source) const;
   void check_output(const SourceData& source) const;
   void draw_all(gl::Painter& painter, const BoundaryProgram& program);
-  void require_exact(const Tensor& integers) const;
   void look_at_texture(gl::Name texture);
   void upload_planes(const SourceData& source);
   void draw(const SourceData& source, std::span<const gl::Name> textures);

@@ -1,9 +1,9 @@
 #include "runtime/exit.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "compiler/boundary_programs.hpp"
+#include "core/fitting.hpp"
 #include "runtime/channel_order.hpp"
 
 namespace texelnet::runtime {
@@ -13,7 +13,7 @@ Exit::Exit(Player& player, std::size_t index)
       name_(player.plan().lowered().graph.outputs[index].name),
       operand_(player.plan().lowered().graph.values[player.plan().lowered().graph.outputs[index].value]),
       term_(player.plan().lowered().outputs[index]),
-      shows_excess_(player.plan().lowered().integers.shows_excess(player.plan().lowered().graph.outputs[index].value)),
+      exact_up_to_(player.plan().lowered().exact_up_to(index)),
       is_turned_(player.plan().lowered().turned.outputs[index]),
       held_(std::make_shared<HeldOutput>(HeldOutput{player, name_, operand_, term_, is_turned_})),
       axes_(PictureAxes::of(operand_.shape)) {
@@ -59,10 +59,8 @@ void Exit::start_download(std::size_t slot) {
 }
 
 Tensor Exit::typed(const Tensor& values) const {
-  const auto is_finite = [](float value) { return std::isfinite(value); };
-  require_support(!shows_excess_ || std::all_of(values.floats().begin(), values.floats().end(), is_finite),
-                  "the output \"", name_, "\" comes from a division by zero, or from an integer past ",
-                  max_exact_integer, ", beyond which the GPU is not exact. The reference backend is");
+  require_support(std::isinf(exact_up_to_) || !first_outside(values, {-exact_up_to_, exact_up_to_}), "the output \"",
+                  name_, "\" holds an integer past ", max_exact_integer, ", beyond which the GPU is not exact");
   return (is_turned_ ? with_channels_last(values) : values).cast(operand_.type);
 }
 

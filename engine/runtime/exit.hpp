@@ -39,7 +39,7 @@ class Exit {
   const std::string& name_;
   const graph::Operand& operand_;
   const ir::Term* term_;  // Null if the output is a constant.
-  bool shows_excess_;
+  double exact_up_to_;
   bool is_turned_;  // See compiler::TurnedPorts.
   std::shared_ptr<HeldOutput> held_;
   std::optional<PictureAxes> axes_;

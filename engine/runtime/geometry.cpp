@@ -80,19 +80,16 @@ std::array<dvec4, 3> yuv_to_rgb(YuvColors colors) {
 }
 
 // The input's channels, each as weights of (red, green, blue, 1). The fourth is the scale of alpha.
-std::array<dvec4, 4> to_channels(const SourceData& source, int channels, DataType type) {
-  const double white = type == DataType::uint8 && !source.normalization ? 255 : 1;
+std::array<dvec4, 4> to_channels(const SourceData& source, int channels, const PictureValues& values) {
   std::array<dvec4, 4> rows{};
   for (int i = 0; i < 3; ++i) {
     dvec4& row = rows.at(i);
     row[source.bgr ? 2 - i : i] = 1;
     if (channels == 1) row = dvec4(luma_weights(YuvColors::bt601_full), 0);
-    row *= white;
-    if (!source.normalization) continue;
-    row.w = -source.normalization->mean.at(i);
-    row /= source.normalization->deviation.at(i);
+    row.w = -values.colors.mean.at(i);
+    row /= values.colors.deviation.at(i);
   }
-  rows[3].w = type == DataType::uint8 ? 255 : 1;
+  rows[3].w = values.opaque;
   return rows;
 }
 
@@ -103,7 +100,8 @@ std::array<float, 6> input_to_picture(const SourceData& source, int width, int h
   return {m[0][0], m[1][0], m[2][0], m[0][1], m[1][1], m[2][1]};
 }
 
-std::array<float, 60> source_uniforms(const SourceData& source, const PictureAxes& input, DataType type, bool is_grey) {
+std::array<float, 60> source_uniforms(const SourceData& source, const PictureAxes& input,
+                                      const PictureValues& input_values, bool is_grey) {
   const dmat3 picture = to_picture(source, {input.width, input.height});
   const dmat3 texture = to_texture(source);
   const dvec2 size(source.width, source.height);
@@ -117,7 +115,7 @@ std::array<float, 60> source_uniforms(const SourceData& source, const PictureAxe
   const dvec4 bounds = is_slanted ? dvec4(0, 0, size) : dvec4(glm::max(corner, 0.0), glm::min(corner + extent, size));
   const dvec4 background(source.background[0], source.background[1], source.background[2], 1);
   const std::array<dvec4, 3> rgb = yuv_to_rgb(source.yuv_colors);
-  const std::array<dvec4, 4> channels = to_channels(source, input.channels, type);
+  const std::array<dvec4, 4> channels = to_channels(source, input.channels, input_values);
   std::array<float, 60> values{};
   std::size_t next = 0;
   for (const dvec4& row :

@@ -4,6 +4,7 @@
 
 #include "ir/picture_axes.hpp"
 #include "runtime/ends.hpp"
+#include "runtime/picture_values.hpp"
 
 // The numbers that boundary draws need. Positions are in pixels from the top left corner.
 namespace texelnet::runtime {
@@ -14,7 +15,8 @@ using ir::PictureAxes;
 std::array<float, 6> input_to_picture(const SourceData& source, int width, int height);
 
 // `values` of shaders/source.glsl and shaders/target.glsl.
-std::array<float, 60> source_uniforms(const SourceData& source, const PictureAxes& input, DataType type, bool is_grey);
+std::array<float, 60> source_uniforms(const SourceData& source, const PictureAxes& input,
+                                      const PictureValues& input_values, bool is_grey);
 std::array<float, 8> target_uniforms(const TargetData& target, const PictureAxes& output);
 
 }  // namespace texelnet::runtime

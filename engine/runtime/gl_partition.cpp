@@ -86,6 +86,10 @@ bool GlPartition::submit(std::span<const Source> sources, std::span<const Target
 
 std::optional<std::vector<Tensor>> GlPartition::take(bool waits) {
   const Scope looking(*device_, gl::Entry::looking);
+  if (pipeline_->is_empty() && pipeline_->verdicts().has_news(waits)) {
+    const Scope reading(*device_, frame_entry());
+    pipeline_->verdicts().throw_if_unheard(waits);
+  }
   if (pipeline_->is_empty() || !(waits || pipeline_->has_finished())) return std::nullopt;
   const Scope reading(*device_, frame_entry());
   return pipeline_->collect();

@@ -7,6 +7,7 @@
 
 #include "runtime/entrance.hpp"
 #include "runtime/exit.hpp"
+#include "runtime/verdicts.hpp"
 
 namespace texelnet::runtime {
 
@@ -19,13 +20,14 @@ class Pipeline {
   // One frame of tensors, which it waits for. Frames in flight are not disturbed. It ignores the tensors for states.
   std::vector<Tensor> advance(const std::vector<Tensor>& inputs);
 
-  // The same with the states as they are given. The next frame starts from the initial ones.
+  // The same with the states as they are given. The next frame starts from the initial ones. It is for comparing plans,
+  // and ignores the checks on the GPU.
   std::vector<Tensor> run(const std::vector<Tensor>& inputs);
 
   // Only brings the inputs of such a frame in, for a caller that draws the passes itself.
   void load(const std::vector<Tensor>& inputs);
 
-  void reset_state() { has_state_ = false; }
+  void reset_state();
 
   // Makes `source` read an output of the latest frame.
   void lend(std::size_t output, SourceData& source) const;
@@ -39,11 +41,15 @@ class Pipeline {
   bool has_finished() const { return in_flight_.front().fence.passed(); }
   std::vector<Tensor> collect();
 
+  Verdicts& verdicts() { return verdicts_; }
+
  private:
   struct Frame {
-    Frame(gl::Device& device, std::vector<bool> tensors) : fence(device), wanted(std::move(tensors)) {}
+    Frame(gl::Device& device, std::vector<bool> tensors, Verdicts::Handle awaited)
+        : fence(device), wanted(std::move(tensors)), verdict(std::move(awaited)) {}
     gl::Fence fence;
     std::vector<bool> wanted;
+    Verdicts::Handle verdict;
   };
 
   std::size_t slot_of(std::size_t position) const;
@@ -53,6 +59,7 @@ class Pipeline {
   Player& player_;
   std::deque<Entrance> entrances_;
   std::deque<Exit> exits_;
+  Verdicts verdicts_;
   std::deque<Frame> in_flight_;
   std::size_t collected_ = 0;
   bool has_state_ = false;  // The inputs that are states hold what the last frame left.

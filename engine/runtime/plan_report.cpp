@@ -63,6 +63,7 @@ void add_to_report(const Plan& plan, backends::DrawingReport& report) {
     report.flops += flops_of(pass);
     textures.insert(pass.target.texture);
   }
+  for (const auto& failure : plan.lowered().guards.failures) report.checks.push_back(failure.message);
   report.constant_bytes += plan.uniform_bytes;
   report.textures += std::ssize(textures);
   report.texture_bytes += plan.placement.drawn_bytes;

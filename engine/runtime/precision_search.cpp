@@ -109,6 +109,7 @@ class Search {
 
   static Settings in_fp32(Settings settings) {
     settings.precision = settings.arithmetic = Precision::fp32;
+    settings.names_precision = true;
     return settings;
   }
 

@@ -65,7 +65,9 @@ std::optional<std::string> verify_passes(Player& player, const backends::Referen
     const graph::Node& node = lowered.node_of(pass.result());
     const int output = node.rearranges == graph::no_value ? node.outputs[0] : node.rearranges;
     const Tensor& wanted = found != expected.end() ? found->second : reference.values[output];
-    if (auto fault = overflow(pass_label(lowered, pass), wanted, pass.target)) return fault;
+    if (!pass.result().bounds.fits_halves()) {
+      if (auto fault = overflow(pass_label(lowered, pass), wanted, pass.target)) return fault;
+    }
     if (found == expected.end()) continue;
     if (const auto fault = backends::departure(Readback(player, pass.result()).read(), wanted, reference.precision)) {
       return text(pass_label(lowered, pass), " ", *fault);

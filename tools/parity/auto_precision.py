@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""On each trained model in ../shared, --precision auto adds at most a tenth to the texture bytes."""
+"""On each trained model in ../shared, --precision auto adds at most a tenth to fp16's texture bytes."""
 
 import argparse
 import importlib
@@ -37,7 +37,7 @@ def main() -> int:
             spec = json.loads(model.with_name("input.json").read_text())
             np.save(sample, load_input(model.with_name("input.png"), spec))
             bench = [given.program, "bench", model, sample, "--runs", 1, "--warmup", 0, *flags]
-            plain, auto = report_of(*bench), report_of(*bench, "--precision", "auto")
+            plain, auto = report_of(*bench, "--precision", "fp16"), report_of(*bench, "--precision", "auto")
             growth = auto["texture_bytes"] / plain["texture_bytes"]
             failed += growth > MOST_GROWTH
             counts = ", ".join(f"{len(auto['precision_choice'][kind])} {kind}" for kind in ("tensors", "weights"))

@@ -37,9 +37,10 @@ struct WrongResult : std::runtime_error {
 struct Skipped : std::exception {};
 
 // `hints` is an object of strings. The backend is named, so that TEXELNET_BACKENDS cannot change what is surveyed.
+// Every report's times are of fp16, so that they can be compared.
 inline Options gl_options(const Json& hints = Json::object()) {
   Options options;
-  options.backends("gl");
+  options.backends("gl").precision(Precision::fp16);
   for (const auto& hint : hints.items()) options.hint(hint.key(), hint.value());
   return options;
 }

@@ -29,7 +29,7 @@ void write_network(std::ostream& out, const Json& by_default, const Json& networ
     if (is_rival && other.at("frame_ms") < best->at("frame_ms")) best = &other;
   }
   out << text_at(by_default, "name") << " at " << by_default.at("size")
-      << " px: " << by_default.at("frame_ms").get<double>() << " ms";
+      << " px, in fp16: " << by_default.at("frame_ms").get<double>() << " ms";
   if (by_default.at("right") == false) out << " (wrong)";
   if (best != &by_default) out << ", or " << best->at("frame_ms").get<double>() << " ms " << text_at(*best, "plan");
   out << '\n';

@@ -79,10 +79,8 @@ std::optional<Context> open_context(const EngineFlags& flags) {
 
 Options options_for(const EngineFlags& flags) {
   Options options;
-  options.precision(flags.precision)
-      .arithmetic(flags.arithmetic)
-      .limits(flags.limits)
-      .frames_in_flight(flags.in_flight);
+  if (flags.precision) options.precision(*flags.precision);
+  options.arithmetic(flags.arithmetic).limits(flags.limits).frames_in_flight(flags.in_flight);
   if (!flags.precision_file.empty()) apply_precision_file(flags.precision_file, options);
   options.backends(flags.backends).threads(flags.threads);
   const std::string cache = flags.tune && flags.cache.empty() ? default_cache_folder() : flags.cache;

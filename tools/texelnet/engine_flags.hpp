@@ -14,7 +14,7 @@ namespace texelnet::program {
 
 // How every command builds its engine.
 struct EngineFlags {
-  Precision precision = Precision::fp16;
+  std::optional<Precision> precision = {};
   std::string precision_file = {};
   std::string saved_precision = {};
   Precision arithmetic = Precision::fp32;
@@ -30,7 +30,10 @@ struct EngineFlags {
   int in_flight = 1;
 
   // What results can be expected to be as exact as.
-  Precision coarser_precision() const { return precision == Precision::fp32 ? arithmetic : Precision::fp16; }
+  Precision coarser_precision() const {
+    const bool stores_fp32 = precision ? precision == Precision::fp32 : precision_file.empty();
+    return stores_fp32 ? arithmetic : Precision::fp16;
+  }
 };
 
 // None if the backends do without gl, or if there is no driver and others can stand in.

@@ -95,8 +95,7 @@ void add_engine_flags(CLI::App& command, EngineFlags& flags) {
   add_backend_flags(command, flags);
   add_choice(command, "--precision", flags.precision,
              {{"fp16", Precision::fp16}, {"fp32", Precision::fp32}, {"auto", Precision::automatic}},
-             flags.precision == Precision::fp16 ? "How tensors are stored (default: fp16)"
-                                                : "How tensors are stored (default: fp32)");
+             "How tensors are stored (default: fp32)");
   add_choice(command, "--arithmetic", flags.arithmetic, {{"fp16", Precision::fp16}, {"fp32", Precision::fp32}},
              "How convolutions multiply (default: fp32)");
   add_choice(command, "--limits", flags.limits, {{"device", Limits::device}, {"es30-min", Limits::es30_min}},
@@ -112,7 +111,7 @@ void add_engine_flags(CLI::App& command, EngineFlags& flags) {
 // For the commands that take one model.
 void add_model_engine_flags(CLI::App& command, EngineFlags& flags) {
   add_engine_flags(command, flags);
-  command.add_option("--precision-file", flags.precision_file, "Keep in fp32 what --save-precision wrote there")
+  command.add_option("--precision-file", flags.precision_file, "Use fp16, but for what --save-precision wrote there")
       ->type_name("FILE");
   add_pairs(command, "--state", "OUTPUT=INPUT", "Feed an output to an input of the next frame, which starts at zero",
             [&](const std::string& output, const std::string& input) {

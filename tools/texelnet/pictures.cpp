@@ -12,6 +12,9 @@
 namespace texelnet::program {
 namespace {
 
+// Deviations for colours from 0 to 1 are at most about 1, and those for bytes at least about 50.
+constexpr float least_byte_deviation = 16;
+
 // Where a picture lies in a shape of three axes, or of four with the batch.
 struct PictureAxes {
   std::size_t channel;
@@ -41,13 +44,28 @@ float for_channel(const std::vector<float>& values, std::int64_t channel, float 
 
 // Both conventions are common, and the numbers tell which is meant: 0.485 and 0.229, or 123.7 and 58.4.
 float white_level(DataType type, const PictureFlags& flags) {
+  if (!is_real(type) || flags.from_metadata) return 255;
   const auto any = [](const std::vector<float>& numbers, auto test) {
     return std::any_of(numbers.begin(), numbers.end(), test);
   };
-  const bool in_bytes = any(flags.mean, [](float mean) { return mean > 1; }) ||
-                        (any(flags.deviation, [](float deviation) { return deviation >= 1; }) &&
-                         !any(flags.mean, [](float mean) { return mean > 0; }));
-  return is_real(type) && !in_bytes && !flags.from_metadata ? 1 : 255;
+  const auto all_are = [&](const std::vector<float>& numbers, float value) {
+    return !numbers.empty() && !any(numbers, [=](float number) { return number != value; });
+  };
+  if (all_are(flags.mean, 0) && all_are(flags.deviation, 1)) {
+    throw std::runtime_error(
+        "--mean 0 --std 1 can mean either range. For pixels from 0 to 1 give --std 255, and for 0 to 255 give "
+        "--std 1, each with no --mean");
+  }
+  const bool has_byte_mean = any(flags.mean, [](float mean) { return mean > 1; });
+  const bool has_fraction_mean = !has_byte_mean && any(flags.mean, [](float mean) { return mean > 0; });
+  if ((has_byte_mean && any(flags.deviation, [](float deviation) { return deviation < 1; })) ||
+      (has_fraction_mean && any(flags.deviation, [](float deviation) { return deviation >= least_byte_deviation; }))) {
+    throw std::runtime_error(
+        "--mean and --std are on different scales. Give both for pixels from 0 to 1, as in --mean 0.5 --std 0.5, or "
+        "both for 0 to 255, as in --mean 127.5 --std 127.5");
+  }
+  const bool has_byte_deviation = any(flags.deviation, [](float deviation) { return deviation >= 1; });
+  return has_byte_mean || (has_byte_deviation && !has_fraction_mean) ? 255 : 1;
 }
 
 float channel_value(const std::uint8_t* rgb, std::int64_t channel, std::int64_t channels, bool bgr) {
@@ -60,16 +78,20 @@ void quantise(std::vector<float>& values, const Quantisation& steps, DataType ty
   for (float& value : values) value = std::clamp(std::round(value / steps.scale) + steps.zero_point, -limit, limit - 1);
 }
 
-// A cast to an integer type would wrap the others around.
-void require_in_range(const Tensor& values, const TensorInfo& input) {
-  if (is_real(input.type)) return;
-  const auto [lowest, highest] = std::minmax_element(values.floats().begin(), values.floats().end());
-  const Tensor ends({2}, {std::trunc(*lowest), std::trunc(*highest)});
+// A cast to the input's type would wrap the values around, or leave only a few levels.
+void require_integer_levels(const std::vector<float>& values, const TensorInfo& input, const PictureFlags& flags) {
+  const auto [lowest, highest] = std::minmax_element(values.begin(), values.end());
+  const Tensor ends({2}, {*lowest, *highest});
   const Tensor kept = ends.cast(input.type).cast(DataType::float32);
-  if (std::equal(ends.floats().begin(), ends.floats().end(), kept.floats().begin())) return;
+  const auto is_coarse = [&](float deviation) { return deviation > 32 && input.type != DataType::boolean; };
+  if (std::equal(ends.floats().begin(), ends.floats().end(), kept.floats().begin()) &&
+      std::none_of(flags.deviation.begin(), flags.deviation.end(), is_coarse)) {
+    return;
+  }
   throw std::runtime_error("the picture's values do not fit the " + to_string(input.type) + " input " +
                            in_quotes(input.name) +
-                           ". Pixels run from 0 to 255 before --mean and --std, so int8 needs --mean 128");
+                           ". Pixels run from 0 to 255 before --mean and --std, so uint8 needs neither, and int8 needs "
+                           "--mean 128");
 }
 
 struct Range {
@@ -129,10 +151,15 @@ Tensor picture_to_tensor(const picture::Picture& picture, const TensorInfo& inpu
       values[axes->offset(shape, c, pixel)] = (value - mean) / deviation;
     }
   }
-  if (flags.from_metadata && !is_real(input.type)) quantise(values, *flags.from_metadata, input.type);
-  Tensor tensor(std::move(shape), std::move(values));
-  require_in_range(tensor, input);
-  return tensor;
+  if (is_real(input.type)) return {std::move(shape), std::move(values)};
+  if (flags.from_metadata) {
+    quantise(values, *flags.from_metadata, input.type);
+  } else {
+    // Halves go down, so that --mean 127.5 gives -128 to 127.
+    for (float& value : values) value = std::ceil(value - 0.5F);
+    require_integer_levels(values, input, flags);
+  }
+  return {std::move(shape), std::move(values)};
 }
 
 std::optional<picture::Picture> tensor_to_picture(const Tensor& tensor, const PictureFlags& flags) {

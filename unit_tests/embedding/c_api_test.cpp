@@ -127,7 +127,11 @@ TEST(CVerify, NamesTheLayerThatOverflows) {
   texelnet_tensor* input = nullptr;
   texelnet_tensor_create(TEXELNET_FLOAT32, &size, 1, &number, sizeof number, &input);
   texelnet_engine* engine = nullptr;
-  ASSERT_EQ(texelnet_engine_create(network, nullptr, nullptr, &engine), TEXELNET_OK) << texelnet_last_error();
+  texelnet_options* options = nullptr;
+  texelnet_options_create(&options);
+  texelnet_options_precision(options, TEXELNET_PRECISION_FP16);
+  ASSERT_EQ(texelnet_engine_create(network, nullptr, options, &engine), TEXELNET_OK) << texelnet_last_error();
+  texelnet_options_destroy(options);
   const char* problem = nullptr;
   EXPECT_EQ(texelnet_engine_verify(engine, &input, 1, &problem), TEXELNET_OK);
   EXPECT_TRUE(problem != nullptr && std::strstr(problem, "loud") != nullptr);
@@ -177,7 +181,7 @@ TEST(CApi, StylesAPictureFromC) {
   const picture::Picture photo = picture::resize(picture::load(TEXELNET_SOURCE_DIR "/data/photos/cat.jpg"), 32, 24);
   std::vector<float> planes(3 * 24 * 32);
   ASSERT_EQ(style_in_c(model, photo.rgb.data(), 32, 24, planes.data()), TEXELNET_OK) << texelnet_last_error();
-  Engine engine(load_onnx(model), context(), Options().shape("image", {1, 3, 24, 32}));
+  Engine engine(load_onnx(model), context(), fp16_options().shape("image", {1, 3, 24, 32}));
   const Tensor expected = engine.run({Tensor({1, 3, 24, 32}, picture::to_planes(photo))})[0];
   EXPECT_TRUE(is_close(Tensor({1, 3, 24, 32}, planes), expected, 0));
 }

@@ -16,6 +16,7 @@ texelnet_status style_in_c(const char* model, const uint8_t* rgb, int width, int
   texelnet_status status = texelnet_context_headless(TEXELNET_API_ANY, &context);
   if (!status) status = texelnet_network_load(model, &network);
   if (!status) status = texelnet_options_create(&options);
+  if (!status) status = texelnet_options_precision(options, TEXELNET_PRECISION_FP16);
   if (!status) status = texelnet_options_shape(options, "image", shape, 4);
   if (!status) status = texelnet_engine_create(network, context, options, &engine);
   if (!status) status = texelnet_source_create(&source);

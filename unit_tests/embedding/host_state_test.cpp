@@ -125,7 +125,7 @@ class DirtyHost : public testing::TestWithParam<Api> {
   Image camera = random_image(10, 6);
   Source texture = Source().texture(texture_of(camera), 10, 6);
   Network network = small_network(10, 6);
-  Options options = Options().hint("device.renderer", "Adreno (TM) 630").hint("conv.weights", "uniform");
+  Options options = fp16_options().hint("device.renderer", "Adreno (TM) 630").hint("conv.weights", "uniform");
 };
 
 TEST_P(DirtyHost, NeitherChangesResultsNorLosesItsState) {

@@ -201,6 +201,29 @@ TEST_F(Sources, AreNormalisedInTheNetworksOrder) {
   EXPECT_TRUE(is_within(first_pixel(3, DataType::float32), Tensor({3}, {1, 3, 0.1F}), 1e-5));
 }
 
+TEST_F(Sources, RefuseANormalisationOnTheWrongScale) {
+  const auto three = [](float number) { return std::array{number, number, number}; };
+  const ErrorCode wrong = ErrorCode::invalid_argument;
+  EXPECT_TRUE(fails_with(wrong, {"127.5", "255"}, [&] { Source().normalize(three(127.5F), three(127.5F)); }));
+  EXPECT_TRUE(fails_with(wrong, {"bytes"}, [&] { Source().normalize({104, 117, 123}, three(1)); }));
+  EXPECT_TRUE(fails_with(wrong, {"bytes"}, [&] { Source().normalize(three(0), three(255)); }));
+
+  const std::array<std::uint8_t, 3> pixel{0, 102, 255};
+  const auto levels = [&](DataType type, const Source& source) {
+    Engine engine = engine_of({1, 4, 4, 3}, type);
+    const std::vector<float> all = values_of(run_source(engine, source));
+    return std::vector(all.begin(), all.begin() + 3);
+  };
+  Source source = Source().rgb(pixel.data(), 1, 1);
+  EXPECT_EQ(levels(DataType::int32, source), (std::vector<float>{0, 102, 255}));
+  EXPECT_TRUE(fails_with(wrong, {"int8", "128/255"}, [&] { levels(DataType::int8, source); }));
+  source.normalize(three(128 / 255.0F), three(1 / 255.0F));
+  EXPECT_EQ(levels(DataType::int8, source), (std::vector<float>{-128, -26, 127}));
+  EXPECT_TRUE(fails_with(wrong, {"uint8", "black -128"}, [&] { levels(DataType::uint8, source); }));
+  source.normalize(three(0), three(1));
+  EXPECT_TRUE(fails_with(wrong, {"uint8", "white 1"}, [&] { levels(DataType::uint8, source); }));
+}
+
 TEST_F(Sources, KeepTheRangeOfFloatTextures) {
   const Tensor values = random_tensor({1, 5, 7, 4}, -100, 100);
   Engine engine = engine_of(values.shape());

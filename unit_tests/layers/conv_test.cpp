@@ -25,7 +25,7 @@ TEST_P(ConvVariants, MatchReference) {
   Network network;
   const Value x = network.input("x", {2, 5, 7, 11}).then(random_conv({13, 5, 1, 1})).then(Relu());
   network.output("y", x + x.then(random_conv({13, 13, 2, 3}).pad({1, 0, 0, 2})));
-  Options options;
+  Options options = fp16_options();
   options.hint("conv.block", variant.block)
       .hint("conv.weights", variant.weights)
       .hint("device.renderer", variant.renderer);

@@ -107,11 +107,11 @@ TEST(Integers, ThatGrowPastTheLimitAreAnErrorUnlessThatCannotMatter) {
     network.output("y", (x * x).then(last));
     return run_on(network, list_of({5001}));
   };
-  const auto is_refused = [&](const Layer& last) {
-    return fails_with(ErrorCode::unsupported, {"\"y\"", "16777216"}, [&] { square_then(last); });
+  const auto is_refused = [&](const Layer& last, const char* culprit) {
+    return fails_with(ErrorCode::unsupported, {culprit, "16777216"}, [&] { square_then(last); });
   };
-  EXPECT_TRUE(is_refused(Layer("Identity")));
-  EXPECT_TRUE(is_refused(Layer("Mod").operand(1, list_of({10}))));
+  EXPECT_TRUE(is_refused(Layer("Identity"), "\"y\""));
+  EXPECT_TRUE(is_refused(Layer("Mod").operand(1, list_of({10})), "Mod"));
   EXPECT_EQ(square_then(Layer("Min").operand(1, list_of({255}))), Integers{255});
   EXPECT_EQ(square_then(Layer("Greater").operand(1, list_of({255}))), Integers{1});
   EXPECT_EQ(square_then(Cast(DataType::float32)), Integers{25'010'000});

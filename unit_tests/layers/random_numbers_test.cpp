@@ -169,6 +169,13 @@ TEST_P(RandomNumbers, OfAnySizeMatchReferenceInAutoPrecision) {
   expect_matches_reference_in({mode}, graph.network, graph.inputs, {.fp16 = 2e-2});
 }
 
+TEST_P(RandomNumbers, OfAnySizeMatchReferenceWithNoOptions) {
+  const NumberGrower graph(GetParam(), true);
+  SCOPED_TRACE(graph.description);
+  const std::vector<Mode> all = default_modes();
+  expect_matches_reference_in({all[GetParam() % all.size()]}, graph.network, graph.inputs);
+}
+
 // Each seed makes two graphs.
 INSTANTIATE_TEST_SUITE_P(, RandomNumbers, testing::Range(0U, random_graph_count() / 2));
 

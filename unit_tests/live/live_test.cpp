@@ -81,7 +81,7 @@ void counting_read_pixels(GLint x, GLint y, GLsizei width, GLsizei height, GLenu
 
 TEST_F(Live, BackgroundBlurOnlyDrawsAndKeepsThePersonSharp) {
   const Network segmenter = load_model(model_path("selfie_segmentation"));
-  Engine engine(live::background_blur(segmenter, side, side), spied_context());
+  Engine engine(live::background_blur(segmenter, side, side), spied_context(), fp16_options());
   const GLuint screen = texture_of(random_image(side, side));
   const auto show = [&](const Source& camera) { return engine.submit(camera, Target().texture(screen, side, side)); };
 
@@ -105,7 +105,7 @@ TEST_F(Live, BackgroundBlurOnlyDrawsAndKeepsThePersonSharp) {
 TEST_F(Live, FaceLandmarksReadBackOnlyThePointsAndLieOnTheFace) {
   const Network detector = load_model(model_path("face_detection_short_range"));
   Engine engine(live::face_landmarks(detector, load_model(model_path("face_landmark"))),
-                spied_context({{"glReadPixels", reinterpret_cast<void*>(counting_read_pixels)}}));
+                spied_context({{"glReadPixels", reinterpret_cast<void*>(counting_read_pixels)}}), fp16_options());
   const Source camera = camera_showing(palace());
   for (int frame = 0; frame < 2; ++frame) EXPECT_TRUE(live::find_landmarks(engine, camera).empty());
   reset_gl_calls();
@@ -133,6 +133,25 @@ TEST_F(Live, FaceLandmarksReadBackOnlyThePointsAndLieOnTheFace) {
     EXPECT_LT(distance(points[61], {203, 140}), 4);
     EXPECT_LT(distance(points[291], {244, 142}), 4);
   }
+}
+
+TEST_F(Live, Fp16SuitsBothModels) {
+  const Image photo = std::filesystem::exists(astronaut_path) ? load_image(astronaut_path) : palace();
+  const Source camera = camera_showing(photo).antialias();
+  const Context adopted = Context::current();
+  const auto in_each_precision = [&](const Network& network) {
+    const auto first_output = [&](const Options& options) {
+      Engine engine(network, adopted, options);
+      return run_source(engine, camera);
+    };
+    return std::pair{first_output(fp16_options()), first_output(Options())};
+  };
+  const auto [blurred, exactly_blurred] =
+      in_each_precision(live::background_blur(load_model(model_path("selfie_segmentation")), side, side));
+  EXPECT_TRUE(is_within(blurred, exactly_blurred, 8.0 / 255)) << "too little to see at the mask's edge";
+  const auto [points, exact_points] = in_each_precision(live::face_landmarks(
+      load_model(model_path("face_detection_short_range")), load_model(model_path("face_landmark"))));
+  EXPECT_TRUE(is_within(points, exact_points, 1)) << "a pixel of the photo";
 }
 
 }  // namespace

@@ -106,6 +106,15 @@ def slim_resnet(tmp_path: Path) -> Path:
     return save_weights(tmp_path / "resnet.safetensors", tensors)
 
 
+@pytest.mark.parametrize("kernel", ["3", "9"])
+def test_fp16_suits_the_bundled_styles(tmp_path: Path, kernel: str) -> None:
+    photo = small_photo(tmp_path, 96, 64)
+    succeed("stylenet", "-k", kernel, photo, tmp_path / "fp16.png")
+    succeed("stylenet", "-k", kernel, "--precision", "fp32", photo, tmp_path / "fp32.png")
+    difference = np.abs(pixels(tmp_path / "fp16.png") - pixels(tmp_path / "fp32.png"))
+    assert 0 < difference.mean() < 0.5  # In levels of 255.
+
+
 @pytest.mark.parametrize(("kernel", "width", "height"), [("3", 163, 239), ("9", 301, 22)])
 def test_tiles_leave_no_seam(tmp_path: Path, kernel: str, width: int, height: int) -> None:
     photo = small_photo(tmp_path, width, height)

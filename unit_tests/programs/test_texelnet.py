@@ -64,6 +64,22 @@ def test_pictures_are_normalised(tmp_path: Path, flags: str, expected: Array) ->
     np.testing.assert_allclose(run_on_picture(identity(tmp_path, 1, 10, 12, 3), *flags.split())[0], expected, atol=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("flags", "input_type", "message"),
+    [
+        ("--mean 0 --std 1", onnx.TensorProto.FLOAT, "either range"),
+        ("--mean 0,0,0 --std 1,1,1", onnx.TensorProto.FLOAT, "either range"),
+        ("--mean 127.5 --std 0.5", onnx.TensorProto.FLOAT, "different scales"),
+        ("--mean 0.485 --std 58.4", onnx.TensorProto.FLOAT, "different scales"),
+        ("--std 255", onnx.TensorProto.UINT8, "do not fit the uint8"),
+    ],
+)
+def test_a_doubtful_normalisation_is_refused(tmp_path: Path, flags: str, input_type: int, message: str) -> None:
+    Image.fromarray(PIXELS).save(tmp_path / "photo.png")
+    model = identity(tmp_path, 1, 10, 12, 3, input_type=input_type)
+    assert message in texelnet("run", model, tmp_path / "photo.png", "-o", tmp_path, *flags.split(), status=1).stderr
+
+
 def test_a_picture_for_an_integer_input_is_bytes(tmp_path: Path) -> None:
     y = run_on_picture(identity(tmp_path, 1, 10, 12, 3, input_type=onnx.TensorProto.UINT8))
     np.testing.assert_array_equal(y[0], PIXELS, strict=True)

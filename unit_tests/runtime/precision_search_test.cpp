@@ -55,7 +55,7 @@ TEST(AutoPrecision, ChoosesOnlyALoudOrAQuietLayerAndTheSameOnEveryDevice) {
   const std::vector inputs{random_tensor({1, 8, 6, 6})};
   for (const float factor : {1e7F, 1e-8F}) {
     const Network network = with_one_odd_layer(factor);
-    EXPECT_FALSE(is_right(Engine(network, context()), network, inputs));
+    EXPECT_FALSE(is_right(Engine(network, context(), fp16_options()), network, inputs));
     for (const char* renderer : search_renderers) {
       SCOPED_TRACE(text(factor, " on ", renderer));
       Engine engine(network, context(), searching(inputs, renderer));
@@ -73,7 +73,7 @@ TEST(AutoPrecision, TakesNoFlippedRoundingForAFault) {
     return x;
   });
   const std::vector inputs{random_tensor({1, 8, 12, 12})};
-  EXPECT_FALSE(is_right(Engine(quantised, context()), quantised, inputs));
+  EXPECT_FALSE(is_right(Engine(quantised, context(), fp16_options()), quantised, inputs));
   EXPECT_EQ(chosen(Engine(quantised, context(), searching(inputs)), "tensors"), Names{});
 }
 
@@ -92,7 +92,7 @@ TEST(AutoPrecision, ChoosesWhatCancelsAndLeavesWhatFollows) {
   const Value second = variance_of(blurred, "second") * network.constant(Tensor({}, {1e5F}));
   network.output("y", second.then(same_conv(8, 1).named("after")).then(same_conv(8, 8).named("last")));
   const std::vector inputs{random_tensor({1, 1, 24, 24}, 0.65F, 0.75F)};
-  EXPECT_FALSE(is_right(Engine(network, context()), network, inputs));
+  EXPECT_FALSE(is_right(Engine(network, context(), fp16_options()), network, inputs));
   for (const char* renderer : search_renderers) {
     SCOPED_TRACE(renderer);
     Engine engine(network, context(), searching(inputs, renderer));

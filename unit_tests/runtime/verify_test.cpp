@@ -12,11 +12,11 @@ TEST(Verify, NamesTheFirstLayerThatOverflowsFp16) {
     return x.then(times(300, "fine")).then(times(300, "too_large")).then(times(0.001F, "after"));
   });
   const std::vector inputs{filled({1, 1, 2, 2}, 1)};
-  const std::string message = Engine(network, context()).verify(inputs).value_or("");
+  const std::string message = Engine(network, context(), fp16_options()).verify(inputs).value_or("");
   EXPECT_NE(message.find("too_large"), std::string::npos) << message;
   EXPECT_NE(message.find("overflows fp16"), std::string::npos) << message;
   EXPECT_NE(message.find("--precision auto"), std::string::npos) << message;
-  EXPECT_EQ(Engine(network, context(), Options().precision(Precision::fp32)).verify(inputs), std::nullopt);
+  EXPECT_EQ(Engine(network, context()).verify(inputs), std::nullopt);
 }
 
 TEST(Verify, NamesTheFirstLayerThatDepartsFromItsReference) {

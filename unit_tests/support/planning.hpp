@@ -10,9 +10,15 @@
 
 namespace texelnet::test {
 
+inline Settings in_fp16() {
+  Settings settings;
+  settings.precision = Precision::fp16;
+  return settings;
+}
+
 // The plan for a typical device with this renderer. It needs no GL.
 inline std::unique_ptr<compiler::Plan> plan_for(const Network& network, const std::string& renderer = "Adreno (TM) 640",
-                                                const Settings& settings = {}) {
+                                                const Settings& settings = in_fp16()) {
   const DeviceLimits limits{.max_texture_size = 16384,
                             .max_array_layers = 2048,
                             .max_draw_buffers = 8,

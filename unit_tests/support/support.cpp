@@ -116,6 +116,15 @@ std::vector<Mode> modes(const Options& options) {
   return all;
 }
 
+std::vector<Mode> default_modes() {
+  const Options poisoned = Options().hint("debug.poison", "1");
+  std::vector<Mode> all{{"default es30-min", Options(poisoned).limits(Limits::es30_min), Precision::fp32}};
+  for (const char* renderer : {"", "Mali-G57", "Adreno (TM) 630"}) {
+    all.push_back({text("default ", renderer), Options(poisoned).hint("device.renderer", renderer), Precision::fp32});
+  }
+  return all;
+}
+
 std::vector<std::pair<Mode, std::vector<Tensor>>> run_in_each(const std::vector<Mode>& modes, const Network& network,
                                                               const std::vector<Tensor>& inputs) {
   std::vector<Engine> engines;  // The context keeps a program only while an engine holds it.

@@ -14,6 +14,8 @@ namespace texelnet::test {
 // hidden_window. By default it is Context::headless().
 const Context& context();
 
+inline Options fp16_options() { return Options().precision(Precision::fp16); }
+
 // The same values on every run and system, spread evenly from `low` to `high`. Each is exact in fp16, so that storing
 // an input is no source of error.
 Tensor random_tensor(const Shape& shape, float low = -1, float high = 1, unsigned seed = 1);
@@ -49,6 +51,9 @@ std::vector<Mode> modes_of(const std::string& renderer, const Options& options =
 
 // The modes of the renderer at hand, of a Mali and of an Adreno.
 std::vector<Mode> modes(const Options& options = Options());
+
+// The plans of those three renderers, and the weakest device's, with no precision named.
+std::vector<Mode> default_modes();
 
 // The network's outputs in each mode. Modes share the programs that they have in common, so most cost little.
 std::vector<std::pair<Mode, std::vector<Tensor>>> run_in_each(const std::vector<Mode>& modes, const Network& network,

@@ -12,14 +12,6 @@ bool same_steps(const RealForm& real, const Tensor& scale, const Tensor& zero_po
   return only_number(real.scale) == only_number(scale) && only_number(real.zero_point) == only_number(zero_point);
 }
 
-std::pair<float, float> range_of(DataType type) {
-  if (type == DataType::uint8) return {0, 255};
-  if (type == DataType::int8) return {-128, 127};
-  if (type == DataType::uint16) return {0, 65535};
-  require_support(type == DataType::int16, "quantising to ", type, " is not supported");
-  return {-32768, 32767};
-}
-
 Symbol as_real_operand(Builder& builder, const Symbol& parameter, const Symbol& x, Index axis) {
   return builder.line_up(builder.cast(parameter, DataType::float32), x, axis);
 }
@@ -40,7 +32,10 @@ Symbol dequantise(Builder& builder, const Symbol& x, const Quantisation& q) {
 Symbol quantise(Builder& builder, const Symbol& x, const Quantisation& q, DataType default_type) {
   require_support(!q.zero_point.value, "its zero point must be a constant");
   const DataType type = q.zero_point ? q.zero_point.constant.type() : default_type;
-  const auto [low, high] = range_of(type);
+  require_support(!is_floating(type) && type != DataType::boolean && size_of(type) <= 2, "quantising to ", type,
+                  " is not supported");
+  const auto low = static_cast<float>(range_of(type).lowest);
+  const auto high = static_cast<float>(range_of(type).highest);
   const Symbol unrounded = builder.apply("Div", {x, as_real_operand(builder, q.scale, x, q.axis)});
   Symbol steps = builder.apply("Round", {unrounded});
   if (q.zero_point) steps = builder.apply("Add", {steps, as_real_operand(builder, q.zero_point, x, q.axis)});

@@ -8,6 +8,7 @@
 #include "formats/importing/limits.hpp"
 #include "formats/mistaken_file.hpp"
 #include "formats/tflite/constants.hpp"
+#include "formats/tflite/metadata.hpp"
 #include "formats/tflite/quantised.hpp"
 #include "formats/tflite/rules.hpp"
 #include "graph/folding_budget.hpp"
@@ -64,6 +65,9 @@ class Importer {
     for (Index number : file_.inputs(0)) {
       const FileTensor tensor = file_.tensor(0, number);
       model.tensors[number] = make_input(unused_name(names, tensor.name, "input"), tensor);
+      if (tensor.fault != nullptr) continue;
+      graph::Access::edit(network).inputs.back().normalization =
+          declared_normalization(file_, std::ssize(names) - 1, tensor);
     }
     add_operators(model);
     names.clear();

@@ -1,4 +1,4 @@
-// A model's metadata is a FlatBuffer of its own, in one of the model's buffers.
+#include "formats/tflite/metadata.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -55,13 +55,45 @@ Json lines_of(std::string_view contents) {
   return Json::array(lines);
 }
 
+// What the metadata says of the model's graph. No table if there is none.
+Table about_graph(const ModelFile& file) {
+  const Bytes metadata = file.metadata("TFLITE_METADATA");
+  const Table model = metadata.empty() ? Table() : Table::root_of(metadata);
+  return model.count(AboutModel::graphs) > 0 ? model.table(AboutModel::graphs, 0) : Table();
+}
+
+Table normalisation_in(const Table& about_tensor) {
+  for (Index i = 0; i < std::min(about_tensor.count(AboutTensor::processing), max_attachments); ++i) {
+    const Table step = about_tensor.table(AboutTensor::processing, i);
+    if (step.byte(Union::type) == normalisation_type) return step.table(Union::value);
+  }
+  return {};
+}
+
+std::array<float, 3> for_each_channel(const Table& normalisation, int field) {
+  const Tensor list = normalisation.list(field, DataType::float32);
+  const std::span<const float> numbers = list.floats();
+  require(numbers.size() == 1 || numbers.size() == 3, "it lists ", numbers.size(), " numbers for three colours");
+  return {numbers[0], numbers[1 % numbers.size()], numbers[2 % numbers.size()]};
+}
+
+// The file's numbers are for bytes, and give what the input's integers stand for.
+Normalization for_colours(const Table& normalisation, const Steps& steps) {
+  Normalization result{for_each_channel(normalisation, Normalisation::mean),
+                       for_each_channel(normalisation, Normalisation::deviation)};
+  for (std::size_t c = 0; c < 3; ++c) {
+    float& mean = result.mean.at(c);
+    float& deviation = result.deviation.at(c);
+    require(std::isfinite(mean) && std::isnormal(deviation), "its mean is ", mean, " and its deviation ", deviation);
+    deviation *= (steps ? steps.scale() : 1) / 255;
+    mean = mean / 255 - (steps ? steps.zero_point() : 0) * deviation;
+  }
+  return result;
+}
+
 class MetadataReader {
  public:
-  explicit MetadataReader(Bytes bytes) : bytes_(bytes), file_(bytes) {
-    const Bytes metadata = file_.metadata("TFLITE_METADATA");
-    const Table model = metadata.empty() ? Table() : Table::root_of(metadata);
-    if (model.count(AboutModel::graphs) > 0) graph_ = model.table(AboutModel::graphs, 0);
-  }
+  explicit MetadataReader(Bytes bytes) : bytes_(bytes), file_(bytes), graph_(about_graph(file_)) {}
 
   Json describe() {
     return Json::object({{"version", 1},
@@ -87,12 +119,9 @@ class MetadataReader {
   void add_about_tensor(const Table& about, Fields& fields) {
     fields.emplace_back("name", std::string(about.string(AboutTensor::name)));
     if (about.table(AboutTensor::content).byte(Union::type) == boxes_type) fields.emplace_back("holds_boxes", true);
-    for (Index i = 0; i < std::min(about.count(AboutTensor::processing), max_attachments); ++i) {
-      const Table step = about.table(AboutTensor::processing, i);
-      if (step.byte(Union::type) != normalisation_type) continue;
-      fields.emplace_back("mean", number_list(step.table(Union::value), Normalisation::mean));
-      fields.emplace_back("std", number_list(step.table(Union::value), Normalisation::deviation));
-      break;
+    if (const Table normalisation = normalisation_in(about)) {
+      fields.emplace_back("mean", number_list(normalisation, Normalisation::mean));
+      fields.emplace_back("std", number_list(normalisation, Normalisation::deviation));
     }
     add_labels(about, fields);
   }
@@ -118,6 +147,21 @@ class MetadataReader {
 };
 
 }  // namespace
+
+DeclaredNormalization declared_normalization(const ModelFile& file, Index position, const FileTensor& input) {
+  // It takes a picture's bytes as they are, whatever the metadata says that they stand for.
+  if (input.type == DataType::uint8) return {};
+  try {
+    const Table graph = about_graph(file);
+    if (position >= graph.count(AboutGraph::inputs)) return {};
+    const Table normalisation = normalisation_in(graph.table(AboutGraph::inputs, position));
+    if (!normalisation) return {};
+    return {for_colours(normalisation, input.steps)};
+  } catch (const Error& error) {
+    return {.fault = error.what()};
+  }
+}
+
 }  // namespace texelnet::tflite
 
 std::string texelnet::tflite_metadata(std::span<const std::byte> bytes) {

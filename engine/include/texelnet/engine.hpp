@@ -39,7 +39,8 @@ class TEXELNET_API Engine {
   /// this gives its upper bound, and each frame's tensor has the true one. Such an output can only go to a tensor.
   std::vector<TensorInfo> outputs() const;
 
-  /// Runs one frame and waits for it. Inputs of another element type are converted.
+  /// Runs one frame and waits for it. Inputs of another element type are converted, if their values fit. It throws
+  /// where a result could not be right, as for an index that is out of range: see docs/precision.md.
   std::vector<Tensor> run(const std::vector<Tensor>& inputs);
 
   /// The same with the inputs and the outputs by name.
@@ -53,13 +54,15 @@ class TEXELNET_API Engine {
 
   /// Starts a frame, and does not wait. With no targets, every output is a tensor. Returns false, and does nothing, if
   /// the engine is not ready or too many frames wait to be polled. A frame with no tensor among its targets is never
-  /// polled: later GL calls in its context see its results. Outputs that feed a state need no target.
+  /// polled: later GL calls in its context see its results. If such a frame fails, a later call throws its error, and
+  /// then does nothing else. Outputs that feed a state need no target.
   bool submit(const std::vector<Source>& sources, const std::vector<Target>& targets = {});
 
   /// The same, for a network with one input and one output.
   bool submit(const Source& source, const Target& target = Target());
 
   /// The outputs of the oldest frame, if it has finished. Those that went elsewhere are empty. It does not wait.
+  /// If that frame failed, it throws, and the frame is over.
   std::optional<std::vector<Tensor>> poll();
 
   /// Like poll(), but waits for the oldest frame. Throws if there is none.

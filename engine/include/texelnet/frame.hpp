@@ -109,8 +109,9 @@ class TEXELNET_API Source {
   /// Gives the network blue first.
   Source& bgr(bool bgr = true);
 
-  /// Gives the network (colour - mean) / deviation, for each of its channels. Colours run from 0 to 1.
-  /// Without this call, a uint8 input gets 0 to 255, and any other the colours as they are.
+  /// Gives the network (colour - mean) / deviation, for each of its channels. Colours run from 0 to 1, so
+  /// numbers on the scale of bytes are refused. Without this call, a .tflite model's metadata gives them. With neither,
+  /// an input of floats gets 0 to 1, and one of integers 0 to 255.
   Source& normalize(const std::array<float, 3>& mean, const std::array<float, 3>& deviation);
 
   /// Undoes normalize().

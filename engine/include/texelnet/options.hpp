@@ -16,8 +16,8 @@ struct Settings;
 
 /// How tensors and weights are stored on the GPU, or how Options::arithmetic() computes with them.
 enum class Precision {
-  fp16,       ///< Half the memory and traffic. Indices, coordinates and partial sums stay 32-bit.
-  fp32,       ///< For models whose values pass 65504 or need more than three digits.
+  fp16,       ///< Half the memory and traffic, but three digits, and nothing past 65504. Indices stay 32-bit.
+  fp32,       ///< 32 bits, or fewer where that loses nothing.
   automatic,  ///< fp16, but for the few tensors and weights that Options::sample() shows to need fp32.
 };
 
@@ -33,7 +33,7 @@ class TEXELNET_API Options {
   /// The defaults.
   Options();
 
-  /// Sets the storage precision. The default is fp16.
+  /// Sets the storage precision. The default is fp32, but for the tensors that the model declares as float16.
   Options& precision(Precision precision);
 
   /// Adds the inputs of one typical frame, for Precision::automatic. That needs at least one, and building then runs a
@@ -41,7 +41,7 @@ class TEXELNET_API Options {
   Options& sample(std::vector<Tensor> inputs);
 
   /// Keeps in fp32 what Engine::precision_choice() once gave for this network, at any size and on any device.
-  /// It throws if `json` is no such choice.
+  /// The rest is fp16, unless precision() says otherwise. It throws if `json` is no such choice.
   Options& precision_choice(const std::string& json);
 
   /// Sets the precision in which convolutions multiply. The default is fp32. Phone GPUs are faster in fp16, but it is

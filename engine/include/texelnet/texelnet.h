@@ -306,8 +306,9 @@ TEXELNET_API texelnet_status texelnet_source_background(texelnet_source* source,
 /// Gives the network blue first.
 TEXELNET_API texelnet_status texelnet_source_bgr(texelnet_source* source, int bgr);
 
-/// Gives the network (colour - mean) / deviation, with three floats in each. Colours run from 0 to 1.
-/// Without this call, a uint8 input gets 0 to 255, and any other the colours as they are.
+/// Gives the network (colour - mean) / deviation, with three floats in each. Colours run from 0 to 1, so numbers
+/// on the scale of bytes are refused. Without this call, a .tflite model's metadata gives them. With neither, an input
+/// of floats gets 0 to 1, and one of integers 0 to 255.
 TEXELNET_API texelnet_status texelnet_source_normalize(texelnet_source* source, const float* mean,
                                                        const float* deviation);
 

@@ -6,10 +6,10 @@ import java.io.File
 
 /** How tensors and weights are stored on the GPU, or how [Options.arithmetic] computes with them. */
 public enum class Precision {
-    /** Half the memory and traffic. */
+    /** Half the memory and traffic, but three digits, and nothing past 65504. */
     FP16,
 
-    /** For models whose values pass 65504 or need more than three digits. */
+    /** 32 bits, or fewer where that loses nothing. */
     FP32,
 }
 
@@ -32,7 +32,14 @@ public fun interface ProgressListener {
 
 /** How an [Engine] is built. The defaults suit most uses. */
 public class Options {
-    public var precision: Precision = Precision.FP16
+    private var namedPrecision: Precision? = null
+
+    /** Unless it is set, it is FP32, or FP16 with a [precisionChoice]. A model's float16 tensors then stay so. */
+    public var precision: Precision
+        get() = namedPrecision ?: if (precisionChoice == null) Precision.FP32 else Precision.FP16
+        set(value) {
+            namedPrecision = value
+        }
 
     /**
      * The inputs of one or more typical frames, which ask for automatic precision in place of [precision]. Building
@@ -90,7 +97,8 @@ public class Options {
     }
 
     internal fun writeTo(options: Long) {
-        Native.optionsPrecision(options, if (autoPrecision == null) precision.ordinal else AUTO_PRECISION)
+        namedPrecision?.let { Native.optionsPrecision(options, it.ordinal) }
+        if (autoPrecision != null) Native.optionsPrecision(options, AUTO_PRECISION)
         for (inputs in autoPrecision.orEmpty()) {
             Owned().use { Native.optionsSample(options, LongArray(inputs.size) { i -> inputs[i].toNative(it) }) }
         }

@@ -56,7 +56,8 @@ public class Source private constructor(private val writeContent: (source: Long)
 
     /**
      * The network gets (colour - mean) / deviation, for each of its three channels. Colours run from 0 to 1. With
-     * neither set, a UINT8 input gets 0 to 255, and any other the colours as they are.
+     * neither set, a .tflite model's metadata gives them. Failing that, an input of floats gets 0 to 1, and one of
+     * integers 0 to 255.
      */
     public var mean: FloatArray? = null
 

@@ -4,6 +4,7 @@ import org.texelnet.Engine
 import org.texelnet.Fit
 import org.texelnet.GlContext
 import org.texelnet.Network
+import org.texelnet.Precision
 import org.texelnet.Source
 import org.texelnet.Target
 import java.io.File
@@ -45,6 +46,7 @@ class Stylist(private val camera: Source, private val cacheFolder: File) {
         val old = engine
         if (old != null && this.network === network && old.inputs[0].shape == shape) return old
         val new = Engine(network, context) {
+            precision = Precision.FP16
             shapes["image"] = shape
             cache = cacheFolder
 
