@@ -35,7 +35,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("bin_dir", type=Path, help="the folder with the programs stylenet and resnet")
     parser.add_argument("--resnet-weights", type=Path, metavar="FILE", help="default: download timm/resnet50.a1_in1k")
-    parser.add_argument("--precision", choices=["fp16", "fp32"], default="fp16")
+    parser.add_argument("--precision", choices=["fp16", "fp32"], default="fp32")
     parser.add_argument("--runs", type=int, default=3, help="frames in each turn (default: 3)")
     parser.add_argument("--rounds", type=int, default=3, help="turns of each setting (default: 3)")
     arguments = parser.parse_args()

@@ -33,6 +33,10 @@ class EngineError(Exception):
     """An engine could not run a network, or got it wrong."""
 
 
+def our_name(precision: str, *, tune: bool) -> str:
+    return f"texelnet, {precision}" + (", tuned" if tune else "")
+
+
 def time_frames(frame: Callable[[], Array], runs: int, device: str) -> Result:
     output = frame()
     times = []

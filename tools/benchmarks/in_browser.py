@@ -12,7 +12,7 @@ import onnx
 from PIL import Image
 
 from cases import Case
-from contender import Contender, Result, Settings, output_of
+from contender import Contender, Result, Settings, our_name, output_of
 from layer_list import read_layers
 
 BROWSER = Path(__file__).resolve().parent / "browser"
@@ -31,8 +31,9 @@ class BrowserEngines:
     module: Path
     folder: Path
 
-    def texelnet(self, *, tune: bool) -> Contender:
-        return self.reader_of_files("texelnet, tuned" if tune else "texelnet", {}, {"engine": "texelnet", "tune": tune})
+    def texelnet(self, precision: str, *, tune: bool) -> Contender:
+        job = {"engine": "texelnet", "precision": precision, "tune": tune}
+        return self.reader_of_files(our_name(precision, tune=tune), {}, job)
 
     def onnxruntime(self) -> Contender:
         choices = {"textures": ["unpacked", "packed"]}

@@ -11,7 +11,7 @@ import onnxruntime
 
 import ncnn_peer
 from cases import Case
-from contender import Contender, Result, Settings, output_of, time_frames
+from contender import Contender, Result, Settings, our_name, output_of, time_frames
 
 
 def run_onnxruntime(case: Case, runs: int) -> Result:
@@ -44,8 +44,9 @@ class NativeEngines:
     environment: dict[str, str]
     folder: Path
 
-    def texelnet(self, *, tune: bool) -> Contender:
+    def texelnet(self, precision: str, *, tune: bool) -> Contender:
         flags: list[str | Path] = ["--tune", "--cache", self.folder / "cache"] if tune else []
+        flags += ["--precision", precision]
 
         def run(case: Case, _: Settings, runs: int) -> Result:
             arguments = [case.model, self.save_input(case), *flags]
@@ -55,7 +56,7 @@ class NativeEngines:
             device = f"{bench['renderer']}, {bench['gl_version']}"
             return Result([bench["median_ms"]], np.load(self.folder / "output_0.npy"), device)
 
-        return Contender("texelnet, tuned" if tune else "texelnet", {}, run)
+        return Contender(our_name(precision, tune=tune), {}, run)
 
     def ncnn(self) -> Contender:
         def run(case: Case, settings: Settings, runs: int) -> Result:

@@ -50,7 +50,8 @@ def contests_of(case: Case, expected: Array, arguments: argparse.Namespace, fold
     contests = []
     for place, engines, offered in (("native", native, {"ncnn": native.ncnn}), ("browser", browser, in_browser)):
         if peers := [make() for name, make in offered.items() if name in wanted]:
-            ours = [engines.texelnet(tune=tune) for tune in ([False, True] if arguments.tune else [False])]
+            tunings = [False, True] if arguments.tune else [False]
+            ours = [engines.texelnet(precision, tune=tune) for tune in tunings for precision in ("fp32", "fp16")]
             contests.append(Contest(place, case, expected, ours, peers))
     return contests
 

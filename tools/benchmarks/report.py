@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from contender import Settings, describe
 
-HEADINGS = ("Network", "Where", "Engine", "Settings", "Frame, ms", "Over ours", "First frame, ms", "Relative error")
+HEADINGS = ("Network", "Where", "Engine", "Settings", "Frame, ms", "Over our fp32", "First frame, ms", "Relative error")
 
 
 class Row(NamedTuple):

@@ -19,7 +19,7 @@ from installation import GpusError
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 BASELINE = HERE / "figures/release-1.0.0.json"
-BUDGET = HERE / "figures/budget.json"
+BUDGETS = {precision: HERE / f"figures/budget-{precision}.json" for precision in ("fp32", "fp16")}
 BUDGETED_GPUS = ["mali-g52", "mali-g57", "adreno-630", "pi4"]
 BUDGETED = ["slots", "fetches", "loads", "bytes_written", "weight_bytes", "draws", "programs"]
 FAULTS = ["spilling_programs", "blend_shader_warnings", "uncounted_loops", "gl_errors"]
@@ -49,9 +49,9 @@ def guarded_ratios(totals: Totals, baseline: Totals) -> dict[str, tuple[float, f
     }
 
 
-def complaints(totals: Totals, baseline: Totals, budget: Totals | None) -> Iterator[str]:
+def complaints(totals: Totals, baseline: Totals | None, budget: Totals | None) -> Iterator[str]:
     yield from (f"{key} is {totals[key]}" for key in FAULTS if totals[key] > 0)
-    for name, (ratio, limit) in guarded_ratios(totals, baseline).items():
+    for name, (ratio, limit) in (guarded_ratios(totals, baseline) if baseline else {}).items():
         if ratio > limit:
             yield f"{name} are {ratio:.2f} times the release's, and {limit} is allowed"
     if budget is not None:
@@ -63,15 +63,15 @@ def report(measured: dict[str, Totals], baseline: dict[str, Totals], budget: dic
     """Print a line for each case, and return how many fail."""
     failed = 0
     for case, totals in measured.items():
-        ratios = ", ".join(f"{name} {ratio:.2f}" for name, (ratio, _) in guarded_ratios(totals, baseline[case]).items())
-        print(
-            f"{case:28} {totals['slots'] / 1e9:7.3f}e9 slots, {baseline[case]['slots'] / totals['slots']:.2f}x fewer;",
-            f"{totals['draws']} draws, {totals['programs']} programs; {ratios}",
-        )
-        found = list(complaints(totals, baseline[case], budget.get(case)))
+        line = f"{case:28} {totals['slots'] / 1e9:7.3f}e9 slots, {totals['draws']} draws, {totals['programs']} programs"
+        if then := baseline.get(case):
+            ratios = ", ".join(f"{name} {ratio:.2f}" for name, (ratio, _) in guarded_ratios(totals, then).items())
+            line += f"; {then['slots'] / totals['slots']:.2f}x fewer slots, {ratios}"
+        print(line)
+        found = list(complaints(totals, then, budget.get(case)))
         print("".join(f"  FAILED: {complaint}\n" for complaint in found), end="")
         failed += bool(found)
-    for gpu in sorted({case.split()[0] for case in measured}):
+    for gpu in sorted({case.split()[0] for case in measured if case in baseline}):
         gains = [baseline[case]["slots"] / totals["slots"] for case, totals in measured.items() if case.startswith(gpu)]
         print(f"{gpu}: {statistics.geometric_mean(gains):.2f}x fewer slots in the geometric mean")
     return failed
@@ -81,14 +81,16 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default=str(ROOT / "build/bin/texelnet"))
     parser.add_argument("--gpus", nargs="+", choices=BUDGETED_GPUS, default=BUDGETED_GPUS)
+    parser.add_argument("--precision", choices=list(BUDGETS), default="fp32")
     parser.add_argument("--arithmetic", choices=["fp16"], help="this has no budget")
     parser.add_argument("--record", type=Path, metavar="FILE", help="write the figures there, as for a new budget")
     given = parser.parse_args()
-    options = ["--arithmetic", given.arithmetic] if given.arithmetic else []
+    options = ["--precision", given.precision, *(["--arithmetic", given.arithmetic] if given.arithmetic else [])]
+    stored = BUDGETS[given.precision]
 
     device = json.loads(traced_run(GPUS["mali-g57"], [given.program, "info", "--json"], dumps=False).output)
     mesa = device["gl_version"].partition("Mesa ")[2].partition("-")[0]
-    if not given.record and mesa != json.loads(BUDGET.read_text())["mesa"]:
+    if not given.record and mesa != json.loads(stored.read_text())["mesa"]:
         print(f"The stored figures are not for Mesa {mesa}. Record them again.\n0 passed, 0 failed, 1 skipped")
         return 0
 
@@ -101,8 +103,9 @@ def main() -> int:
     if given.record:
         figures = {case: {key: totals[key] for key in BUDGETED} for case, totals in measured.items()}
         given.record.write_text(json.dumps({"version": 1, "mesa": mesa, "figures": figures}, indent=1) + "\n")
-    budget = {} if options or given.record else json.loads(BUDGET.read_text())["figures"]
-    failed = report(measured, json.loads(BASELINE.read_text())["figures"], budget)
+    budget = {} if given.arithmetic or given.record else json.loads(stored.read_text())["figures"]
+    baseline = json.loads(BASELINE.read_text())["figures"] if given.precision == "fp16" else {}
+    failed = report(measured, baseline, budget)
     print(f"{len(cases) - failed} passed, {failed} failed, {len(wanted) * len(given.gpus) - len(cases)} skipped")
     return int(failed > 0)
 

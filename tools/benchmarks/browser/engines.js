@@ -12,7 +12,7 @@ const fetchBytes = async (name) => (await fetch(`/job/${name}`)).arrayBuffer();
 // The input is a Float32Array or an ImageBitmap.
 async function texelnet(job, input) {
   const { load } = await import("/texelnet/index.js");
-  const engine = await load("/job/model.onnx", { tune: job.tune });
+  const engine = await load("/job/model.onnx", { precision: job.precision, tune: job.tune });
   return async () => (await engine.run(input))[0].data;
 }
 
