@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(texelnet VERSION 1.0.0 DESCRIPTION "Neural networks on OpenGL ES 3.0 shaders" LANGUAGES C CXX)
+project(texelnet VERSION 2.0.0 DESCRIPTION "Neural networks on OpenGL ES 3.0 shaders" LANGUAGES C CXX)
 
 if(EMSCRIPTEN)
   set(native OFF)

@@ -47,7 +47,7 @@ endif()
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/texelnet)
 install(EXPORT texelnet NAMESPACE texelnet:: FILE texelnet-targets.cmake DESTINATION ${package_folder})
 configure_file(buildutils/cmake/texelnet-config.cmake.in package/texelnet-config.cmake @ONLY)
-write_basic_package_version_file(package/texelnet-config-version.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(package/texelnet-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES buildutils/cmake/Egl.cmake ${PROJECT_BINARY_DIR}/package/texelnet-config.cmake
               ${PROJECT_BINARY_DIR}/package/texelnet-config-version.cmake DESTINATION ${package_folder})
 

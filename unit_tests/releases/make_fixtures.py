@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
-"""Store what a release writes, in a folder beside this script that is named after its version. Do it once."""
+"""Store what a release writes, in a folder beside this script that is named after it. Do it once."""
 
 import argparse
+import importlib
 import json
 import platform
 import re
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -13,7 +15,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 from PIL import Image
-from uses import CACHES, REPORTS, STYLES, classify, devicebench, paint, run, variants
+from uses import CACHES, REPORTS, STYLES, classify, devicebench, paint, run, survey, tflite_metadata, variants
 
 SIDE = 24
 
@@ -68,6 +70,20 @@ def write_caches(texelnet: Path, folder: Path) -> None:
         variants(texelnet, "--tune", "--cache", f"caches/{name}", *options, cwd=folder)
 
 
+def write_precision_choice(texelnet: Path, folder: Path) -> None:
+    """The input is too loud for fp16."""
+    np.save(folder / "loud.npy", 1e6 * np.load(folder / "input.npy"))
+    search = ["--precision", "auto", "--save-precision", "choice.json"]
+    run(texelnet, "bench", "model.onnx", "loud.npy", "--runs", "1", *search, cwd=folder)
+
+
+def write_metadata(tree: Path, folder: Path, scratch: Path) -> None:
+    sys.path.append(str(tree / "unit_tests/programs"))
+    models = importlib.import_module("test_tflite_metadata")
+    models.classifier(np.int8, models.steps(1 / 256, -128)).save(folder, {"labels.txt": "red\ngreen\nblue\n"})
+    (folder / "metadata.json").write_text(tflite_metadata(tree / "engine/include", tree / "build/lib", scratch, folder))
+
+
 def write_experiment(tree: Path, folder: Path, scratch: Path) -> None:
     (folder / "experiment.yaml").write_text(EXPERIMENT)
     (scratch / "build").symlink_to(tree / "build")
@@ -88,10 +104,12 @@ def write_json(path: Path, value: object) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tree", type=Path, help="the release's source tree, built in its build/")
-    tree = parser.parse_args().tree.resolve()
+    parser.add_argument("name", help="as buildutils/checks/release calls the release")
+    given = parser.parse_args()
+    tree = given.tree.resolve()
     programs = tree / "build/bin"
     texelnet = programs / "texelnet"
-    folder = Path(__file__).resolve().with_name(run(texelnet, "--version", cwd=tree).split()[-1])
+    folder = Path(__file__).resolve().with_name(given.name)
     folder.mkdir()
 
     write_inputs(tree, folder)
@@ -99,12 +117,15 @@ def main() -> None:
     for name, arguments in REPORTS.items():
         (folder / name).write_text(run(texelnet, *arguments, cwd=folder))
     write_caches(texelnet, folder)
+    write_precision_choice(texelnet, folder)
+    survey(texelnet, "survey.json", cwd=folder)
     (folder / "plugins.conf").write_text("texelnet plugins 1\n" + PLUGIN_CONFIG)
     (folder / "plugins_unversioned.conf").write_text(PLUGIN_CONFIG)
     for style in STYLES:
         paint(programs / "stylenet", tree, style, folder / f"{style}.png", cwd=folder)
     with tempfile.TemporaryDirectory() as scratch:
         write_json(folder / "classes.json", classify(programs / "resnet", Path(scratch), cwd=folder))
+        write_metadata(tree, folder, Path(scratch))
         write_experiment(tree, folder, Path(scratch))
 
 

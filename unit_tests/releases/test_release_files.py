@@ -17,6 +17,8 @@ from uses import (
     devicebench,
     paint,
     run,
+    survey,
+    tflite_metadata,
     variants,
 )
 
@@ -44,15 +46,49 @@ def field_types(report) -> dict[str, set[type]]:
     return types
 
 
-@pytest.mark.parametrize("name", REPORTS)
-def test_a_report_keeps_every_field_and_its_type(texelnet, stored, name):
-    then, today = read_json(stored / name), json.loads(run(texelnet, *REPORTS[name], cwd=stored))
+def assert_keeps_every_field_and_its_type(then, today):
     assert today["version"] == then["version"]
     types_today = field_types(today)
     for field, types in field_types(then).items():
         allowed = types | {int} if float in types else types  # A real number may happen to be whole.
         assert field in types_today
         assert types_today[field] <= allowed, field
+
+
+def read_if_stored(path: Path):
+    if not path.exists():
+        pytest.skip("the release had no such format")
+    return read_json(path)
+
+
+@pytest.mark.parametrize("name", REPORTS)
+def test_a_report_keeps_every_field_and_its_type(texelnet, stored, name):
+    today = json.loads(run(texelnet, *REPORTS[name], cwd=stored))
+    assert_keeps_every_field_and_its_type(read_json(stored / name), today)
+
+
+def test_a_survey_keeps_every_field_and_its_type(texelnet, stored):
+    then = read_if_stored(stored / "survey.json")
+    survey(texelnet, "today.json", cwd=stored)
+    assert_keeps_every_field_and_its_type(then, read_json(stored / "today.json"))
+
+
+def test_a_precision_choice_means_what_it_did(texelnet, stored):
+    choice = read_if_stored(stored / "choice.json")
+    applied = ["--precision-file", "choice.json"]
+    plan = json.loads(run(texelnet, "info", "model.onnx", "--json", *applied, cwd=stored))
+    assert choice["tensors"]
+    assert (plan["precision"], plan["precision_choice"]) == ("fp16", choice)
+    run(texelnet, "run", "model.onnx", "loud.npy", *applied, "-o", "today", cwd=stored)
+    expected = 1e6 * np.load(stored / "output_0.npy")
+    np.testing.assert_allclose(np.load(stored / "today/output_0.npy"), expected, atol=2e-3 * np.abs(expected).max())
+
+
+def test_metadata_says_what_it_did(installed, stored, tmp_path):
+    then = read_if_stored(stored / "metadata.json")
+    libraries = next(installed.rglob("libtexelnet.so")).parent
+    today = json.loads(tflite_metadata(installed / "include", libraries, tmp_path, cwd=stored))
+    assert dict(leaves(then)).items() <= dict(leaves(today)).items()
 
 
 @pytest.mark.parametrize("cache", CACHES)

@@ -42,6 +42,18 @@ def variants(texelnet: Path, *options: str | Path, cwd: Path) -> dict[str, str]:
     return {one["name"]: one["variant"] for one in plan["passes"] if one["op"] == "Conv"}
 
 
+def tflite_metadata(headers: Path, libraries: Path, scratch: Path, cwd: Path) -> str:
+    """Return what the library in that folder says of model.tflite."""
+    source, program = Path(__file__).with_name("print_metadata.cpp"), scratch / "print_metadata"
+    linking = [f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-ltexelnet"]
+    run("c++", "-std=c++20", f"-I{headers}", source, "-o", program, *linking, cwd=cwd)
+    return subprocess.check_output(program, input=(cwd / "model.tflite").read_bytes()).decode()
+
+
+def survey(texelnet: Path, report: str, cwd: Path) -> None:
+    run(texelnet, "survey", "--quick", "-o", report, cwd=cwd)
+
+
 def paint(stylenet: Path, tree: Path, style: str, painting: Path, cwd: Path) -> None:
     """Paint the photo with one of this source tree's trained styles."""
     run(

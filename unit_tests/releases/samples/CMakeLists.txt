@@ -12,10 +12,12 @@ set(USE_MULTITHREADING ON)
 find_package(texelnet REQUIRED)
 include(GNUInstallDirs)
 include(${RELEASE_TREE}/buildutils/cmake/Dependencies.cmake)
+include(${RELEASE_TREE}/buildutils/cmake/Folders.cmake OPTIONAL)
+add_custom_target(sample_models)  # The viewer is run without them.
 
 # The samples look for the bundled files under the project's root.
 set(PROJECT_SOURCE_DIR ${RELEASE_TREE})
-foreach(folder tools/picture tools/system samples/networks samples/desktop)
+foreach(folder tools/picture tools/system tools/models samples/networks samples/live samples/desktop)
   if(EXISTS ${RELEASE_TREE}/${folder})
     add_subdirectory(${RELEASE_TREE}/${folder} ${folder})
   endif()
