@@ -179,6 +179,31 @@ def test_frames_come_back_in_order_across_sizes():
         engine.wait()
 
 
+def test_a_run_leaves_the_submitted_frames_to_be_polled():
+    engine = tn.Engine(doubling((1,)), frames_in_flight=2)
+    assert [engine.submit(np.full(1, number)) for number in (1, 2)] == [True, True]
+    assert engine.run(np.full(1, 3), {})["y"] == 6
+    assert not engine.submit(np.full(1, 4))
+    assert [engine.wait()["y"], engine.poll()["y"], engine.poll()] == [2, 4, None]
+
+
+@pytest.mark.parametrize("shape", [(None, None), (None, 3), (2, None), (-1, np.int64(3))])
+def test_none_in_shapes_leaves_a_size_as_the_network_has_it(shape):
+    assert_array_equal(tn.Engine(doubling((None, 3)), shapes={"x": shape}).run(NUMBERS)["y"], 2 * NUMBERS)
+
+
+def test_bad_shapes_are_named():
+    with pytest.raises(tn.Error, match=r'"x" takes \?x3, not \?$'):
+        tn.Engine(doubling((None, 3)), shapes={"x": (None,)})
+    with pytest.raises(tn.Error, match=r'"x" takes \?x3, not \?x4'):
+        tn.Engine(doubling((None, 3)), shapes={"x": (None, 4)})
+    for shape in (("batch", 3), (2.0, 3), 6, None):
+        with pytest.raises(TypeError, match='the shape of "x" must list whole numbers'):
+            tn.Engine(doubling((None, 3)), shapes={"x": shape})
+        with pytest.raises(TypeError, match='the shape of "x" must list whole numbers'):
+            doubling(shape)
+
+
 def test_inputs_can_become_constants():
     weights = random(2, 3)
     engine = tn.Engine(tn.load_model(sum_and_difference(), constants={"b": weights}), precision="fp32")

@@ -1,10 +1,15 @@
 """Pictures as arrays, and as textures of the caller's own context."""
 
+import subprocess
+import sys
+
 import moderngl
 import numpy as np
+import onnx
+import onnx.parser
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from PIL import Image
+from PIL import Image, ImageOps
 from small_networks import network_of
 
 import texelnet as tn
@@ -68,11 +73,55 @@ def test_views_grey_pillow_and_yuv_go_in():
     assert_allclose(seen(tn.Source(tn.Yuv420(grey, neutral, neutral))).astype(int), as_rgb, atol=1)
 
 
+def exif(orientation):
+    tags = Image.Exif()
+    tags[0x0112] = orientation
+    return tags.tobytes()
+
+
+DEEP_GREY = PHOTO[..., 0].astype(np.uint16) * 256 + PHOTO[..., 1]
+WITH_ALPHA = np.dstack([PHOTO, PHOTO[::-1, :, 0]])
+FILES = {
+    **{f"orientation {turn}": (Image.fromarray(PHOTO), {"exif": exif(turn)}) for turn in range(2, 10)},
+    "damaged exif": (Image.fromarray(PHOTO), {"exif": b"Exif\0\0nonsense"}),
+    "16-bit grey": (Image.fromarray(DEEP_GREY), {"exif": exif(8)}),
+    "16-bit grey with a clear level": (Image.fromarray(DEEP_GREY), {"transparency": int(DEEP_GREY[0, 0])}),
+    "alpha": (Image.fromarray(WITH_ALPHA), {}),
+    "grey with alpha": (Image.fromarray(WITH_ALPHA).convert("LA"), {}),
+    "palette with a clear entry": (Image.fromarray(PHOTO).quantize(4), {"transparency": 1}),
+}
+
+
+@pytest.mark.parametrize("kind", FILES)
+def test_a_pillow_image_reads_as_its_file_does_in_the_program(kind, tmp_path):
+    image, settings = FILES[kind]
+    image.save(tmp_path / "photo.png", **settings)
+    text = '<ir_version: 8, opset_import: ["": 18]> m (float[1, 3, h, w] x) => (float[1, 3, h, w] y) { y = Relu(x) }'
+    onnx.save(onnx.parser.parse_model(text), tmp_path / "m.onnx")
+    subprocess.run(
+        [sys.executable, "-m", "texelnet", "run", "m.onnx", "photo.png", "-o", "."], cwd=tmp_path, check=True
+    )
+    source = tn.Source(Image.open(tmp_path / "photo.png"))
+    assert_array_equal(seen(source), tn.to_picture(np.load(tmp_path / "output_0.npy")))
+
+
+def test_a_pillow_image_is_turned_only_once(tmp_path):
+    Image.fromarray(PHOTO).save(tmp_path / "photo.png", exif=exif(6))
+    upright = ImageOps.exif_transpose(Image.open(tmp_path / "photo.png"))
+    assert_array_equal(seen(tn.Source(upright)), np.rot90(PHOTO, -1))
+
+
+def test_an_input_of_four_channels_gets_a_pillow_images_alpha():
+    assert_array_equal(seen(tn.Source(Image.fromarray(WITH_ALPHA), flip=True), (1, 4, 6, 10)), WITH_ALPHA[::-1])
+
+
 def test_mistakes_are_named():
     with pytest.raises(tn.Error, match=r"texelnet\.Source"):
         negative().run(PHOTO)
     with pytest.raises(tn.Error, match="uint8, not float64"):
         tn.Source(PHOTO / 255)
+    with pytest.raises(tn.Error, match="which value is white"):
+        tn.Source(Image.fromarray(np.float32(PHOTO[..., 0] / 255)))
     with pytest.raises(tn.Error, match="not 3x6x10"):
         tn.Source(PHOTO.transpose(2, 0, 1))
     with pytest.raises(tn.Error, match="pick one"):

@@ -95,6 +95,31 @@ print(engine.run(np.ones(1))["y"])
     assert result.stdout == "[1.]\n"
 
 
+def test_a_child_that_is_forked_during_a_run_gets_that_error_too():
+    code = """
+import signal, warnings
+warnings.simplefilter("ignore")
+inside, forked = threading.Event(), threading.Event()
+engine = tn.Engine(network, progress=lambda done: inside.set() or forked.wait())
+runner = threading.Thread(target=engine.run, args=[np.ones(1)])
+runner.start()
+inside.wait()
+if os.fork() == 0:
+    signal.alarm(60)
+    for call in (engine.run, engine.submit, engine.verify):
+        try:
+            call(np.ones(1))
+        except tn.Error as error:
+            print(error)
+    engine.close()
+    sys.exit()
+forked.set()
+sys.exit(os.wait()[1])
+"""
+    result = run_python(code, capture_output=True)
+    assert (result.returncode, result.stdout.count("spawn")) == (0, 3)
+
+
 def test_a_glx_context_is_adopted_and_named_where_it_is_in_the_way():
     code = """
 import moderngl

@@ -1,16 +1,12 @@
 #include "arrays.hpp"
+#include "frame_queue.hpp"
 #include "gil.hpp"
 
 namespace texelnet::python {
 namespace {
 
 using PyContext = OnGpu<Context>;
-using PyEngine = OnGpu<Engine>;
 using Arrays = std::vector<Array>;
-
-// A source, or an engine and the name of its output.
-using Lent = std::tuple<PyEngine*, std::string>;
-using AnySource = std::variant<Source, Lent>;
 
 void bind_context(nb::module_& module) {
   using Loader = std::function<std::uintptr_t(const std::string&)>;
@@ -71,24 +67,27 @@ void build(PyEngine* place, const Network& network, const PyContext* context, co
       [&] { return context != nullptr ? Engine(network, context->get(), options) : Engine(network, options); });
 }
 
-bool submit(const PyEngine& held, const std::vector<AnySource>& given, const std::vector<Target>& targets) {
-  return held.with([&](Engine& engine) {
-    std::vector<Source> sources(given.size());
-    for (std::size_t i = 0; i < given.size(); ++i) {
-      if (const Lent* lent = std::get_if<Lent>(&given[i])) {
-        sources[i].output(std::get<PyEngine*>(*lent)->get(), std::get<std::string>(*lent));
-      } else {
-        sources[i] = std::get<Source>(given[i]);
-      }
-    }
-    return engine.submit(sources, targets);
-  });
-}
-
-nb::object poll(const PyEngine& engine) {
-  std::optional<std::vector<Tensor>> outputs = engine.with(&Engine::poll);
-  if (!outputs) return nb::none();
-  return to_arrays(std::move(*outputs));
+void bind_frame_queue(nb::module_& module) {
+  using Sources = std::vector<AnySource>;
+  using Targets = std::vector<Target>;
+  nb::class_<FrameQueue>(module, "FrameQueue")
+      .def(nb::init<int>())
+      .def("submit",
+           [](FrameQueue& queue, const nb::object& engine, Sources sources, Targets targets, bool gives_arrays) {
+             return queue.submit(engine, {std::move(sources), std::move(targets), gives_arrays});
+           })
+      .def("poll",
+           [](FrameQueue& queue) -> nb::object {
+             std::optional<FrameQueue::Outputs> outputs = queue.poll();
+             if (!outputs) return nb::none();
+             return to_arrays(std::move(*outputs));
+           })
+      .def("wait", [](FrameQueue& queue) { return to_arrays(queue.wait()); })
+      .def("run",
+           [](FrameQueue& queue, const nb::object& engine, Sources sources, Targets targets, bool gives_arrays) {
+             return to_arrays(queue.run(engine, {std::move(sources), std::move(targets), gives_arrays}));
+           })
+      .def("clear", &FrameQueue::clear);
 }
 
 // Calls a method that takes a frame's tensors.
@@ -102,6 +101,7 @@ auto with_inputs(const PyEngine& held, const Arrays& inputs) {
 void bind_engines(nb::module_& module) {
   bind_context(module);
   bind_options(module);
+  bind_frame_queue(module);
   nb::class_<PyEngine>(module, "Engine")
       .def("__init__", &build, nb::arg(), nb::arg().none(), nb::arg())
       .def("inputs", [](const PyEngine& engine) { return described(engine.get().inputs()); })
@@ -112,9 +112,6 @@ void bind_engines(nb::module_& module) {
       .def("profile", &with_inputs<&Engine::profile>)
       .def("reset_state", [](const PyEngine& engine) { engine.with(&Engine::reset_state); })
       .def("ready", [](const PyEngine& engine) { return engine.with(&Engine::ready); })
-      .def("submit", &submit)
-      .def("poll", &poll)
-      .def("wait", [](const PyEngine& engine) { return to_arrays(engine.with(&Engine::wait)); })
       .def("report", [](const PyEngine& engine) { return engine.with(&Engine::report); })
       .def("precision_choice", [](const PyEngine& engine) { return engine.get().precision_choice(); });
 }

@@ -31,6 +31,7 @@ void set_planes(Source& source, const Plane& y, const Plane& u, const Plane& v) 
 void bind_frames(nb::module_& module) {
   nb::class_<Source>(module, "Source")
       .def(nb::init<>())
+      .def("copy", [](const Source& source) { return source; })
       .def("tensor", [](Source& source, const Array& array) { source.tensor(to_tensor(array)); })
       .def("pixels", &set_pixels, nb::arg().noconvert())
       .def("yuv420", &set_planes, nb::arg().noconvert(), nb::arg().noconvert(), nb::arg().noconvert())

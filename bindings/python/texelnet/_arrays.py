@@ -1,5 +1,6 @@
 """NumPy's arrays and types, as the engine takes and describes them."""
 
+import operator
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -47,7 +48,16 @@ def described(tensors: Iterable[tuple[str, list[int], int]]) -> list[TensorInfo]
     ]
 
 
-def native_shape(shape: Sequence[int | None]) -> list[int]:
+def as_shape(shape: Sequence[int | None], name: str) -> OpenShape:
+    """What a caller gave as the shape of the input `name`."""
+    try:
+        sizes = tuple(None if size is None else operator.index(size) for size in shape)
+    except TypeError:
+        raise TypeError(f'the shape of "{name}" must list whole numbers or None, and cannot be {shape!r}') from None
+    return tuple(None if size == _OPEN_SIZE else size for size in sizes)
+
+
+def native_shape(shape: OpenShape) -> list[int]:
     return [_OPEN_SIZE if size is None else size for size in shape]
 
 

@@ -1,9 +1,7 @@
 """A network made ready to run."""
 
 import json
-import threading
 import time
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, Self, TypeAlias, get_args
 
@@ -15,8 +13,9 @@ from ._context import Context
 from ._errors import Error, position_of
 from ._files import Content, FilePath, load_model, native_path, read_file
 from ._frames import Source
+from ._locks import Turns
 from ._network import Network
-from ._signature import Frame, Inputs, Output, Signature, Targets
+from ._signature import Inputs, Output, Signature, Targets
 from ._sizes import Sizes
 
 Precision: TypeAlias = Literal["fp16", "fp32", "auto"]
@@ -36,12 +35,12 @@ class Engine:
         model: FilePath | Content | Network,
         *,
         context: Context | None = None,
-        precision: Precision = "fp16",
+        precision: Precision | None = None,
         samples: Sequence[Inputs] = (),
         precision_choice: Mapping[str, Any] | FilePath | None = None,
         arithmetic: Arithmetic = "fp32",
         limits: Limits = "device",
-        shapes: Mapping[str, Sequence[int]] | None = None,
+        shapes: Mapping[str, Sequence[int | None]] | None = None,
         sizes_kept: int = 4,
         state: Mapping[str, str] | None = None,
         initial_state: Mapping[str, ArrayLike] | None = None,
@@ -56,7 +55,8 @@ class Engine:
         threads: int = 0,
     ) -> None:
         options = _native.Options()
-        options.precision(position_of(precision, get_args(Precision), "precision"))
+        if precision is not None:
+            options.precision(position_of(precision, get_args(Precision), "precision"))
         options.arithmetic(position_of(arithmetic, get_args(Arithmetic), "arithmetic"))
         options.limits(position_of(limits, get_args(Limits), "set of limits"))
         options.tune(tune)
@@ -72,15 +72,15 @@ class Engine:
             options.backends(backends if isinstance(backends, str) else ":".join(backends))
         for key, value in (hints or {}).items():
             options.hint(key, str(int(value) if isinstance(value, bool) else value))
-        for name, shape in (shapes or {}).items():
-            options.shape(name, shape)
         _set_state(options, state or {}, initial_state or {})
 
         # A copy, since later sizes are built from it, and its owner may go on adding to it.
         network = Network._of(model._native.copy()) if isinstance(model, Network) else load_model(model)
         self._signature = Signature(network, state or {}, shapes or {})
-        self._lock = threading.RLock()
-        self._unpolled: deque[_native.Engine] = deque()
+        for name, shape in self._signature.state_shapes.items():
+            options.shape(name, shape)
+        self._turns = Turns()
+        self._frames = _native.FrameQueue(frames_in_flight)
         self._sizes: Sizes | None = Sizes(network._native, self.inputs, context, options, progress, sizes_kept)
         if not isinstance(samples, list | tuple):
             raise TypeError("`samples` is a list with the inputs of each frame: for one frame, give [inputs]")
@@ -110,16 +110,14 @@ class Engine:
         given = self._signature.in_order(inputs)
         if targets is None and not any(isinstance(one, Source | Output) for one in given):
             arrays = self._signature.arrays(given)
-            with self._lock:
+            with self._turns.lock:
                 return self._signature.by_name(self._engine_for(arrays).run(arrays))
         frame = self._signature.frame(given, targets)
-        with self._lock:
-            if self._unpolled and frame.gives_arrays:
-                raise Error("run() with pictures or targets must wait for its turn: first poll the submitted frames")
-            while not self._open().engine_for(frame.shapes).ready():
+        with self._turns.lock:
+            engine = self._open().engine_for(frame.shapes)
+            while not engine.ready():
                 time.sleep(0.001)
-            self._submit(frame)
-            return self.wait() if frame.gives_arrays else {}
+            return self._signature.by_name(self._frames.run(engine, frame.sources, frame.targets, frame.gives_arrays))
 
     def submit(self, inputs: Inputs, targets: Targets | None = None) -> bool:
         """Starts a frame as run() does, but does not wait. A frame that gives no array is never polled.
@@ -127,30 +125,27 @@ class Engine:
         Returns False, and does nothing, if the engine is not ready or too many frames wait to be polled.
         """
         frame = self._signature.frame(inputs, targets)
-        with self._lock:
-            return self._submit(frame)
+        with self._turns.lock:
+            engine = self._open().engine_for(frame.shapes)
+            return self._frames.submit(engine, frame.sources, frame.targets, frame.gives_arrays)
 
     def poll(self) -> dict[str, Array] | None:
-        """The outputs of the oldest submitted frame, if it has finished. It does not wait."""
-        with self._lock:
-            if not self._unpolled:
-                return None
-            engine = self._unpolled.popleft()  # A frame that fails is gone too.
-            if (outputs := engine.poll()) is None:
-                self._unpolled.appendleft(engine)
-                return None
-            return self._signature.by_name(outputs)
+        """The outputs of the oldest submitted frame, if it has finished. It does not wait.
+
+        A frame that failed raises its error here, and is then gone.
+        """
+        with self._turns.lock:
+            outputs = self._frames.poll()
+            return None if outputs is None else self._signature.by_name(outputs)
 
     def wait(self) -> dict[str, Array]:
         """Like poll(), but waits for the oldest frame."""
-        with self._lock:
-            if not self._unpolled:
-                raise Error("there is no frame to wait for")
-            return self._signature.by_name(self._unpolled.popleft().wait())
+        with self._turns.lock:
+            return self._signature.by_name(self._frames.wait())
 
     def ready(self) -> bool:
         """Whether the latest size is built. Only `wait_for_build=False` can make this False."""
-        with self._lock:
+        with self._turns.lock:
             return self._latest().ready()
 
     def output(self, name: str) -> Output:
@@ -160,7 +155,7 @@ class Engine:
 
     def reset_state(self) -> None:
         """Makes the next frame start from the initial state again."""
-        with self._lock:
+        with self._turns.lock:
             if latest := self._open().latest:
                 latest.reset_state()
 
@@ -170,18 +165,18 @@ class Engine:
         Returns a message that names the first layer that overflows fp16 or departs from the CPU, or None if all agree.
         """
         arrays = self._signature.arrays(inputs)
-        with self._lock:
+        with self._turns.lock:
             return self._engine_for(arrays).verify(arrays)
 
     def profile(self, inputs: Inputs) -> dict[str, Any]:
         """Times each pass alone on these inputs, which takes a few frames. docs/reports.md lists the fields."""
         arrays = self._signature.arrays(inputs)
-        with self._lock:
+        with self._turns.lock:
             return dict(json.loads(self._engine_for(arrays).profile(arrays)))
 
     def report(self) -> dict[str, Any]:
         """The plan and its counts, at the latest size. docs/reports.md lists the fields."""
-        with self._lock:
+        with self._turns.lock:
             return dict(json.loads(self._latest().report()))
 
     def precision_choice(self) -> dict[str, Any]:
@@ -190,9 +185,9 @@ class Engine:
 
     def close(self) -> None:
         """Frees what the engine holds on the GPU now, and not when it is collected. A `with` block does so too."""
-        with self._lock:
-            self._unpolled.clear()
+        with self._turns.lock:
             self._sizes = None
+            self._frames.clear()
 
     def __enter__(self) -> Self:
         return self
@@ -200,7 +195,7 @@ class Engine:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _build_if_sized(self, precision: Precision, samples: list[list[Array]]) -> None:
+    def _build_if_sized(self, precision: Precision | None, samples: list[list[Array]]) -> None:
         if precision == "auto":
             if not samples:
                 raise Error('precision="auto" needs typical inputs: give samples=[inputs]')
@@ -221,13 +216,6 @@ class Engine:
 
     def _engine_for(self, arrays: list[Array]) -> _native.Engine:
         return self._open().engine_for(tuple(array.shape for array in arrays))
-
-    def _submit(self, frame: Frame) -> bool:
-        engine = self._open().engine_for(frame.shapes)
-        started = engine.submit(frame.sources, frame.targets)
-        if started and frame.gives_arrays:
-            self._unpolled.append(engine)
-        return started
 
 
 def _choice_as_json(choice: Mapping[str, Any] | FilePath) -> str:

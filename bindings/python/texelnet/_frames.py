@@ -1,7 +1,7 @@
 """Where a frame's pictures come from, and where they go. docs/embedding.md explains each setting."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._arrays import Array, as_array, shape_text
 from ._errors import Error, position_of
+from ._pillow import over_white, upright_rgba
 
 Fit: TypeAlias = Literal["stretch", "crop", "letterbox"]
 YuvColors: TypeAlias = Literal[
@@ -49,7 +50,9 @@ class Source:
 
     It is a Texture, a Yuv420, a Pillow image, or bytes of shape (height, width, 3 or 4) or (height, width). The steps
     run in the order of the arguments. Colours run from 0 to 1, and the network gets `(colour - mean) / deviation`.
-    Without those two, a uint8 input gets 0 to 255.
+    Without those two, a .tflite model's metadata gives them, and a uint8 input gets 0 to 255.
+
+    A Pillow image is turned upright, and laid over white unless the input has a fourth channel for its alpha.
     """
 
     def __init__(
@@ -69,7 +72,9 @@ class Source:
     ) -> None:
         self._native = native = _native.Source()
         self._planes: list[Array] = []  # The native source only points to them.
-        width, height = self._set_picture(picture)
+        image: Any = picture
+        rgba = upright_rgba(image) if hasattr(image, "getexif") else None
+        width, height = self._set_picture(picture if rgba is None else over_white(rgba))
         native.flip(flip)
         if region is not None:
             native.region(*region)
@@ -86,6 +91,11 @@ class Source:
                 _three(0 if mean is None else mean, "the mean"),
                 _three(1 if deviation is None else deviation, "the deviation"),
             )
+        self._native_with_alpha = native
+        if rgba is not None:
+            self._planes.append(rgba)
+            self._native_with_alpha = native.copy()
+            self._native_with_alpha.pixels(rgba)
 
     def transform(self, input_width: int, input_height: int) -> NDArray[np.float32]:
         """The matrix that maps a point of an input of this size back onto the picture: `matrix @ [x, y, 1]`."""
@@ -149,8 +159,6 @@ def _bytes_of(picture: ArrayLike) -> Array:
 
 
 def _pixels_of(picture: ArrayLike) -> Array:
-    if hasattr(picture, "convert"):  # Pillow's palettes and CMYK would pass for grey and RGBA.
-        picture = picture.convert("RGBA")
     pixels = _bytes_of(picture)
     if pixels.ndim == 2 or pixels.shape[2:] == (1,):
         pixels = np.atleast_3d(pixels).repeat(3, axis=2)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _native
-from ._arrays import TensorInfo, as_constant, described, native_shape, type_number
+from ._arrays import TensorInfo, as_constant, as_shape, described, native_shape, type_number
 from ._layer import Layer
 
 
@@ -25,7 +25,7 @@ class Network:
 
     def input(self, name: str, shape: Sequence[int | None], dtype: DTypeLike = np.float32) -> "Value":
         """Adds an input. A size of None stays open."""
-        return Value(self, self._native.input(name, native_shape(shape), type_number(dtype)))
+        return Value(self, self._native.input(name, native_shape(as_shape(shape, name)), type_number(dtype)))
 
     def constant(self, array: ArrayLike) -> "Value":
         """Adds a constant."""

@@ -23,6 +23,11 @@ def shape_for_picture(name: str, declared: OpenShape, width: int, height: int) -
     return tuple(size or fit for size, fit in zip(declared, fitting[-len(declared) :], strict=True))
 
 
+def channels_of(shape: Shape) -> int:
+    """As in the engine, they are the shorter of the outer two of the last three axes."""
+    return 1 if len(shape) == 2 else min(shape[-3], shape[-1])
+
+
 def to_picture(
     output: ArrayLike, *, scale: float = 1, bias: float = 0, channel: int | None = None
 ) -> NDArray[np.uint8]:

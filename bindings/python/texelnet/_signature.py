@@ -6,11 +6,11 @@ from typing import Any, NamedTuple, TypeAlias
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, OpenShape, Shape, TensorInfo, as_array
+from ._arrays import Array, OpenShape, Shape, TensorInfo, as_array, as_shape, native_shape, shape_text
 from ._errors import Error, listed, position_of
 from ._frames import Source, Target, Texture, Yuv420
 from ._network import Network
-from ._pictures import shape_for_picture
+from ._pictures import channels_of, shape_for_picture
 
 
 class Output:
@@ -37,14 +37,14 @@ class Frame(NamedTuple):
 class Signature:
     """The inputs and outputs of an engine's frames. `state` maps an output to the input that it feeds."""
 
-    def __init__(self, network: Network, state: Mapping[str, str], shapes: Mapping[str, Sequence[int]]) -> None:
+    def __init__(self, network: Network, state: Mapping[str, str], shapes: Mapping[str, Sequence[int | None]]) -> None:
         for name in shapes:
             position_of(name, [declared.name for declared in network.inputs], "input")
         self.inputs = [declared for declared in network.inputs if declared.name not in state.values()]
         self.output_names = network.output_names
-        self.preferred_shapes: tuple[OpenShape, ...] = tuple(
-            tuple(shapes.get(declared.name, declared.shape)) for declared in self.inputs
-        )
+        narrowed = {one.name: _narrowed(one, shapes.get(one.name, one.shape)) for one in network.inputs}
+        self.preferred_shapes = tuple(narrowed[declared.name] for declared in self.inputs)
+        self.state_shapes = {name: native_shape(narrowed[name]) for name in shapes if name in state.values()}
         self._state_outputs = set(state)
 
     def in_order(self, inputs: Inputs) -> list[Input]:
@@ -94,6 +94,15 @@ class Signature:
         return dict.fromkeys(self._state_outputs) | dict(targets)
 
 
+def _narrowed(declared: TensorInfo, given: Sequence[int | None]) -> OpenShape:
+    """The input's shape with the sizes that are given. None leaves a size as the network has it."""
+    shape = as_shape(given, declared.name)
+    pairs = list(zip(declared.shape, shape, strict=False))
+    if len(shape) != len(declared.shape) or any(None not in pair and pair[0] != pair[1] for pair in pairs):
+        raise Error(f'the input "{declared.name}" takes {shape_text(declared.shape)}, not {shape_text(shape)}')
+    return tuple(own if size is None else size for own, size in pairs)
+
+
 def _array_for(declared: TensorInfo, given: Input) -> Array:
     subject = f'the input "{declared.name}"'
     if isinstance(given, Source | Output):
@@ -105,7 +114,8 @@ def _array_for(declared: TensorInfo, given: Input) -> Array:
 
 def _source_for(declared: TensorInfo, preferred: OpenShape, given: Input) -> tuple[Shape, NativeSource]:
     if isinstance(given, Source):
-        return shape_for_picture(declared.name, preferred, *given._size), given._native
+        shape = shape_for_picture(declared.name, preferred, *given._size)
+        return shape, given._native_with_alpha if channels_of(shape) == 4 else given._native
     if isinstance(given, Output):
         engine = given._latest_engine()
         return next(tuple(shape) for name, shape, _ in engine.outputs() if name == given._name), (engine, given._name)

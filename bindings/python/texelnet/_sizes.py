@@ -62,7 +62,7 @@ class Sizes:
             engine = _native.Engine(self._network, self._context, options)
         # The oldest goes only now, so that the new one could share its weights.
         self._engines[shapes] = engine
-        if len(self._engines) > self._kept:
+        while len(self._engines) > self._kept:
             self._engines.popitem(last=False)
         return engine
 
