@@ -93,14 +93,16 @@ function addSample(handle, inputs, sample) {
  * @param {api.Options} options
  */
 export function setOptions(handle, networkInputs, options) {
-  const { shapes = {}, precision = "fp16", arithmetic = "fp32", limits = "device", tune, hints = {} } = options;
+  const { shapes = {}, precision, arithmetic = "fp32", limits = "device", tune, hints = {} } = options;
   const { state = [], samples = [], precisionChoice } = options;
   check(isObject(shapes) && isObject(hints), "shapes and hints must be objects");
   check(Array.isArray(state), "the state must be a list, as in [{output, input}]");
   check(Array.isArray(samples), "the samples must be a list of frames' inputs");
   call("texelnet_options_wait_for_build", handle, false);
   call("texelnet_options_frames_in_flight", handle, FRAMES_IN_FLIGHT);
-  call("texelnet_options_precision", handle, choose("precision", precision, ["fp16", "fp32", "auto"]));
+  if (precision !== undefined) {
+    call("texelnet_options_precision", handle, choose("precision", precision, ["fp16", "fp32", "auto"]));
+  }
   call("texelnet_options_arithmetic", handle, choose("arithmetic", arithmetic, ["fp16", "fp32"]));
   call("texelnet_options_limits", handle, choose("limits", limits, ["device", "es30-min"]));
   if (tune !== undefined) call("texelnet_options_tune", handle, !!tune);

@@ -9,7 +9,10 @@ export interface Options {
   shapes?: Record<string, readonly number[]> | readonly (readonly number[])[];
   /** Outputs that feed inputs of the next frame, on the GPU. Those inputs are then none of the engine's. */
   state?: readonly State[];
-  /** How tensors and weights are stored on the GPU. The default is "fp16". "auto" needs `samples`. */
+  /**
+   * How tensors and weights are stored on the GPU. The default is "fp32". "fp16" is faster, but does not suit every
+   * model. "auto" needs `samples`.
+   */
   precision?: "fp16" | "fp32" | "auto";
   /** The inputs of some typical frames, from which "auto" finds what needs 32 bits. That blocks the thread. */
   samples?: readonly (Elements | readonly Elements[])[];
@@ -57,7 +60,7 @@ export type DataType =
   | "uint32"
   | "uint64";
 
-/** Elements in row-major order. */
+/** Elements in row-major order. An input takes any of these, if the values fit its type and none is NaN. */
 export type Elements =
   | Float32Array
   | Float64Array
