@@ -76,11 +76,38 @@ need_conda() {
   echo "$packages" > "$installed"
 }
 
+# need_source NAME PACKAGE: unpacks the source of this Debian package in $tool_cache/NAME-source, to stand in for a
+# download. The system's lists are left alone.
+need_source() {
+  [[ -d $tool_cache/$1-source ]] || in_turn source fetch_source "$tool_cache/$1-source" "$2"
+}
+
+fetch_source() (
+  [[ ! -d $1 ]] || return 0
+  mkdir -p "$tool_cache"
+  TMPDIR=$tool_cache make_scratch
+  local apt=(apt-get -qq -o "Dir::Etc::SourceList=$scratch/sources.list" -o Dir::Etc::SourceParts=/dev/null
+    -o "Dir::State::Lists=$scratch/lists" -o "Dir::Cache=$scratch" -o "APT::Sandbox::User=$(id -un)")
+  mkdir "$scratch"/{lists,unpacked}
+  # shellcheck disable=SC2016 # apt fills these in.
+  apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Label: Debian' | sort -u > "$scratch/sources.list"
+  "${apt[@]}" update && cd "$scratch" && "${apt[@]}" source --download-only "$2" && rm -f ./*.asc &&
+    tar -xf "$2"_*.orig.tar.* -C unpacked --strip-components=1 && mv unpacked "$1"
+)
+
+# need_zlib_source: a build for another system compiles minizip itself. This sets $zlib_source to the CMake argument that
+# spares it the download. Away from Debian, that argument names no folder.
+need_zlib_source() {
+  zlib_source=-DTEXELNET_ZLIB_SOURCE=
+  command -v apt-get > /dev/null || return 0
+  if need_source zlib zlib; then zlib_source+=$tool_cache/zlib-source; fi
+}
+
 # The compiler, the libraries, and a driver that works with no display and no GPU. GCC needs make to link in parallel.
 need_build_tools() {
   need_packages g++ make cmake ninja-build python3-pip libegl-dev libgles-dev libgl-dev libegl-mesa0 libgl1-mesa-dri \
     libglfw3-dev libglm-dev libstb-dev libcli11-dev nlohmann-json3-dev libprotozero-dev libflatbuffers-dev \
-    libwebp-dev libgtest-dev libxnnpack-dev libpthreadpool-dev
+    libminizip-dev zlib1g-dev libwebp-dev libgtest-dev libxnnpack-dev libpthreadpool-dev
 }
 
 # configure FOLDER CMAKE_ARGUMENT...: picks Ninja for a new folder, and leaves an old one's generator alone.
@@ -119,7 +146,8 @@ configure_web() {
   need_packages cmake ninja-build python3-pip libglm-dev nlohmann-json3-dev libprotozero-dev libflatbuffers-dev
   # Debian's Emscripten keeps its Node modules here.
   export NODE_PATH=${NODE_PATH:+$NODE_PATH:}/usr/share/nodejs
-  configure "$1" -S . -DCMAKE_UNITY_BUILD=ON "${@:2}" \
+  need_zlib_source
+  configure "$1" -S . -DCMAKE_UNITY_BUILD=ON "$zlib_source" "${@:2}" \
     -DCMAKE_TOOLCHAIN_FILE="$(em-config EMSCRIPTEN_ROOT)/cmake/Modules/Platform/Emscripten.cmake"
 }
 

@@ -20,6 +20,7 @@ target_link_libraries(texelnet_objects PRIVATE glm::glm nlohmann_json::nlohmann_
                                                flatbuffers::flatbuffers)
 target_compile_definitions(texelnet_objects PRIVATE JSON_NO_IO TEXELNET_VERSION="${PROJECT_VERSION}")
 texelnet_group_by_folder(texelnet_objects)
+texelnet_add_minizip(texelnet_objects)
 
 # These call the importers. In objects of their own, they keep those out of a static app that does not use them.
 set_source_files_properties(formats/model.cpp formats/tensor_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -68,6 +69,9 @@ target_compile_features(texelnet PUBLIC cxx_std_20)
 set_target_properties(texelnet PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
 if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   target_link_options(texelnet PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+  # zlib's archive can join a shared library only if its names stay inside.
+  target_link_options(texelnet PRIVATE LINKER:--exclude-libs,libminizip.a:libz.a)
+  texelnet_pack_relocations(texelnet)
   set_target_properties(texelnet PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 endif()
 if(BUILD_SHARED_LIBS AND WIN32)

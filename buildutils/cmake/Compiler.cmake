@@ -22,3 +22,19 @@ endif()
 if(MINGW)
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wa,-mbig-obj>)
 endif()
+
+# Makes a shared library smaller, where both the linker and the C library that will load it know the packed form.
+function(texelnet_pack_relocations target)
+  include(CheckCSourceCompiles)
+  set(flag LINKER:-z,pack-relative-relocs)
+  set(CMAKE_REQUIRED_LINK_OPTIONS ${flag} LINKER:--fatal-warnings)
+  check_c_source_compiles([[
+    #include <features.h>
+    #if !__GLIBC_PREREQ(2, 36) || defined(__ANDROID__)
+    #error
+    #endif
+    int main(void) { return 0; }]] TEXELNET_PACKS_RELOCATIONS)
+  if(TEXELNET_PACKS_RELOCATIONS)
+    target_link_options(${target} PRIVATE ${flag})
+  endif()
+endfunction()

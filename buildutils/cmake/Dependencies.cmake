@@ -62,6 +62,7 @@ texelnet_header_library(protozero::protozero HEADER protozero/pbf_reader.hpp ENT
 texelnet_header_library(flatbuffers::flatbuffers HEADER flatbuffers/verifier.h ENTRIES flatbuffers
                         GIT https://github.com/google/flatbuffers v2.0.8 FOLDER include)
 texelnet_header_library(glm::glm HEADER glm/glm.hpp ENTRIES glm GIT https://github.com/g-truc/glm 1.0.1)
+include(${CMAKE_CURRENT_LIST_DIR}/Minizip.cmake)
 
 if(USE_MULTITHREADING)
   find_package(Threads REQUIRED)

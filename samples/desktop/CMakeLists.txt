@@ -13,7 +13,7 @@ target_link_libraries(texelnet_sample PUBLIC texelnet_networks texelnet_picture 
 add_executable(stylenet stylenet.cpp)
 add_executable(resnet resnet.cpp)
 target_link_libraries(stylenet PRIVATE texelnet_sample)
-target_link_libraries(resnet PRIVATE texelnet_sample)
+target_link_libraries(resnet PRIVATE texelnet_models texelnet_sample)
 if(TEXELNET_INSTALL)
   install(TARGETS resnet stylenet)
 endif()

@@ -9,8 +9,8 @@
 #include "live/background_blur.hpp"
 #include "live/face_landmarks.hpp"
 #include "live/object_detection.hpp"
+#include "models/files.hpp"
 #include "networks/stylenet.hpp"
-#include "picture/labels.hpp"
 #include "system/path.hpp"
 #include "texelnet/texelnet.hpp"
 
@@ -119,14 +119,19 @@ class FaceMode : public Mode {
   tn::Engine engine_;
 };
 
+tn::models::DetectorSettings detector_settings(const ModeSettings& mode) {
+  tn::models::DetectorSettings settings{.metadata = tn::models::read_metadata(mode.detector),
+                                        .box_layout = mode.box_layout};
+  if (!mode.labels.empty()) settings.labels = tn::models::load_labels(mode.labels);
+  return settings;
+}
+
 class ObjectsMode : public Mode {
  public:
   explicit ObjectsMode(const ModeSettings& settings)
       : least_score_(settings.least_score),
         mirror_(settings.mirror),
-        detector_(tn::load_model(settings.detector), tn::models::read_metadata(settings.detector),
-                  settings.labels.empty() ? std::vector<std::string>() : tn::picture::load_labels(settings.labels),
-                  window_context(), settings.options) {}
+        detector_(tn::load_model(settings.detector), detector_settings(settings), window_context(), settings.options) {}
 
   void draw(const tn::Source& camera, Window& window, const Rectangle& place) override {
     window.draw_picture(place, {{}, detector_.find(camera, least_score_)}, mirror_);

@@ -19,6 +19,7 @@ struct ModeSettings {
   std::string models_folder;
   std::string detector;
   std::string labels;
+  std::string box_layout;
   float least_score = texelnet::models::usual_least_score;
   texelnet::Options options;
 };

@@ -6,8 +6,9 @@
 
 #include "desktop/bundled.hpp"
 #include "desktop/sample.hpp"
+#include "models/files.hpp"
+#include "models/top_five.hpp"
 #include "networks/resnet50.hpp"
-#include "picture/labels.hpp"
 #include "picture/picture.hpp"
 
 namespace {
@@ -49,19 +50,16 @@ tn::Tensor prepare(tn::picture::Picture photo) {
 void classify(const std::string& photo_path, const std::string& weights_path, const std::string& labels_path,
               const sample::Program& program) {
   const tn::Tensor image = prepare(tn::picture::load(photo_path));
-  const std::vector<std::string> labels = tn::picture::load_labels(labels_path);
+  const tn::models::LabelFile labels = tn::models::load_labels(labels_path);
   tn::Engine engine = sample::build_engine(networks::resnet50(tn::load_safetensors(weights_path), side),
                                            program.engine_options(), weights_path);
   const auto classes = static_cast<std::size_t>(engine.outputs()[1].shape.back());
-  if (labels.size() != classes) {
-    throw std::runtime_error(labels_path + " has " + std::to_string(labels.size()) + " labels, but " + weights_path +
-                             " has " + std::to_string(classes) + " classes");
-  }
+  const tn::models::ClassNames names(labels, {classes});
 
   const tn::Tensor probabilities = engine.run({image})[1];
   if (std::isnan(probabilities.floats()[0]))
     throw std::runtime_error(weights_path + " gives NaN; try --precision fp32");
-  std::fputs(tn::picture::top_five(probabilities.floats(), labels).c_str(), stdout);
+  std::fputs(tn::models::top_five(probabilities.floats(), names).c_str(), stdout);
   program.time_frames([&] { engine.run({image}); });
 }
 

@@ -72,6 +72,8 @@ void add_mode_options(CLI::App& arguments, sample::ModeSettings& mode) {
       ->type_name("DIR");
   add("--detector", mode.detector, "objects: an ONNX or .tflite file")->type_name("FILE");
   add("--labels", mode.labels, "objects: the classes' names, one a line (default: the model's)")->type_name("FILE");
+  add("--box-layout", mode.box_layout, "objects: what the outputs hold, in order, as in class,score,x1,y1,x2,y2")
+      ->type_name("NAMES");
   add("--min-score", mode.least_score, "objects: hides the boxes that score less")
       ->check(CLI::Range(0.0, 1.0).description(""))
       ->capture_default_str();

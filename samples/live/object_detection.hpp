@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <optional>
 #include <vector>
 
 #include "models/detector_inputs.hpp"
@@ -12,10 +12,8 @@ namespace live {
 // Finds objects with a detector that has its post-processing, in any of the layouts of docs/detectors.md.
 class ObjectDetector {
  public:
-  // With no `labels`, those in the metadata serve.
-  ObjectDetector(const texelnet::Network& model, const texelnet::models::Metadata& metadata,
-                 const std::vector<std::string>& labels, const texelnet::Context& context,
-                 const texelnet::Options& options);
+  ObjectDetector(const texelnet::Network& model, const texelnet::models::DetectorSettings& settings,
+                 const texelnet::Context& context, const texelnet::Options& options);
 
   // The best comes first. Corners are fractions of the camera's picture.
   std::vector<texelnet::models::Detection> find(const texelnet::Source& camera, float least_score);
@@ -24,7 +22,7 @@ class ObjectDetector {
   texelnet::models::DetectorInputs inputs_;
   texelnet::Engine engine_;
   texelnet::models::DetectorOutputs outputs_;
-  texelnet::models::PortMetadata colours_;
+  std::optional<texelnet::models::Normalisation> colours_;
 };
 
 }  // namespace live

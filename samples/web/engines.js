@@ -27,11 +27,12 @@ export class Engines {
     if (this.#built?.mode !== mode) onWait();
     const network = await this.#networkOf(mode);
     signal.throwIfAborted();
-    const shapes = mode.shapes(network, width, height);
+    const shapes = await mode.shapes(network, width, height);
+    signal.throwIfAborted();
     if (this.#built?.mode === mode && this.#built.shapes === String(shapes)) return this.#built.engine;
 
     onWait();
-    const engine = await load(network, { context: this.#gl, shapes });
+    const engine = await load(network, { context: this.#gl, shapes, precision: mode.precision });
     if (signal.aborted) engine.dispose();
     signal.throwIfAborted();
     // The old engine goes last, so that the new one has taken over its weights.

@@ -1,7 +1,7 @@
 // Joins the page's controls to the stage. The code that uses texelnet is in modes/ and engines.js.
 
-import { readLabels } from "./labels.js";
 import { blurMode } from "./modes/blur.js";
+import { readLabels } from "./modes/decoder.js";
 import { faceMode } from "./modes/face.js";
 import { objectsMode } from "./modes/objects.js";
 import { styleMode } from "./modes/style.js";
@@ -14,8 +14,8 @@ const modes = { wave: styleMode("stylenet3.onnx"), night: styleMode("stylenet9.o
 
 /** @type {{detector?: File, labels?: File}} */
 const files = {};
-/** @type {string[]} */
-let labels = [];
+/** @type {import("./modes/mode.js").Labels | undefined} */
+let labels;
 let labelsRequests = 0;
 
 const subject = new Subject(refresh);
@@ -32,7 +32,14 @@ function refresh() {
   if (subject.isOpening) return stage.stop("Loading…");
   if (!image) return stage.stop();
   const bundled = !subject.camera && !!subject.photo?.bundled;
-  void stage.show({ image, bundled, mode: modes[element("mode").value], labels, size: Number(element("size").value) });
+  const settings = { labels, boxLayout: element("box-layout").value.trim() };
+  void stage.show({
+    image,
+    bundled,
+    mode: modes[element("mode").value],
+    settings,
+    size: Number(element("size").value),
+  });
 }
 
 function onSettingChanged() {
@@ -42,9 +49,13 @@ function onSettingChanged() {
 
 /** @param {File} file */
 function openDetector(file) {
+  const isReplaced = files.detector !== undefined;
   if (modes.objects) void stage.engines.forget(modes.objects);
   modes.objects = objectsMode(file);
   files.detector = file;
+  // What was said of one detector would misread the next.
+  element("box-layout").value = "";
+  if (isReplaced) labels = files.labels = undefined;
   element("mode").value = "objects";
   onSettingChanged();
 }
@@ -53,9 +64,9 @@ function openDetector(file) {
 async function openLabels(file) {
   const request = ++labelsRequests;
   try {
-    const names = await readLabels(file);
+    const read = await readLabels(file);
     if (request !== labelsRequests) return;
-    labels = names;
+    labels = read;
     files.labels = file;
     onSettingChanged();
   } catch (error) {
@@ -90,7 +101,7 @@ function offerFiles(button, input, open) {
 }
 
 function listen() {
-  element("mode").onchange = element("size").onchange = onSettingChanged;
+  element("mode").onchange = element("size").onchange = element("box-layout").onchange = onSettingChanged;
   element("camera").onclick = () => (subject.camera ? subject.stopCamera() : subject.startCamera());
   element("save").onclick = () => stage.save();
   offerFiles("choose", "file", (file) => subject.openPhoto(file));

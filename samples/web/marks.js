@@ -5,10 +5,9 @@
 /**
  * @param {CanvasRenderingContext2D} pen
  * @param {Box} box
- * @param {string} label
  * @param {number} unit The thickness of a line.
  */
-function drawBox(pen, { from, to, classIndex, score }, label, unit) {
+function drawBox(pen, { from, to, classIndex, label, score }, unit) {
   // Steps of the golden angle keep the colours of nearby classes apart.
   pen.strokeStyle = pen.fillStyle = `hsl(${(classIndex * 137.5 + 45) % 360} 90% 62%)`;
   pen.lineWidth = unit;
@@ -28,15 +27,13 @@ function drawBox(pen, { from, to, classIndex, score }, label, unit) {
 /**
  * @param {CanvasRenderingContext2D} pen
  * @param {Marks} marks
- * @param {string[]} labels
  * @returns What was drawn, in words.
  */
-export function drawMarks(pen, { summary, points, boxes }, labels) {
+export function drawMarks(pen, { summary, points, boxes }) {
   const unit = Math.max(1, Math.max(pen.canvas.width, pen.canvas.height) / 240);
   const dot = Math.max(1, unit / 2);
   pen.fillStyle = "#00ff9c";
   for (const { x, y } of points) pen.fillRect(x - dot / 2, y - dot / 2, dot, dot);
-  const names = boxes.map(({ classIndex }) => labels[classIndex] || `class ${classIndex}`);
-  boxes.forEach((box, i) => drawBox(pen, box, names[i], unit));
-  return names.length > 0 ? `${summary}: ${names.join(", ")}` : summary;
+  for (const box of boxes) drawBox(pen, box, unit);
+  return boxes.length > 0 ? `${summary}: ${boxes.map(({ label }) => label).join(", ")}` : summary;
 }

@@ -4,14 +4,14 @@ import { drawMarks } from "./marks.js";
 import { element, messageOf, showMessage, showStatus } from "./page.js";
 import { fitSize, flatten, resized, shrink } from "./pictures.js";
 
-/** @import { Marks, Mode } from "./modes/mode.js" */
+/** @import { FindSettings, Marks, Mode } from "./modes/mode.js" */
 /** @import { Engine } from "texelnet" */
 
 /**
  * @typedef {object} Scene
  * @property {HTMLVideoElement | ImageBitmap | HTMLCanvasElement} image
  * @property {Mode | undefined} mode It is undefined until the user has picked a detector.
- * @property {string[]} labels
+ * @property {FindSettings} settings
  * @property {number} size The longer side's length.
  * @property {boolean} bundled Whether the image is the page's own photo.
  */
@@ -118,27 +118,27 @@ export class Stage {
    * @param {{picture: HTMLVideoElement | HTMLCanvasElement, width: number, height: number, mirror: boolean}} frame
    * @param {AbortSignal} signal
    */
-  async #render({ mode, labels }, engine, { picture, width, height, mirror }, signal) {
+  async #render({ mode, settings }, engine, { picture, width, height, mirror }, signal) {
     if (!mode || !engine) return { canvas: this.#mark(flatten(picture, width, height, mirror, this.#snapshot)) };
     if ("draw" in mode) {
       await mode.draw(engine, picture, mirror, resized(this.#drawn, width, height));
       return { canvas: this.#drawn };
     }
     // The marks belong to this frame, and a video will have moved on when they come.
-    const marks = await mode.find(engine, flatten(picture, width, height, mirror, this.#snapshot));
+    const marks = await mode.find(engine, flatten(picture, width, height, mirror, this.#snapshot), settings);
     signal.throwIfAborted();
-    return { canvas: this.#mark(this.#snapshot, marks, labels), summary: marks.summary };
+    if (marks.warning) showMessage(marks.warning);
+    return { canvas: this.#mark(this.#snapshot, marks), summary: marks.summary };
   }
 
   /**
    * @param {HTMLCanvasElement} picture
    * @param {Marks} [marks]
-   * @param {string[]} labels
    */
-  #mark(picture, marks, labels = []) {
+  #mark(picture, marks) {
     const canvas = flatten(picture, picture.width, picture.height, false, this.#marked);
     const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-    canvas.setAttribute("aria-label", marks ? `The picture, with ${drawMarks(pen, marks, labels)}` : "The picture");
+    canvas.setAttribute("aria-label", marks ? `The picture, with ${drawMarks(pen, marks)}` : "The picture");
     return canvas;
   }
 

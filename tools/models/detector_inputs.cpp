@@ -1,11 +1,11 @@
 #include "models/detector_inputs.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <stdexcept>
 #include <utility>
 
 #include "models/ports.hpp"
+#include "models/words.hpp"
 
 namespace texelnet::models {
 namespace {
@@ -15,9 +15,6 @@ constexpr std::int64_t usual_side = 640;
 // Models differ in whether the width or the height comes first. A square suits them all.
 constexpr std::int64_t requested_side = 1000;
 
-// Fractions may overshoot 1 a little, and no box in pixels fits into so small a corner.
-constexpr float largest_fraction = 2;
-
 bool has_channels_first(const Shape& shape) { return shape[shape.size() - 3] == 3; }
 
 bool is_picture(const TensorInfo& input) {
@@ -26,12 +23,9 @@ bool is_picture(const TensorInfo& input) {
   return has_channels_first(shape) || shape.back() == 3;
 }
 
-// As orig_target_sizes is, in DETR's descendants.
-bool is_size(const TensorInfo& input) { return input.shape.size() == 2 && input.shape[0] <= 1 && input.shape[1] == 2; }
-
-bool is_in_fractions(const Detection& box) {
-  return std::max({std::abs(box.left), std::abs(box.top), std::abs(box.right), std::abs(box.bottom)}) <=
-         largest_fraction;
+// As orig_target_sizes is, in DETR's descendants. PaddleDetection's scale_factor looks the same.
+bool is_size(const TensorInfo& input) {
+  return input.shape.size() == 2 && input.shape[0] <= 1 && input.shape[1] == 2 && !mentions(input.name, "scale");
 }
 
 }  // namespace
@@ -53,11 +47,24 @@ DetectorInputs::DetectorInputs(std::vector<TensorInfo> declared) : inputs_(std::
 
 Tensor DetectorInputs::size_tensor() { return Tensor::from_integers({1, 2}, {requested_side, requested_side}); }
 
-PortMetadata DetectorInputs::picture_metadata(const Metadata& metadata, std::size_t output_count) const {
-  PortMetadata port = metadata.input(picture_index_);
-  // The layout of four outputs is that of TensorFlow's detectors, which were trained on colours from -1 to 1.
-  if (port.mean.empty() && output_count == 4) port.mean = port.deviation = {127.5F};
-  return port;
+bool DetectorInputs::wants_signed_colours(const std::vector<std::string>& output_names,
+                                          const DetectorSettings& settings) const {
+  const PortMetadata& port = settings.metadata.input(picture_index_);
+  const DataType type = inputs_[picture_index_].type;
+  const bool is_real = type == DataType::float32 || type == DataType::float16 || type == DataType::float64;
+  const bool takes_bytes = type == DataType::uint8 || (!is_real && port.scale == 1);
+  if (takes_bytes || !port.mean.empty() || output_names.size() != 4) return false;
+  if (!settings.box_layout.empty()) return BoxLayout::has_y_first(settings.box_layout);
+  return std::none_of(output_names.begin(), output_names.end(), is_named_as_yolo);
+}
+
+std::optional<Normalisation> DetectorInputs::normalisation(const std::vector<std::string>& output_names,
+                                                           const DetectorSettings& settings) const {
+  if (!wants_signed_colours(output_names, settings)) return std::nullopt;
+  // A quantised input counts in steps from its zero point.
+  const PortMetadata& port = settings.metadata.input(picture_index_);
+  const float deviation = 0.5F * port.scale;
+  return Normalisation{0.5F - port.zero_point * deviation, deviation};
 }
 
 std::vector<Detection> DetectorInputs::in_fractions(std::vector<Detection> detections) const {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "models/detector_outputs.hpp"
@@ -8,6 +10,12 @@
 #include "texelnet/tensor.hpp"
 
 namespace texelnet::models {
+
+// As Source::normalize() takes them, and the same for each channel.
+struct Normalisation {
+  float mean;
+  float deviation;
+};
 
 // What a detector takes: a picture that is stretched to fill its input, and perhaps a size to scale its boxes to.
 class DetectorInputs {
@@ -23,8 +31,12 @@ class DetectorInputs {
   // The tensor for the input that is not the picture.
   static Tensor size_tensor();
 
-  // What the model says of the picture's input, and where it is silent, what is usual for a detector like it.
-  PortMetadata picture_metadata(const Metadata& metadata, std::size_t output_count) const;
+  // Whether the picture's colours should run from -1 to 1, as for TensorFlow's detectors, though no metadata says so.
+  bool wants_signed_colours(const std::vector<std::string>& output_names, const DetectorSettings& settings) const;
+
+  // What gives the input those colours. Nothing means that the engine's own choice is right.
+  std::optional<Normalisation> normalisation(const std::vector<std::string>& output_names,
+                                             const DetectorSettings& settings) const;
 
   // Turns corners from the model's own units into fractions of the picture, from 0 to 1.
   std::vector<Detection> in_fractions(std::vector<Detection> detections) const;

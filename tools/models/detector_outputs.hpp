@@ -1,11 +1,14 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "models/metadata.hpp"
+#include "models/box_layout.hpp"
+#include "models/class_names.hpp"
+#include "models/detector_settings.hpp"
+#include "models/layout_guess.hpp"
 #include "picture/marks.hpp"
 #include "texelnet/tensor.hpp"
 
@@ -15,35 +18,30 @@ using Detection = picture::LabelledBox;
 
 inline constexpr float usual_least_score = 0.5F;
 
-// Reads the three layouts in which detectors give their results. docs/detectors.md describes them.
+// Fractions may overshoot 1 a little, and no box in pixels fits into so small a corner.
+bool is_in_fractions(const Detection& box);
+
+// The one reader of a detector's results. docs/detectors.md describes the layouts.
+// It throws std::runtime_error, with a message that lists the outputs, rather than guess.
 class DetectorOutputs {
  public:
-  static bool knows_layout(const std::vector<TensorInfo>& outputs);
-
-  // Throws if the layout is unknown, with a message that lists the outputs. With no `labels`, the metadata's serve.
-  DetectorOutputs(std::vector<TensorInfo> outputs, Metadata metadata, std::vector<std::string> labels = {});
+  DetectorOutputs(std::vector<TensorInfo> outputs, DetectorSettings settings);
 
   // Those with at least this score, best first, and with their corners in the model's own units.
   std::vector<Detection> read(const std::vector<Tensor>& outputs, float least_score) const;
 
  private:
-  // Which output is which. Of the two lists, one has the classes and the other the scores.
-  struct Lists {
-    std::size_t boxes;
-    std::size_t first;
-    std::size_t second;
-    std::optional<std::size_t> count;
-  };
-
-  static std::optional<Lists> find_lists(const std::vector<TensorInfo>& outputs);
-
-  std::vector<float> lists_as_rows(const Lists& at, const std::vector<Tensor>& outputs) const;
-  bool are_classes_first(const Lists& at, const std::vector<float>& first, const std::vector<float>& second) const;
+  Background background() const;
+  ClassNames class_names() const;
+  std::optional<std::string> misfit(const std::vector<BoxRow>& rows, float least_score) const;
+  std::vector<Detection> detections_in(const std::vector<BoxRow>& rows, float least_score) const;
+  std::runtime_error refusal(const std::string& cause) const;
 
   std::vector<TensorInfo> outputs_;
-  Metadata metadata_;
-  std::vector<std::string> labels_;
-  std::optional<Lists> lists_;
+  DetectorSettings settings_;
+  LayoutGuess guess_;
+  std::vector<BoxLayout> layouts_;
+  ClassNames names_;
 };
 
 }  // namespace texelnet::models

@@ -1,39 +1,31 @@
 #include "models/metadata.hpp"
 
-#include <array>
-#include <filesystem>
-#include <fstream>
-#include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "picture/files.hpp"
-#include "system/path.hpp"
 #include "texelnet/error.hpp"
 #include "texelnet/tflite.hpp"
 
 namespace texelnet::models {
 namespace {
 
-constexpr std::size_t max_model_bytes = std::size_t{1} << 31;
-
-bool is_tflite_file(const std::string& path) {
-  std::error_code ignored;  // Loading the model reports it.
-  if (!std::filesystem::is_regular_file(os::path(path), ignored)) return false;
-  std::array<char, 8> head{};
-  std::ifstream(path, std::ios::binary).read(head.data(), head.size());
-  return std::string_view(&head[4], 4) == "TFL3";
-}
-
-std::vector<PortMetadata> ports_in(const nlohmann::json& list) {
+std::vector<PortMetadata> ports_in(const nlohmann::json& list, std::vector<std::string>& faults) {
   using Numbers = std::vector<float>;
   using Names = std::vector<std::string>;
   std::vector<PortMetadata> ports;
   for (const nlohmann::json& port : list) {
     ports.push_back({port.value("name", ""), port.value("scale", 1.0F), port.value("zero_point", 0.0F),
                      port.value("mean", Numbers()), port.value("std", Numbers()), port.value("labels", Names()),
-                     port.value("value_labels", Names()), port.value("holds_boxes", false)});
+                     port.value("value_labels", Names()), port.value("holds_boxes", false), port.value("box_order", ""),
+                     port.value("detection", ""), std::nullopt});
+    if (port.contains("class_count")) ports.back().class_count = port.at("class_count").get<std::size_t>();
+    if (port.contains("labels_fault")) faults.push_back(port.at("labels_fault"));
   }
   return ports;
+}
+
+const PortMetadata& port_at(const std::vector<PortMetadata>& ports, std::size_t i) {
+  static const PortMetadata nothing;
+  return i < ports.size() ? ports[i] : nothing;
 }
 
 }  // namespace
@@ -45,18 +37,27 @@ std::vector<float> PortMetadata::real_values(const Tensor& tensor) const {
   return values;
 }
 
-Metadata read_metadata(const std::string& model) {
-  if (!is_tflite_file(model)) return {};
-  const std::string bytes = picture::read_file(model, max_model_bytes);
+const PortMetadata& Metadata::input(std::size_t i) const { return port_at(inputs, i); }
+
+const PortMetadata& Metadata::output(std::size_t i) const { return port_at(outputs, i); }
+
+bool is_tflite(std::string_view model) { return model.size() >= 8 && model.substr(4, 4) == "TFL3"; }
+
+Metadata parse_metadata(std::string_view model) {
+  Metadata metadata;
+  if (!is_tflite(model)) return metadata;
   try {
-    const nlohmann::json all = nlohmann::json::parse(tflite_metadata(std::as_bytes(std::span(bytes))));
-    return {all.at("has_metadata"), ports_in(all.at("inputs")), ports_in(all.at("outputs"))};
+    const nlohmann::json all =
+        nlohmann::json::parse(tflite_metadata({reinterpret_cast<const std::byte*>(model.data()), model.size()}));
+    metadata.inputs = ports_in(all.at("inputs"), metadata.faults);
+    metadata.outputs = ports_in(all.at("outputs"), metadata.faults);
+    metadata.is_present = all.at("has_metadata");
   } catch (const Error& error) {
-    std::cerr << "texelnet: warning: " << error.what() << '\n';
+    metadata.faults.emplace_back(error.what());
   } catch (const nlohmann::json::exception&) {
-    std::cerr << "texelnet: warning: the model's metadata has a number that is not finite\n";
+    metadata.faults.emplace_back("the model's metadata has a number that is not finite");
   }
-  return {};
+  return metadata;
 }
 
 }  // namespace texelnet::models

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "texelnet/tensor.hpp"
@@ -17,6 +19,9 @@ struct PortMetadata {
   std::vector<std::string> labels;
   std::vector<std::string> value_labels;
   bool holds_boxes = false;
+  std::string box_order;
+  std::string detection;
+  std::optional<std::size_t> class_count;
 
   // The numbers that the port's tensor stands for.
   std::vector<float> real_values(const Tensor& tensor) const;
@@ -26,12 +31,16 @@ struct Metadata {
   bool is_present = false;  // Scales and zero points come with any .tflite file.
   std::vector<PortMetadata> inputs;
   std::vector<PortMetadata> outputs;
+  std::vector<std::string> faults;  // What could not be read, for the user.
 
-  PortMetadata input(std::size_t i) const { return i < inputs.size() ? inputs[i] : PortMetadata(); }
-  PortMetadata output(std::size_t i) const { return i < outputs.size() ? outputs[i] : PortMetadata(); }
+  const PortMetadata& input(std::size_t i) const;
+  const PortMetadata& output(std::size_t i) const;
 };
 
-// Empty for a model of another format. Damaged metadata gets a warning, since the model runs without it.
-Metadata read_metadata(const std::string& model);
+// The first eight bytes tell.
+bool is_tflite(std::string_view model);
+
+// Empty for a model of another format.
+Metadata parse_metadata(std::string_view model);
 
 }  // namespace texelnet::models

@@ -1,9 +1,8 @@
-# Picture and label files for the samples and tools. The engine does not depend on this, nor this on the engine.
+# Picture files for the samples and tools. The engine does not depend on this, nor this on the engine.
 add_library(texelnet_picture STATIC
   bmp.cpp
   files.cpp
   inspect.cpp
-  labels.cpp
   lettering.cpp
   load.cpp
   marks.cpp

@@ -11,6 +11,7 @@
 #include "commands.hpp"
 #include "frame_loop.hpp"
 #include "inputs.hpp"
+#include "models/files.hpp"
 #include "progress.hpp"
 #include "system/system.hpp"
 #include "table.hpp"

@@ -23,12 +23,13 @@ std::string describe_box(const models::Detection& box, const picture::Picture& p
 
 }  // namespace
 
-BoxedPhoto::BoxedPhoto(const Network& network, const RunFlags& flags, const Metadata& metadata)
+BoxedPhoto::BoxedPhoto(const Network& network, const RunFlags& flags, const models::DetectorSettings& settings)
     : detector_(given_inputs(network, flags.engine)),
       photo_(picture::load(flags.inputs[0])),
       inputs_(detector_.all().size(), models::DetectorInputs::size_tensor()) {
   const TensorInfo& input = detector_.all()[detector_.picture_index()];
-  const PortMetadata port = detector_.picture_metadata(metadata, network.output_names().size());
+  PortMetadata port = settings.metadata.input(detector_.picture_index());
+  if (detector_.wants_signed_colours(network.output_names(), settings)) port.mean = port.deviation = {127.5F};
   inputs_[detector_.picture_index()] =
       picture_to_tensor(photo_, input, with_normalisation(flags.pictures, port, input.type));
 }

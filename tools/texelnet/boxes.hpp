@@ -11,7 +11,7 @@ namespace texelnet::program {
 // For `run --boxes`: the photo that a detector looks at, and on which its boxes are drawn.
 class BoxedPhoto {
  public:
-  BoxedPhoto(const Network& network, const RunFlags& flags, const Metadata& metadata);
+  BoxedPhoto(const Network& network, const RunFlags& flags, const models::DetectorSettings& settings);
 
   const std::vector<Tensor>& inputs() const { return inputs_; }
 

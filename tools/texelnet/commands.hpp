@@ -29,6 +29,7 @@ struct RunFlags : ModelFlags {
   int frames = 1;
   bool verify = false;
   bool boxes = false;
+  std::string box_layout;
   float least_score = models::usual_least_score;
 };
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "models/class_names.hpp"
 #include "models/metadata.hpp"
 
 namespace texelnet::program {
@@ -12,7 +13,16 @@ namespace texelnet::program {
 std::string describe_findings(const models::Metadata& metadata, const std::vector<TensorInfo>& infos,
                               const std::vector<Tensor>& outputs);
 
+// The output of a classifier that a labels file is for, and the names of its scores.
+struct NamedScores {
+  std::size_t output;
+  models::ClassNames names;
+};
+
+// Throws if the file fits no output.
+NamedScores find_scores(const std::vector<TensorInfo>& infos, const models::LabelFile& labels);
+
 // The five likeliest labels. It applies a softmax, unless the model has.
-std::string describe_classes(std::vector<float> scores, const std::vector<std::string>& labels);
+std::string describe_classes(std::vector<float> scores, const models::ClassNames& names);
 
 }  // namespace texelnet::program

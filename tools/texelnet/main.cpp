@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "commands.hpp"
+#include "models/files.hpp"
 #include "system/system.hpp"
 #include "texelnet/backends.hpp"
 
@@ -176,6 +177,11 @@ void add_run(CLI::App& app, RunFlags& flags, Action& action) {
       command.add_flag("--boxes", flags.boxes, "Draw a detector's boxes and labels onto the photo, as DIR/boxes.png");
   command.add_option("--min-score", flags.least_score, "Leave out the boxes that score less (default: 0.5)")
       ->check(CLI::Range(0.0, 1.0).description(""))
+      ->needs(boxes);
+  command
+      .add_option("--box-layout", flags.box_layout,
+                  "What the outputs hold, in order, as in class,score,x1,y1,x2,y2 (default: told from them)")
+      ->type_name("NAMES")
       ->needs(boxes);
   add_model_flags(command, flags, "A .npy file or a picture for each of the model's inputs, in order");
   command

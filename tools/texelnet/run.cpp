@@ -10,8 +10,8 @@
 #include "core/printable.hpp"
 #include "findings.hpp"
 #include "inputs.hpp"
+#include "models/files.hpp"
 #include "picture/files.hpp"
-#include "picture/labels.hpp"
 #include "progress.hpp"
 #include "system/path.hpp"
 #include "tensors.hpp"
@@ -61,18 +61,6 @@ void save_outputs(const RunFlags& flags, const std::vector<TensorInfo>& infos, c
   }
 }
 
-// The first output with a score for each label. TensorFlow's classifiers have one more in front, for the background.
-std::size_t find_scores(const std::vector<TensorInfo>& outputs, std::vector<std::string>& labels) {
-  const auto count = static_cast<std::int64_t>(labels.size());
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const std::int64_t size = element_count(outputs[i].shape);
-    if (count == 1000 && size == 1001) labels.insert(labels.begin(), "background");
-    if (size == static_cast<std::int64_t>(labels.size())) return i;
-  }
-  throw std::runtime_error("--labels gives " + std::to_string(count) + " names, but no output has as many scores: " +
-                           in_quotes(outputs[0].name) + " has shape " + to_string(outputs[0].shape));
-}
-
 // Some drivers store an overflow as infinity, and others as the largest fp16 value. What lies between was stored in
 // fp32.
 bool shows_overflow(const Tensor& output) {
@@ -92,19 +80,20 @@ void warn_of_overflow(const std::vector<TensorInfo>& infos, const std::vector<Te
 }  // namespace
 
 int run(const RunFlags& flags, const Metadata& metadata) {
-  std::vector<std::string> labels;
-  if (!flags.labels.empty()) labels = picture::load_labels(flags.labels);
+  models::DetectorSettings settings{.metadata = metadata, .box_layout = flags.box_layout};
+  if (!flags.labels.empty()) settings.labels = models::load_labels(flags.labels);
   Network network = load_model(flags.model);
   std::optional<BoxedPhoto> photo;
-  if (flags.boxes) photo.emplace(network, flags, metadata);
+  if (flags.boxes) photo.emplace(network, flags, settings);
   const std::vector<Tensor> inputs = photo ? photo->inputs() : load_inputs(network, flags, metadata);
   Engine engine = build_engine(network, open_context(flags.engine), flags.engine, inputs);
   network = Network();
 
   const std::vector<TensorInfo> infos = engine.outputs();
   std::optional<models::DetectorOutputs> detector;
-  if (photo) detector.emplace(infos, metadata, labels);
-  const std::size_t scores = labels.empty() || detector ? 0 : find_scores(infos, labels);
+  if (photo) detector.emplace(infos, settings);
+  std::optional<NamedScores> scores;
+  if (settings.labels && !detector) scores = find_scores(infos, *settings.labels);
   if (!flags.folder.empty()) prepare_folder(flags, infos.size());
 
   std::vector<Tensor> outputs;
@@ -124,8 +113,8 @@ int run(const RunFlags& flags, const Metadata& metadata) {
   if (draws && may_overflow) warn_of_overflow(infos, outputs);
   if (photo && detector) {
     photo->save(detector->read(outputs, flags.least_score), boxes_path(flags));
-  } else if (!labels.empty()) {
-    std::cout << describe_classes(metadata.output(scores).real_values(outputs[scores]), labels);
+  } else if (scores) {
+    std::cout << describe_classes(metadata.output(scores->output).real_values(outputs[scores->output]), scores->names);
   } else if (metadata.is_present) {
     std::cout << describe_findings(metadata, infos, outputs);
   }

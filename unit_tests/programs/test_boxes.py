@@ -26,10 +26,12 @@ def rows(corners, classes=CLASSES):
 
 
 def detector(folder, outputs, nodes=(), constants=None, more_inputs=()):
-    """Each output is an array that the model always gives, or else the name of what a node computes."""
-    arrays = {f"constant_{i}": each for i, each in enumerate(outputs) if not isinstance(each, str)}
-    names = [each if isinstance(each, str) else f"out_{i}" for i, each in enumerate(outputs)]
-    copies = [helper.make_node("Identity", [name], [name.replace("constant", "out")]) for name in arrays]
+    """Each output is an array that the model always gives, or the name of what a node computes. Keys name them."""
+    if not isinstance(outputs, dict):
+        outputs = {each if isinstance(each, str) else f"out_{i}": each for i, each in enumerate(outputs)}
+    names = list(outputs)
+    arrays = {f"constant_{name}": each for name, each in outputs.items() if not isinstance(each, str)}
+    copies = [helper.make_node("Identity", [name], [name.removeprefix("constant_")]) for name in arrays]
     graph = helper.make_graph(
         [*nodes, *copies],
         "detector",
@@ -58,12 +60,91 @@ LAYOUTS = {
     "three-with-no-batch": [PIXELS, SCORES, CLASSES],
     "rows-in-pixels": [rows(PIXELS)[None]],
     "rows-in-fractions": [rows(CORNERS)],
+    "yolo-with-a-count": {
+        "num_dets": np.int32([[2]]),
+        "det_boxes": PIXELS[None],
+        "det_scores": SCORES[None],
+        "det_classes": CLASSES[None],
+    },
 }
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_reads_each_layout(tmp_path, layout):
     assert run_boxes(detector(tmp_path, LAYOUTS[layout])) == FOUND
+
+
+SIZES = PIXELS[:, 2:] - PIXELS[:, :2]
+
+# By the layout that reads each: why it is refused without, and the outputs.
+UNTOLD = {
+    "class,score,x1,y1,x2,y2": ("the score 30", [np.column_stack([CLASSES, SCORES, PIXELS])]),
+    "Class Score X1 Y1 X2 Y2": ("ends before it starts", [np.column_stack([CLASSES, SCORES, CORNERS])]),
+    "x1,y1,x2,y2,class,score": ("the class 0.625", [np.column_stack([PIXELS, CLASSES, SCORES])]),
+    "x1,y1,w,h,score,class": ("ends before it starts", [rows(np.hstack([PIXELS[:, :2], SIZES]))]),
+    "_,cx,cy,w,h,class,score": (
+        "neither",
+        [np.column_stack([SCORES, PIXELS[:, :2] + SIZES / 2, SIZES, CLASSES, SCORES])],
+    ),
+    "x1,y1,x2,y2,score,class": ("neither", [np.column_stack([PIXELS, SCORES])[None], CLASSES[None]]),
+    "count,x1,y1,x2,y2,score,class": ("in pixels", [np.float32([2]), PIXELS[None], SCORES[None], CLASSES[None]]),
+    "count,y1,x1,y2,x2,score,class": ("y first", [np.int32([2]), Y_FIRST[None], SCORES[None], CLASSES[None]]),
+}
+
+
+@pytest.mark.parametrize("layout", UNTOLD)
+def test_refuses_what_it_cannot_tell_until_it_is_named(tmp_path, layout):
+    cause, outputs = UNTOLD[layout]
+    model = detector(tmp_path, outputs)
+    assert re.search(f"{cause}.* --box-layout ", run_boxes(model, status=1))
+    assert run_boxes(model, "--box-layout", layout) == FOUND
+
+
+def test_a_classifier_of_six_classes_is_no_detector(tmp_path):
+    assert "classifier" in run_boxes(detector(tmp_path, [np.float32([[0, 0, 0, 0, 1, 0]])]), status=1)
+
+
+def test_lists_that_could_each_be_the_scores_need_names(tmp_path):
+    lists = [PIXELS[None], np.float32([[1, 0, 0]]), np.float32([[0, 1, 0]])]
+    assert "either list" in run_boxes(detector(tmp_path, lists), status=1)
+    assert run_boxes(detector(tmp_path, dict(zip(["boxes", "labels", "scores"], lists, strict=True)))) == [
+        "100.00%  ant  from (40, 60) to (120, 180)"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("layout", "cause"),
+    [
+        ("xyxy", '"xyxy", which is none of x1'),
+        ("x1,y1,x2,x2,score,class", "x2 twice"),
+        ("x1,y1,x2,y2,_,class", "needs a score"),
+        ("x1,y1,x2,y2,score", "does not fit"),
+        ("class,score,x1,y1,x2,y2", "has the score 10"),
+    ],
+)
+def test_a_wrong_layout_is_named(tmp_path, layout, cause):
+    assert cause in run_boxes(detector(tmp_path, [rows(PIXELS)]), "--box-layout", layout, status=1)
+
+
+@pytest.mark.parametrize(("count", "black"), [("num_dets", 0), ("num_detections", -1)])
+def test_only_tensorflows_detectors_get_colours_from_minus_one(tmp_path, count, black):
+    nodes = [
+        helper.make_node("ReduceMax", ["x"], ["level"], keepdims=0),
+        helper.make_node("Add", ["level", "two"], [count]),
+    ]
+    outputs = {count: count, "boxes": CORNERS[None], "scores": SCORES[None], "classes": CLASSES[None]}
+    run_boxes(detector(tmp_path, outputs, nodes, {"two": np.float32([2])}))
+    assert np.load(tmp_path / "out" / "output_0.npy") - 2 == pytest.approx(
+        black + (1 - black) * GREY[0] / 255, abs=0.01
+    )
+
+
+def test_torchvisions_detectors_count_the_background(tmp_path):
+    labels = "__background__\nant\nbee\ncat"
+    assert run_boxes(detector(tmp_path, [PIXELS, SCORES, CLASSES + 1]), labels=labels) == FOUND
+    assert "calls that the background" in run_boxes(
+        detector(tmp_path, [PIXELS, SCORES, CLASSES]), labels=labels, status=1
+    )
 
 
 def test_draws_outlines_and_captions_and_leaves_the_rest(tmp_path):
@@ -106,7 +187,8 @@ def test_takes_as_many_rows_as_a_frame_has(tmp_path, least, expected):
 def test_thresholds_and_odd_labels(tmp_path):
     model = detector(tmp_path, [rows(PIXELS)])
     assert run_boxes(model, "--min-score", 0.7) == FOUND[:1]
-    assert run_boxes(model, "--min-score", 0, labels="???\nant\nbee\ncat") == FOUND
+    for labels in ("???\nant\nbee\ncat", "background\nant\n\ncat", "0  ant\n2  cat"):
+        assert run_boxes(model, "--min-score", 0, labels=labels) == FOUND
     names = [line.split("  ")[1] for line in run_boxes(model, labels="猫\u202e%s")]
     assert names == ["class 2", "猫\\xe2\\x80\\xae%s"]
 

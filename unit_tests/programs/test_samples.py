@@ -226,6 +226,8 @@ def test_resnet_prints_the_top_five(tmp_path: Path, slim_resnet: Path) -> None:
 
 
 def test_resnet_refuses_what_does_not_match(slim_resnet: Path) -> None:
-    assert_refused(run("resnet", "-w", slim_resnet, CAT), "imagenet_labels.txt has 1000 labels", slim_resnet)
+    assert_refused(
+        run("resnet", "-w", slim_resnet, CAT), "imagenet_labels.txt has 1000 names, but the model has 6 classes"
+    )
     assert_refused(run("resnet", "-w", STYLE3, CAT), STYLE3, "bn1")
     assert "resnet50.a1_in1k" in succeed("resnet", "--help")

@@ -166,6 +166,10 @@ def test_labels_print_the_top_five(tmp_path: Path) -> None:
     ).stdout
     assert printed.split() == ["50.00%", "b", "30.00%", "c", "10.00%", "e", "5.00%", "f", "4.00%", "d"]
 
+    (tmp_path / "labels.txt").write_text("a\n\u009b2J\n\u202ec\nd\ne\nf", encoding="utf-8")
+    printed = texelnet("run", model, tmp_path / "x.npy", "--labels", tmp_path / "labels.txt").stdout
+    assert printed.split()[1:4:2] == ["\\xc2\\x9b2J", "\\xe2\\x80\\xaec"]
+
     (tmp_path / "labels.txt").write_text("a\nb\n")
     assert "2 names" in texelnet("run", model, tmp_path / "x.npy", "--labels", tmp_path / "labels.txt", status=1).stderr
 

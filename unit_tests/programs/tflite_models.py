@@ -109,11 +109,11 @@ class Model:
         builder.Finish(self.file.Pack(builder), file_identifier=b"TFL3")
         return bytes(builder.Output())
 
-    def save(self, folder, attachments=None):
+    def save(self, folder, attachments=None, compression=zipfile.ZIP_STORED):
         path = Path(folder, "model.tflite")
         path.write_bytes(self.to_bytes())
         for name, contents in (attachments or {}).items():
-            with zipfile.ZipFile(path, "a") as archive:
+            with zipfile.ZipFile(path, "a", compression) as archive:
                 archive.writestr(name, contents)
         return path
 

@@ -11,7 +11,6 @@
 #include <random>
 
 #include "picture/files.hpp"
-#include "picture/labels.hpp"
 
 namespace texelnet::picture {
 namespace {
@@ -19,7 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::string_literals;
 using Bytes = std::vector<std::uint8_t>;
-using Labels = std::vector<std::string>;
 
 Picture grey(int width, int height, const Bytes& values) {
   Picture picture{width, height, {}};
@@ -264,20 +262,6 @@ TEST_F(PictureFiles, ReplacingKeepsLinksAndPermissions) {
   EXPECT_EQ(contents("target"), "new");
   EXPECT_TRUE(fs::is_symlink(path("link")));
   EXPECT_EQ(fs::status(path("target")).permissions(), private_file);
-}
-
-TEST_F(PictureFiles, LabelsSurviveAnyEditor) {
-  for (const char* text : {"tabby cat\ncafé\n", "tabby cat\ncafé", "\xEF\xBB\xBFtabby cat\r\ncafé\r\n",
-                           "tabby cat\rcafé\r", "\n tabby cat\t\n \ncafé\xC2\xA0\n\n"}) {
-    EXPECT_EQ(load_labels(file(text)), (Labels{"tabby cat", "café"})) << text;
-  }
-}
-
-TEST_F(PictureFiles, LabelsThatAreNotUtf8AreRefused) {
-  EXPECT_TRUE(refuses([&] { load_labels(file("\xFF\xFEx\0\n\0"s)); }, {"fixture", "UTF-16"}));
-  EXPECT_TRUE(refuses([&] { load_labels(file("x\0\n\0"s)); }, {"fixture", "line 1", "UTF-8"}));
-  EXPECT_TRUE(refuses([&] { load_labels(file("cat\r\ncaf\xE9\r\n")); }, {"fixture", "line 2", "UTF-8"}));
-  EXPECT_TRUE(refuses([&] { load_labels(file("\n \n")); }, {"fixture", "no labels"}));
 }
 
 TEST(PictureOperations, ResizeGivesPillowsValues) {

@@ -1,4 +1,4 @@
-// The sample's background blur, face landmarks and object detection.
+// The sample's modes on their trained models.
 
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
@@ -37,6 +37,7 @@ moduleTest(
       const engine = await texelnet.load(network, {
         context: canvas.getContext("webgl2", { preserveDrawingBuffer: true }),
         shapes,
+        precision: blurMode.precision,
       });
       await blurMode.draw(engine, image, false, canvas);
       counted();
@@ -72,7 +73,7 @@ moduleTest(
       const { faceMode } = await import("/site/modes/face.js");
       const counted = kit.countCostlyCalls();
       const photo = await createImageBitmap(await (await fetch("/cases/astronaut.png")).blob());
-      const engine = await texelnet.load(await faceMode.network());
+      const engine = await texelnet.load(await faceMode.network(), { precision: faceMode.precision });
       const faces = [];
       for (const degrees of [0, 30]) {
         const canvas = kit.canvas(560, 420);
@@ -106,88 +107,44 @@ moduleTest(
   },
 );
 
-moduleTest("each layout of a detector gives the same box", IN_SITE, async (page) => {
-  const outcomes = await page.evaluate(async () => {
-    const mode = (await import("/site/modes/objects.js")).objectsMode(new Blob());
-    /** A detector of 40×20 pictures whose outputs are these, for a black picture. */
-    async function detect(outputs) {
-      const network = await texelnet.createNetwork();
-      const zero = network.layer("ReduceMax", [network.input("image", [1, 20, 40, 3], "uint8")], { keepdims: 0 });
-      for (const [i, [shape, values]] of outputs.entries()) {
-        const constant = network.constant(Float32Array.from(values), shape);
-        network.output(`output${i}`, network.layer("Add", [constant, network.layer("Cast", [zero], { to: 1 })]));
-      }
-      const engine = await texelnet.load(network, { shapes: mode.shapes(network, 80, 40) });
-      const { boxes } = await mode.find(engine, new ImageData(80, 40));
-      return boxes
-        .map(({ from, to, classIndex, score }) =>
-          [from.x, from.y, to.x, to.y, classIndex, score].map((n) => +n.toFixed(2)).join(" "),
-        )
-        .join();
-    }
-    const [classes, scores] = [
-      [
-        [1, 2],
-        [7, 3],
-      ],
-      [
-        [1, 2],
-        [0.75, 0.25],
-      ],
-    ];
-    const fractions = [
-      [1, 2, 4],
-      [0.25, 0.125, 0.75, 0.5, 0, 0, 1, 1],
-    ];
-    return [
-      await detect([
-        fractions,
-        classes,
-        [
-          [1, 2],
-          [0.75, 0.875],
-        ],
-        [[1], [1]],
-      ]),
-      await detect([scores, fractions, [[1], [2]], classes]),
-      await detect([
-        classes,
-        [
-          [1, 2, 4],
-          [5, 5, 20, 15, 0, 0, 9, 9],
-        ],
-        scores,
-      ]),
-      await detect([
-        [
-          [1, 2, 6],
-          [5, 5, 20, 15, 0.75, 7, 0, 0, 9, 9, 0.25, 3],
-        ],
-      ]),
-      await kit.outcome(() => detect([scores])),
-    ];
-  });
-  assert.match(outcomes.pop(), /a detector must give .* but this model gives output0 \(1×2\)/);
-  assert.deepEqual(outcomes, Array(4).fill("10 10 40 30 7 0.75"));
-});
+/** In the page: what a mode makes of a photo in the precision that it asks for, and in fp32. */
+async function inBothPrecisions([file, exported, argument, url]) {
+  const found = (await import(`/site/modes/${file}.js`))[exported];
+  const mode = argument ? found(argument) : found;
+  const side = "draw" in mode ? 64 : 512;
+  const photo = await createImageBitmap(await (await fetch(url)).blob());
+  const image = new ImageData(kit.pixelsOf(photo, side, side), side);
+  const network = await mode.network();
+  const results = [];
+  for (const precision of [mode.precision, "fp32"]) {
+    const engine = await texelnet.load(network, { shapes: mode.shapes(network, side, side), precision });
+    const canvas = kit.canvas(side, side);
+    await mode.draw?.(engine, image, false, canvas);
+    const marks = await mode.find?.(engine, image);
+    const numbers = marks ? marks.points.flatMap(({ x, y }) => [x, y]) : [...kit.pixelsOf(canvas)];
+    results.push({ precision: engine.report().precision, numbers });
+    engine.dispose();
+  }
+  return results;
+}
 
-moduleTest("a labels file reads the same however it was saved", IN_SITE, async (page) => {
-  const windows = "\ufeffperson\r\n\r\ncafé table \r\n\r\n";
-  const files = ["person\n\ncafé table", windows, "???\nperson\n\ncafé table\n"].map((text) => Buffer.from(text));
-  files.push(Buffer.from(windows, "utf16le"), Buffer.from("\n"), Buffer.from([8, 0, 1]));
-  const results = await page.evaluate(
-    async (files) => {
-      const { readLabels } = await import("/site/labels.js");
-      return Promise.all(files.map((bytes) => readLabels(new File([bytes], "a.txt")).catch((error) => error.message)));
-    },
-    files.map((file) => new Uint8Array(file)),
-  );
-  assert.deepEqual(results, [
-    ...Array(4).fill(["person", "", "café table"]),
-    "a.txt has no labels in it.",
-    "a.txt is not a text file with a label on each line.",
-  ]);
-});
+/** The tolerance is in levels of 255 for a picture, and in pixels of 512 for points. */
+const FP16_MODES = {
+  "The Great Wave": { mode: ["style", "styleMode", "/site/stylenet3.onnx"], tolerance: 2 },
+  "The Starry Night": { mode: ["style", "styleMode", "/site/stylenet9.onnx"], tolerance: 2 },
+  "background blur": { mode: ["blur", "blurMode", ""], tolerance: 2, needsPerson: true },
+  "face landmarks": { mode: ["face", "faceMode", ""], tolerance: 1, needsPerson: true },
+};
+
+for (const [name, { mode, tolerance, needsPerson }] of Object.entries(FP16_MODES)) {
+  moduleTest(`fp16 suits ${name}`, { ...IN_SITE, skip: needsPerson && lacking(astronaut, mediaPipe) }, async (page) => {
+    const photo = needsPerson ? "/cases/astronaut.png" : "/data/photos/palace.jpg";
+    const [asked, exact] = await page.evaluate(inBothPrecisions, [...mode, photo]);
+    assert.deepEqual([asked.precision, exact.precision], ["fp16", "fp32"]);
+    assert.ok(new Set(exact.numbers).size > 100, "there is a result to compare");
+    assertNear(asked.numbers, exact.numbers, tolerance);
+  });
+}
 
 for (const file of ["tflite/ssd_mobilenet_v1_uint8/model.tflite", "onnx/deimv2_atto/model.onnx"]) {
   const detector = path.join(cases, file);
@@ -199,7 +156,7 @@ for (const file of ["tflite/ssd_mobilenet_v1_uint8/model.tflite", "onnx/deimv2_a
     async (page) => {
       await waitForText(page, "#message", "No camera was found");
       await drop(page, "astronaut.png", readFileSync(astronaut));
-      await drop(page, "labels.txt", Buffer.from("<i>person</i>\r\n"));
+      await drop(page, "labels.txt", Buffer.from("0  <i>person</i>\r\n16  cat\r\n"));
       await waitForText(page, "#detector-files", "labels.txt");
       await drop(page, path.basename(file), readFileSync(detector));
       await page.waitForFunction(

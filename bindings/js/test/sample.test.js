@@ -58,7 +58,7 @@ pageTest(
         await createImageBitmap(await (await fetch("/data/photos/cat.jpg")).blob()),
         size,
       );
-      const engine = await load("stylenet3.onnx", { shapes: [[1, 3, 108, 160]] });
+      const engine = await load("stylenet3.onnx", { shapes: [[1, 3, 108, 160]], precision: "fp16" });
       return [kit.planes(kit.pixelsOf(document.getElementById("canvas"))), (await engine.run(cat))[0].data];
     });
     assertNear(shown, expected, 1 / 255);

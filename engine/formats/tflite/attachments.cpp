@@ -1,63 +1,87 @@
 #include "formats/tflite/attachments.hpp"
 
 #include <algorithm>
+#include <memory>
 
 #include "core/text.hpp"
+
+#ifdef TEXELNET_MINIZIP
+#include <minizip/unzip.h>
 
 namespace texelnet::tflite {
 namespace {
 
-// Where the fields of a zip archive's records are, in bytes.
-// clang-format off
-struct EndRecord { enum { entry_count = 10, directory_size = 12, directory_offset = 16, size = 22 }; };
-struct DirectoryEntry { enum { method = 10, stored_size = 20, name_size = 28, extra_size = 30, comment_size = 32, header_offset = 42, size = 46 }; };
-struct FileHeader { enum { name_size = 26, extra_size = 28, size = 30 }; };
-// clang-format on
+// The model's bytes, as minizip wants a file.
+struct FileInMemory {
+  Bytes bytes;
+  ZPOS64_T position = 0;
 
-constexpr std::size_t longest_comment = 0xffff;
+  static FileInMemory& of(voidpf stream) { return *static_cast<FileInMemory*>(stream); }
 
-struct Archive {
-  std::string_view part(Index offset, Index size) const {
-    if (offset < 0 || size > std::ssize(bytes) - offset)
-      fail(ErrorCode::invalid_file, "its attached files are damaged");
-    return bytes.substr(offset, size);
+  static uLong read(voidpf /*opaque*/, voidpf stream, void* buffer, uLong size) {
+    FileInMemory& file = of(stream);
+    const Bytes rest = file.bytes.subspan(file.position);
+    const std::size_t count = std::min<std::size_t>(size, rest.size());
+    std::copy_n(rest.begin(), count, static_cast<std::byte*>(buffer));
+    file.position += count;
+    return count;
   }
 
-  Index number(Index offset, Index size) const {
-    Index value = 0;
-    const std::string_view digits = part(offset, size);
-    for (Index i = size - 1; i >= 0; --i) value = value << 8 | static_cast<unsigned char>(digits[i]);
-    return value;
+  static long seek(voidpf /*opaque*/, voidpf stream, ZPOS64_T offset, int origin) {
+    FileInMemory& file = of(stream);
+    if (origin == ZLIB_FILEFUNC_SEEK_CUR) offset += file.position;
+    if (origin == ZLIB_FILEFUNC_SEEK_END) offset += file.bytes.size();
+    if (offset > file.bytes.size()) return -1;
+    file.position = offset;
+    return 0;
   }
 
-  std::string_view bytes;
+  zlib_filefunc64_def functions() {
+    zlib_filefunc64_def table{};
+    table.opaque = this;
+    table.zopen64_file = [](voidpf opaque, const void* /*name*/, int /*mode*/) { return opaque; };
+    table.zread_file = read;
+    table.zseek64_file = seek;
+    table.ztell64_file = [](voidpf /*opaque*/, voidpf stream) { return of(stream).position; };
+    table.zclose_file = table.zerror_file = [](voidpf /*opaque*/, voidpf /*stream*/) { return 0; };
+    return table;
+  }
 };
 
 }  // namespace
 
-std::string_view attached_file(Bytes model, std::string_view name) {
-  const Archive zip{view_of(model)};
-  const std::size_t search_start = model.size() - std::min(model.size(), longest_comment + EndRecord::size);
-  const std::size_t found = zip.bytes.substr(search_start).rfind("PK\x05\x06");
-  if (found == std::string_view::npos) return {};
-  const auto end = static_cast<Index>(search_start + found);
+std::string attached_file(Bytes model, const std::string& name, std::size_t most_bytes) {
+  FileInMemory file{model};
+  zlib_filefunc64_def functions = file.functions();
+  const std::unique_ptr<void, int (*)(unzFile)> archive(unzOpen2_64("", &functions), unzClose);
+  constexpr int case_sensitive = 1;
+  const int found = archive ? unzLocateFile(archive.get(), name.c_str(), case_sensitive) : UNZ_END_OF_LIST_OF_FILE;
+  if (found == UNZ_END_OF_LIST_OF_FILE) fail(ErrorCode::invalid_file, "it is not attached to the model");
+  const auto require_intact = [](bool is_intact) {
+    if (!is_intact) fail(ErrorCode::invalid_file, "the model's attached files are damaged");
+  };
+  unz_file_info64 about{};
+  require_intact(found == UNZ_OK &&
+                 unzGetCurrentFileInfo64(archive.get(), &about, nullptr, 0, nullptr, 0, nullptr, 0) == UNZ_OK);
+  const bool is_encrypted = (about.flag & 1U) != 0;
+  require_support(!is_encrypted && (about.compression_method == 0 || about.compression_method == Z_DEFLATED),
+                  "it is encrypted, or compressed by another method than deflate");
+  require_support(about.uncompressed_size <= most_bytes, "it is past the limit of ", most_bytes, " bytes");
 
-  // Offsets count from the model's start or from the archive's, as the tool that joined them chose.
-  Index entry = end - zip.number(end + EndRecord::directory_size, 4);
-  const Index origin = entry - zip.number(end + EndRecord::directory_offset, 4);
-  for (Index left = zip.number(end + EndRecord::entry_count, 2); left > 0; --left) {
-    const Index name_size = zip.number(entry + DirectoryEntry::name_size, 2);
-    if (zip.part(entry + DirectoryEntry::size, name_size) == name &&
-        zip.number(entry + DirectoryEntry::method, 2) == 0) {
-      const Index header = origin + zip.number(entry + DirectoryEntry::header_offset, 4);
-      const Index start = header + FileHeader::size + zip.number(header + FileHeader::name_size, 2) +
-                          zip.number(header + FileHeader::extra_size, 2);
-      return zip.part(start, zip.number(entry + DirectoryEntry::stored_size, 4));
-    }
-    entry += DirectoryEntry::size + name_size + zip.number(entry + DirectoryEntry::extra_size, 2) +
-             zip.number(entry + DirectoryEntry::comment_size, 2);
-  }
-  return {};
+  std::string contents(about.uncompressed_size, '\0');
+  // Closing it checks the CRC.
+  require_intact(unzOpenCurrentFile(archive.get()) == UNZ_OK &&
+                 unzReadCurrentFile(archive.get(), contents.data(), contents.size()) == std::ssize(contents) &&
+                 unzCloseCurrentFile(archive.get()) == UNZ_OK);
+  return contents;
 }
 
 }  // namespace texelnet::tflite
+
+#else
+
+std::string texelnet::tflite::attached_file(Bytes /*model*/, const std::string& /*name*/, std::size_t /*most_bytes*/) {
+  fail(ErrorCode::unsupported, "this build of texelnet has no minizip, which reads attached files");
+}
+
+#endif

@@ -6,6 +6,7 @@
 #include "core/json_writer.hpp"
 #include "formats/mistaken_file.hpp"
 #include "formats/tflite/attachments.hpp"
+#include "formats/tflite/flex_map.hpp"
 #include "formats/tflite/model_file.hpp"
 #include "texelnet/tflite.hpp"
 
@@ -19,6 +20,7 @@ struct AboutTensor { enum { name = 0, content = 3, processing = 4, files = 6 }; 
 struct AboutFile { enum { name = 0, kind = 2 }; };
 struct Union { enum { type, value }; };  // Both the content and a step of processing are one.
 struct Normalisation { enum { mean, deviation }; };
+struct AboutBoxes { enum { order, kind }; };
 // clang-format on
 
 constexpr int normalisation_type = 1;
@@ -42,17 +44,48 @@ Json number_list(const Table& table, int field) {
   return Json::array(list);
 }
 
-// An empty line is a class with no name, and keeps its place.
-Json lines_of(std::string_view contents) {
+// An empty line is a class with no name, and keeps its place. Those at the end count only up to `classes`.
+Json lines_of(std::string_view contents, Index classes) {
+  require(contents.find('\0') == std::string_view::npos, "it is not UTF-8 text");
   if (contents.starts_with(byte_order_mark)) contents.remove_prefix(byte_order_mark.size());
   std::vector<std::string> lines;
   while (!contents.empty()) {
-    std::string_view line = contents.substr(0, contents.find('\n'));
-    contents.remove_prefix(std::min(line.size() + 1, contents.size()));
-    if (line.ends_with('\r')) line.remove_suffix(1);
-    lines.emplace_back(line);
+    std::string& line = lines.emplace_back(contents.substr(0, contents.find_first_of("\r\n")));
+    contents.remove_prefix(line.size());
+    if (contents.starts_with('\r')) contents.remove_prefix(1);
+    if (contents.starts_with('\n')) contents.remove_prefix(1);
+    std::replace(line.begin(), line.end(), '\t', ' ');
+    line.erase(line.find_last_not_of(' ') + 1);
   }
+  while (std::ssize(lines) > classes && lines.back().empty()) lines.pop_back();
   return Json::array(lines);
+}
+
+// Null unless it is one of the usual ones.
+const char* box_order(const Table& about_boxes) {
+  enum { corners = 1, corner_and_size, centre_and_size };
+  const Integers order = about_boxes.integers(AboutBoxes::order);
+  const bool has_x_first = order.empty() || order == Integers{0, 1, 2, 3};
+  if (!has_x_first && order != Integers{1, 0, 3, 2}) return nullptr;
+  switch (about_boxes.byte(AboutBoxes::kind)) {
+    case corners:
+      return has_x_first ? "x1,y1,x2,y2" : "y1,x1,y2,x2";
+    case corner_and_size:
+      return has_x_first ? "x1,y1,w,h" : "y1,x1,h,w";
+    case centre_and_size:
+      return has_x_first ? "cx,cy,w,h" : "cy,cx,h,w";
+    default:
+      return nullptr;
+  }
+}
+
+// The operator that ends TensorFlow's detectors. It has no outputs if the model has none.
+FileOperator detector_tail_in(const ModelFile& file) {
+  for (Index i = file.operator_count(0) - 1; i >= 0; --i) {
+    FileOperator op = file.operator_at(0, i);
+    if (op.name == "TFLite_Detection_PostProcess" && op.outputs.size() == 4) return op;
+  }
+  return {};
 }
 
 // What the metadata says of the model's graph. No table if there is none.
@@ -107,10 +140,14 @@ class MetadataReader {
     std::vector<Json> ports;
     for (Index i = 0; i < std::ssize(tensors); ++i) {
       Fields fields;
-      if (const Steps steps = file_.tensor(0, tensors[i]).steps; steps.scales.size() == 1) {
-        fields = {{"scale", fine_number(steps.scale())}, {"zero_point", steps.zero_point()}};
+      const FileTensor tensor = file_.tensor(0, tensors[i]);
+      if (tensor.steps.scales.size() == 1) {
+        fields = {{"scale", fine_number(tensor.steps.scale())}, {"zero_point", tensor.steps.zero_point()}};
       }
-      if (i < graph_.count(field)) add_about_tensor(graph_.table(field, i), fields);
+      const Table about = i < graph_.count(field) ? graph_.table(field, i) : Table();
+      if (about) add_about_tensor(about, fields);
+      add_labels(about, tensor.shape.empty() ? 1 : tensor.shape.back(), fields);
+      add_detection(tensors[i], about.table(AboutTensor::content), fields);
       ports.push_back(Json::object(fields));
     }
     return Json::array(ports);
@@ -123,19 +160,41 @@ class MetadataReader {
       fields.emplace_back("mean", number_list(normalisation, Normalisation::mean));
       fields.emplace_back("std", number_list(normalisation, Normalisation::deviation));
     }
-    add_labels(about, fields);
+  }
+
+  // What the operator gives is surer than what the metadata says.
+  void add_detection(Index tensor, const Table& content, Fields& fields) const {
+    enum { boxes, classes, scores, count };
+    constexpr std::array parts{"boxes", "classes", "scores", "count"};
+    const auto part = std::find(tail_.outputs.begin(), tail_.outputs.end(), tensor) - tail_.outputs.begin();
+    const char* order = content.byte(Union::type) == boxes_type ? box_order(content.table(Union::value)) : nullptr;
+    if (part < std::ssize(tail_.outputs)) {
+      fields.emplace_back("detection", parts.at(part));
+      if (part == boxes) order = "y1,x1,y2,x2";
+      if (part == classes)
+        fields.emplace_back("class_count", std::llround(FlexMap(tail_.custom_options).number("num_classes")));
+    }
+    if (order != nullptr) fields.emplace_back("box_order", order);
   }
 
   // Only the first file of them. Any others are translations.
-  void add_labels(const Table& about, Fields& fields) {
+  void add_labels(const Table& about, Index last_size, Fields& fields) {
     for (Index i = 0; i < std::min(about.count(AboutTensor::files), max_attachments); ++i) {
       const Table file = about.table(AboutTensor::files, i);
       const int kind = file.byte(AboutFile::kind);
       if (kind != axis_labels_kind && kind != value_labels_kind) continue;
-      const std::string_view labels = attached_file(bytes_, file.string(AboutFile::name));
-      label_bytes_ += labels.size();
-      require_support(label_bytes_ <= max_label_bytes, "its labels are past the limit of 16 MiB");
-      if (!labels.empty()) fields.emplace_back(kind == axis_labels_kind ? "labels" : "value_labels", lines_of(labels));
+      const std::string name(file.string(AboutFile::name));
+      try {
+        const std::string labels = attached_file(bytes_, name, max_label_bytes - label_bytes_);
+        label_bytes_ += labels.size();
+        require(!labels.empty(), "it is empty");
+        const bool is_for_axis = kind == axis_labels_kind;
+        fields.emplace_back(is_for_axis ? "labels" : "value_labels",
+                            lines_of(labels, is_for_axis ? std::max<Index>(last_size, 1) : 1));
+      } catch (const Error& error) {
+        // The rest of the metadata is still of use.
+        fields.emplace_back("labels_fault", text("the model's labels, \"", name, "\", cannot be read: ", error.what()));
+      }
       return;
     }
   }
@@ -143,6 +202,7 @@ class MetadataReader {
   Bytes bytes_;
   ModelFile file_;
   Table graph_;
+  FileOperator tail_ = detector_tail_in(file_);
   std::size_t label_bytes_ = 0;
 };
 

@@ -34,6 +34,7 @@ async function compose() {
 /** @type {import("./mode.js").DrawingMode} */
 export const blurMode = {
   network: compose,
+  precision: "fp16",
   shapes: (_, width, height) => [[1, 3, height, width]],
   draw: (engine, image, mirror, canvas) => engine.draw({ image, mirror, fit: "crop", antialias: true }, canvas),
 };

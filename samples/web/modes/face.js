@@ -74,6 +74,7 @@ async function compose() {
 /** @type {import("./mode.js").FindingMode} */
 export const faceMode = {
   network: compose,
+  precision: "fp16",
   shapes: () => [],
   async find(engine, image) {
     const picture = { image, fit: /** @type {const} */ ("letterbox"), antialias: true };

@@ -4,7 +4,9 @@ interface Buildable {
   /** Reads or composes the network. The page asks once. */
   network(): Promise<Network>;
   /** The shapes of its inputs, for a picture of this size. Other shapes are another engine. */
-  shapes(network: Network, width: number, height: number): number[][];
+  shapes(network: Network, width: number, height: number): number[][] | Promise<number[][]>;
+  /** A mode asks for fp16 only if a test shows that it suits its model. */
+  precision?: "fp16";
 }
 
 /** A mode that turns a picture into another, on the GPU. */
@@ -14,7 +16,19 @@ export interface DrawingMode extends Buildable {
 
 /** A mode that finds things in a picture. */
 export interface FindingMode extends Buildable {
-  find(engine: Engine, image: TexImageSource): Promise<Marks>;
+  find(engine: Engine, image: HTMLCanvasElement | ImageData, settings?: FindSettings): Promise<Marks>;
+}
+
+/** What the user says of a detector. */
+export interface FindSettings {
+  labels?: Labels;
+  boxLayout?: string;
+}
+
+/** A labels file, in UTF-8. */
+export interface Labels {
+  name: string;
+  bytes: Uint8Array;
 }
 
 export type Mode = DrawingMode | FindingMode;
@@ -24,11 +38,13 @@ export interface Marks {
   summary: string;
   points: DOMPoint[];
   boxes: Box[];
+  warning?: string;
 }
 
 export interface Box {
   from: DOMPoint;
   to: DOMPoint;
   classIndex: number;
+  label: string;
   score: number;
 }

@@ -8,6 +8,7 @@ import { loadNetwork } from "texelnet";
  */
 export const styleMode = (url) => ({
   network: () => loadNetwork(url),
+  precision: "fp16",
   shapes: (_, width, height) => [[1, 3, height, width]],
   draw: (engine, image, mirror, canvas) => engine.draw({ image, mirror, fit: "crop" }, canvas),
 });
