@@ -118,7 +118,11 @@ std::optional<std::string> DetectorOutputs::misfit(const std::vector<BoxRow>& ro
 
 std::vector<Detection> DetectorOutputs::detections_in(const std::vector<BoxRow>& rows, float least_score) const {
   std::vector<Detection> detections;
-  for (const BoxRow& row : rows) {
+  for (BoxRow row : rows) {
+    if (!is_shown(row, 0)) continue;
+    for (const PortMetadata& port : settings_.metadata.outputs) {
+      if (port.calibration) row.score = (*port.calibration)(row.score, static_cast<std::size_t>(row.kind));
+    }
     if (!is_shown(row, least_score)) continue;
     Detection& found = detections.emplace_back(detection_of(row));
     names_.check_found(found.class_index);

@@ -16,9 +16,16 @@ std::vector<PortMetadata> ports_in(const nlohmann::json& list, std::vector<std::
     ports.push_back({port.value("name", ""), port.value("scale", 1.0F), port.value("zero_point", 0.0F),
                      port.value("mean", Numbers()), port.value("std", Numbers()), port.value("labels", Names()),
                      port.value("value_labels", Names()), port.value("holds_boxes", false), port.value("box_order", ""),
-                     port.value("detection", ""), std::nullopt});
+                     port.value("detection", "")});
     if (port.contains("class_count")) ports.back().class_count = port.at("class_count").get<std::size_t>();
-    if (port.contains("labels_fault")) faults.push_back(port.at("labels_fault"));
+    if (port.contains("fault")) faults.push_back(port.at("fault"));
+    if (!port.contains("calibration")) continue;
+    try {
+      const nlohmann::json& about = port.at("calibration");
+      ports.back().calibration = Calibration(about.at("transformation"), about.at("default_score"), about.at("lines"));
+    } catch (const std::runtime_error& fault) {
+      faults.emplace_back(fault.what());
+    }
   }
   return ports;
 }
@@ -34,6 +41,12 @@ std::vector<float> PortMetadata::real_values(const Tensor& tensor) const {
   const Tensor numbers = tensor.cast(DataType::float32);
   std::vector<float> values;
   for (float number : numbers.floats()) values.push_back((number - zero_point) * scale);
+  return values;
+}
+
+std::vector<float> PortMetadata::scores(const Tensor& tensor) const {
+  std::vector<float> values = real_values(tensor);
+  for (std::size_t i = 0; calibration && i < values.size(); ++i) values[i] = (*calibration)(values[i], i);
   return values;
 }
 

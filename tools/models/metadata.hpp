@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "models/calibration.hpp"
 #include "texelnet/tensor.hpp"
 
 namespace texelnet::models {
@@ -21,10 +22,14 @@ struct PortMetadata {
   bool holds_boxes = false;
   std::string box_order;
   std::string detection;
-  std::optional<std::size_t> class_count;
+  std::optional<std::size_t> class_count = {};
+  std::optional<Calibration> calibration = {};
 
   // The numbers that the port's tensor stands for.
   std::vector<float> real_values(const Tensor& tensor) const;
+
+  // The same for a classifier's scores, which are also calibrated.
+  std::vector<float> scores(const Tensor& tensor) const;
 };
 
 struct Metadata {

@@ -56,7 +56,7 @@ std::string describe_output(const TensorInfo& info, const models::PortMetadata& 
     std::cerr << "texelnet: warning: the model has " << port.labels.size() << " lines of labels for " << values.size()
               << " classes, so the names may be wrong. --labels takes their place\n";
   }
-  return describe_classes(values, models::ClassNames::attached(port.labels, {values.size()}));
+  return describe_classes(port.scores(output), models::ClassNames::attached(port.labels, {values.size()}));
 }
 
 }  // namespace

@@ -114,7 +114,7 @@ int run(const RunFlags& flags, const Metadata& metadata) {
   if (photo && detector) {
     photo->save(detector->read(outputs, flags.least_score), boxes_path(flags));
   } else if (scores) {
-    std::cout << describe_classes(metadata.output(scores->output).real_values(outputs[scores->output]), scores->names);
+    std::cout << describe_classes(metadata.output(scores->output).scores(outputs[scores->output]), scores->names);
   } else if (metadata.is_present) {
     std::cout << describe_findings(metadata, infos, outputs);
   }

@@ -49,12 +49,12 @@ def labelled(kind):
     return {6: [{0: "notes.txt", 2: 1}, {0: "labels.txt", 2: kind}]}
 
 
-def classifier(dtype=np.float32, quantization=None):
+def classifier(dtype=np.float32, quantization=None, about_scores=None):
     """Its scores are the picture's mean colour, as the network sees it."""
     model = Model()
     x = model.input(np.zeros((1, 8, 8, 3), dtype), quantization=quantization)
     model.output(model.op("MEAN", x, ints(1, 2), using=options("Reducer"), gives=dtype, quantization=quantization))
-    return with_metadata(model, [normalised([0, 100, 0], [200, 200, 400])], [labelled(AXIS_LABELS)])
+    return with_metadata(model, [normalised([0, 100, 0], [200, 200, 400])], [about_scores or labelled(AXIS_LABELS)])
 
 
 LABELS = {"notes.txt": "Not these.", "labels.txt": "red\r\n\nblue\x1b[2J\n"}
@@ -101,6 +101,17 @@ def test_damaged_labels_leave_the_rest_of_the_metadata(tmp_path, photo):
     result = texelnet("run", path, photo)
     assert "damaged" in result.stderr
     assert "3 values from 0.125 to 0.5" in result.stdout
+
+
+@pytest.mark.parametrize(("transformation", "red"), [(0, 0.5), (1, 1 / (1 + 4 * np.e)), (2, 1 / (1 + np.e))])
+def test_scores_are_calibrated(tmp_path, photo, transformation, red):
+    """Red scores 0.5 before. Green is under its least score, and blue has no line."""
+    about = {4: [{0: 2, 1: {0: transformation}}], 6: [{0: "labels.txt", 2: AXIS_LABELS}, {0: "sigmoids.csv", 2: 4}]}
+    attached = {"labels.txt": "red\ngreen\nblue", "sigmoids.csv": "0.8, 2, -1\n1,1,0,0.3\n\n"}
+    printed = texelnet("run", classifier(about_scores=about).save(tmp_path, attached), photo).stdout
+    assert printed.split() == [f"{80 * red:.2f}%", "red", "0.00%", "green", "0.00%", "blue"]
+    damaged = classifier(about_scores=about).save(tmp_path, attached | {"sigmoids.csv": "1,2"})
+    assert "not calibrated" in texelnet("run", damaged, photo).stderr
 
 
 def test_a_uint8_input_takes_the_bytes(tmp_path, photo):

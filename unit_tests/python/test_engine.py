@@ -160,6 +160,47 @@ def test_bad_models_are_named(model, code, cause):
     assert pickle.loads(pickle.dumps(caught.value)).code == code
 
 
+def test_the_default_precision_is_exact():
+    assert tn.Engine(doubling((1,))).run(np.float32([90_001]))["y"] == 180_002
+
+
+@pytest.mark.parametrize(
+    ("dtype", "given"),
+    [(np.uint8, [0.5]), (np.int8, np.uint8([200])), (np.uint8, [-1]), (np.int32, [2**40]), (np.float32, [np.nan])],
+)
+def test_an_array_that_does_not_fit_its_input_is_refused(dtype, given):
+    engine = tn.Engine(doubling((1,), dtype))
+    for call in (engine.run, engine.submit):
+        with pytest.raises(tn.Error, match='input "x"'):
+            call({"x": given})
+    assert engine.poll() is None
+    assert engine.run({"x": [3.0]})["y"] == 6
+
+
+@pytest.mark.parametrize("backend", ["gl", "reference"])
+def test_a_frame_that_fails_leaves_the_others_in_order(backend):
+    network = tn.Network()
+    table = network.constant(np.float32([10, 20, 30]))
+    network.output("y", table.then(tn.Layer("Gather"), [network.input("x", (1,), np.int32)]))
+    engine = tn.Engine(network, backends=backend, frames_in_flight=3)
+    outcomes = []
+
+    def note(call, *arguments):
+        try:
+            outcomes.append(call(*arguments))
+        except tn.Error as error:
+            outcomes.append(error)
+
+    for index in (0, 7, 1):
+        note(engine.submit, np.int32([index]))
+    assert engine.run(np.int32([2]), {})["y"] == 30
+    for _ in range(outcomes.count(True)):
+        note(engine.wait)
+    assert [one["y"] for one in outcomes if isinstance(one, dict)] == [10, 20]
+    assert ["Gather" in str(one) for one in outcomes if isinstance(one, tn.Error)] == [True]
+    assert engine.poll() is None
+
+
 def test_a_closed_engine_says_so():
     with tn.Engine(doubling()) as engine:
         engine.run(NUMBERS)

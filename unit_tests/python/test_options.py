@@ -90,6 +90,19 @@ def test_state_carries_over_and_resets():
     assert engine.run(np.ones(2))["total"].tolist() == [11, 21]
 
 
+def test_a_change_of_size_never_loses_a_state_in_silence():
+    network = tn.Network()
+    network.output("total", network.input("x", (None,)).then(tn.Layer("ReduceSum")) + network.input("before", (None,)))
+    engine = tn.Engine(network, state={"total": "before"}, shapes={"before": (1,), "x": (5,)})
+    assert engine.run(np.ones(2))["total"] == 2
+    with pytest.raises(tn.Error, match=r"another size, 3, would lose the state.*reset_state"):
+        engine.run(np.ones(3))
+    assert engine.run(np.ones(2))["total"] == 4
+    for size in (3, 2):
+        engine.reset_state()
+        assert engine.run(np.ones(size))["total"] == size
+
+
 def test_hints_change_the_plan():
     variants = {
         tn.Engine(convolution(), hints={"conv.block": block}).report()["passes"][0]["variant"]

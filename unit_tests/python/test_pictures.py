@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import moderngl
 import numpy as np
@@ -11,6 +12,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image, ImageOps
 from small_networks import network_of
+from test_tflite_metadata import classifier
 
 import texelnet as tn
 
@@ -56,6 +58,20 @@ def test_a_source_is_fitted_and_normalised():
     expected = (np.pad(PHOTO / 255, [(2, 2), (0, 0), (0, 0)], constant_values=1) - 0.5) / [1, 2, 4]
     assert_allclose(1 - negative((1, 10, 10, 3)).run(source)["y"][0], expected, atol=2e-3)
     assert_allclose(source.transform(10, 10) @ [3, 5, 1], [3, 3], atol=1e-5)
+
+
+def test_a_models_metadata_normalises_unless_the_caller_does():
+    engine = tn.Engine(classifier().to_bytes())
+    photo = np.full((8, 8, 3), (100, 150, 50), np.uint8)
+
+    def colour(**settings):
+        return next(iter(engine.run(tn.Source(photo, **settings)).values()))[0]
+
+    assert_allclose(colour(), [0.5, 0.25, 0.125], atol=1e-5)
+    assert_allclose(colour(mean=0), photo[0, 0] / 255, atol=1e-5)
+    for settings in ({"mean": 127.5}, {"mean": 127.5, "deviation": 127.5}):
+        with pytest.raises(tn.Error, match="0 to 1"):
+            colour(**settings)
 
 
 def test_shapes_give_the_size_that_a_picture_is_fitted_to():
@@ -155,6 +171,13 @@ def test_an_engine_with_its_own_context_leaves_the_callers_current(gl):
     texture = gl.texture((10, 6), 3, PHOTO.tobytes())
     assert_array_equal(seen(tn.Source(PHOTO)), PHOTO)
     assert texture.read() == PHOTO.tobytes()
+
+
+def test_a_poll_from_the_wrong_thread_leaves_the_frame(gl):
+    with negative(context=tn.Context.current()) as engine, ThreadPoolExecutor(1) as other_thread:
+        assert engine.submit(tn.Source(PHOTO))
+        assert other_thread.submit(engine.wait).exception().code == "wrong_thread"
+        assert_array_equal(tn.to_picture(engine.wait()["y"]), 255 - PHOTO)
 
 
 def test_an_abandoned_context_fails_its_engines(gl):

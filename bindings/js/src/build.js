@@ -1,7 +1,7 @@
 import { Device } from "./device.js";
 import { check } from "./errors.js";
 import { OUT, call, get, read, wasm, withArena } from "./native.js";
-import { setPicture, upload } from "./sources.js";
+import { setPicture, sizeOf, upload } from "./sources.js";
 import { Drawing } from "./targets.js";
 import { describe, makeTensor, readTensor, shapeOf } from "./tensors.js";
 
@@ -23,6 +23,11 @@ export class Build {
    * @type {WebGLTexture[]}
    */
   #textures = [];
+  /**
+   * The pictures of frames that wait.
+   * @type {Set<WebGLTexture>}
+   */
+  #copies = new Set();
   /** @type {Set<WebGLSync>} */
   #fences = new Set();
 
@@ -109,6 +114,21 @@ export class Build {
     return () => (finished() ? { result: show() } : undefined);
   }
 
+  /**
+   * @param {import("./inputs.js").Source} source
+   * @returns {import("./inputs.js").Source}
+   */
+  copyOf(source) {
+    if (ArrayBuffer.isView(source)) return source.slice();
+    if (!("image" in source)) return source;
+    const { image, ...settings } = source;
+    const [width, height] = sizeOf(source);
+    const texture = this.device.gl.createTexture();
+    this.#copies.add(texture);
+    this.device.enter(() => upload(this.device, { image }, texture));
+    return { ...settings, texture, width, height };
+  }
+
   resetState() {
     call("texelnet_engine_reset_state", this.#handle);
   }
@@ -117,7 +137,7 @@ export class Build {
     this.device.release(() => {
       get("texelnet_engine_destroy", this.#handle);
       if (this.device.lost) return;
-      this.#textures.forEach((texture) => this.device.gl.deleteTexture(texture));
+      for (const texture of [...this.#textures, ...this.#copies]) if (texture) this.device.gl.deleteTexture(texture);
       this.#fences.forEach((fence) => this.device.gl.deleteSync(fence));
     });
   }
@@ -167,6 +187,11 @@ export class Build {
    * @param {number} position
    */
   #textureOf(picture, position) {
+    if (!("image" in picture) && this.#copies.delete(picture.texture)) {
+      // It takes the place of the input's last picture, and so is deleted in its turn.
+      this.device.gl.deleteTexture(this.#textures[position] ?? null);
+      return (this.#textures[position] = picture.texture);
+    }
     if (!("image" in picture)) {
       check(!this.device.isHidden, "to read a texture, give load() its context");
       return picture.texture;

@@ -167,11 +167,14 @@ export class Engine {
   #enqueueFrame(inputs, start, needsSlot = true) {
     const given = toSources(toList(inputs), this.inputs);
     const producers = given.flatMap((source) => ("engine" in source ? [this.#producerOf(source)] : []));
-    // The caller may fill an array again while its frame waits.
+    check(!this.#disposed, "the engine was disposed of");
+    if (this.#build.device.lost) this.#rebuild();
     const startsNow =
-      this.#running.length < FRAMES_IN_FLIGHT &&
+      (!needsSlot || this.#running.length < FRAMES_IN_FLIGHT) &&
+      this.#build.ready() &&
       [this, ...producers].every((engine) => engine.#waiting.length === 0 && !engine.#build.device.lost);
-    const sources = given.map((source) => (ArrayBuffer.isView(source) && !startsNow ? source.slice() : source));
+    // The caller may fill an array or a canvas again while its frame waits.
+    const sources = startsNow ? given : given.map((source) => this.#build.copyOf(source));
     return this.#enqueue((build) => start(build, this.#toBuildInputs(sources)), needsSlot, producers);
   }
 

@@ -76,6 +76,21 @@ moduleTest("a bad frame names its cause, and leaves the engine working", HAND_CO
   assertOutcomes(cases);
 });
 
+moduleTest("values that do not fit, and a frame that fails, leave the other frames right", {}, async (page) => {
+  const outcomes = await page.evaluate(async () => {
+    const network = await texelnet.createNetwork();
+    const index = network.layer("Cast", [network.input("x", [1], "int8")], { to: 6 });
+    network.output("y", network.layer("Gather", [Float32Array.of(10, 20, 30), index]));
+    const engine = await texelnet.load(network);
+    const misfits = [Float32Array.of(0.5), Uint8Array.of(200), Float64Array.of(NaN), { data: [200] }];
+    const inputs = [Float64Array.of(0), Int8Array.of(7), BigInt64Array.of(1n), ...misfits, Uint8Array.of(2)];
+    const frames = await Promise.allSettled(inputs.map((input) => engine.run(input)));
+    return frames.map(({ value, reason }) => (value ? String(value[0].data) : reason.message));
+  });
+  const patterns = [/^10$/, /Gather/, /^20$/, /input "x"/, /input "x"/, /input "x"/, /typed array/, /^30$/];
+  assertOutcomes(patterns.map((pattern, i) => [pattern, outcomes[i]]));
+});
+
 moduleTest("a missing texelnet.wasm is reported, and fetched again later", { expected: /./ }, async (page, server) => {
   const load = () => kit.outcome(() => texelnet.load("/data/styles/stylenet3.onnx", { shapes: [[1, 3, 8, 8]] }));
   server.missing.add("/module/texelnet.wasm");

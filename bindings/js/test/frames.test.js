@@ -126,6 +126,39 @@ moduleTest("many frames at once finish in order, each with the array that it was
   );
 });
 
+moduleTest("frames that wait keep the picture that they were given, and free it", HAND_CODED, async (page) => {
+  const { levels, kept } = await page.evaluate(async () => {
+    const [made, deleted] = ["createTexture", "deleteTexture"].map(kit.spy);
+    const engine = await kit.copier(6, 4);
+    const canvas = kit.canvas(6, 4);
+    const pen = canvas.getContext("2d");
+    await engine.run(canvas);
+    const before = made.length - deleted.length;
+    const frames = Array.from({ length: 8 }, (_, level) => {
+      pen.fillStyle = `rgb(${level} 0 0)`;
+      pen.fillRect(0, 0, 6, 4);
+      return engine.run({ image: canvas, deviation: 1 / 255 });
+    });
+    const levels = (await Promise.all(frames)).map(([{ data }]) => Math.round(data[0]));
+    return { levels, kept: made.length - deleted.length - before };
+  });
+  assert.deepEqual(levels, [0, 1, 2, 3, 4, 5, 6, 7]);
+  assert.equal(kept, 0);
+});
+
+moduleTest("a model's metadata normalises a picture, unless the caller does", {}, async (page) => {
+  const { greens, refusal, precision } = await page.evaluate(async () => {
+    const engine = await texelnet.load("/test/detector.tflite");
+    const image = new ImageData(new Uint8ClampedArray(256).fill(255), 8);
+    const green = async (settings) => (await engine.run({ image, ...settings }))[0].data[0];
+    const refusal = await kit.outcome(() => green({ mean: 127.5 }));
+    return { greens: [await green({}), await green({ mean: 0.5 })], refusal, precision: engine.report().precision };
+  });
+  assert.equal(precision, "fp32");
+  assertNear(greens, [(255 - 100) / 200, 0.5], 1e-5);
+  assert.match(refusal, /^invalid_argument: .*0 to 1/);
+});
+
 moduleTest("no frame makes a call that waits for the GPU, and drawing reads nothing back", HAND_CODED, async (page) => {
   const counts = await page.evaluate(async () => {
     const names = ["finish", "getError", "checkFramebufferStatus", "readPixels", "getBufferSubData", "compileShader"];

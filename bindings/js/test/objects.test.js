@@ -1,9 +1,12 @@
 // The sample's object detection, on made-up detectors. unit_tests/programs/test_boxes.py tries its reader further.
 
 import assert from "node:assert/strict";
-import { useBrowser } from "./support.js";
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { NO_CAMERA, drop, screenshot, startWith, url } from "./site.js";
+import { useBrowser, waitForText } from "./support.js";
 
-const { moduleTest } = useBrowser();
+const { moduleTest, pageTest } = useBrowser();
 
 const IN_SITE = { url: "test/site.html", module: "/site/texelnet/index.js" };
 
@@ -70,4 +73,32 @@ moduleTest("a labels file reads the same however it was saved", IN_SITE, async (
     "cannot read a.txt: it holds no labels",
     "cannot read a.txt: line 1 is not UTF-8 text; save the labels as UTF-8, one a line",
   ]);
+});
+
+const OBJECTS = { url, before: startWith({ mode: "objects", size: "160" }) + NO_CAMERA };
+
+// unit_tests/programs/make_web_detector.py writes the model.
+pageTest("the page reads a model's metadata, and takes a layout", OBJECTS, async (page) => {
+  const waitForLabel = (label) =>
+    page.waitForFunction((end) => document.getElementById("marked").getAttribute("aria-label").endsWith(end), label);
+  const nameLayout = (value) =>
+    page.evaluate((value) => {
+      Object.assign(document.getElementById("box-layout"), { value }).dispatchEvent(new Event("change"));
+    }, value);
+  const white = await page.evaluate(() => {
+    const canvas = Object.assign(document.createElement("canvas"), { width: 160, height: 120 });
+    canvas.getContext("2d").putImageData(new ImageData(new Uint8ClampedArray(160 * 120 * 4).fill(255), 160), 0, 0);
+    return canvas.toDataURL().split(",")[1];
+  });
+  await waitForText(page, "#message", "No camera was found");
+  await drop(page, "white.png", Buffer.from(white, "base64"));
+  await drop(page, "detector.tflite", readFileSync(path.join(import.meta.dirname, "detector.tflite")));
+  await waitForLabel("1 object: bee");
+  await screenshot(page, "objects");
+
+  await nameLayout("x1,y1,x2,y2,score,class");
+  await waitForText(page, "#message", "does not fit");
+  await screenshot(page, "layout");
+  await nameLayout("score,x1,y1,x2,y2,_");
+  await waitForLabel("1 object: ant");
 });

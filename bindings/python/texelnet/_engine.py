@@ -8,7 +8,7 @@ from typing import Any, Literal, Self, TypeAlias, get_args
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, TensorInfo, as_array, described
+from ._arrays import Array, Shape, TensorInfo, as_array, described
 from ._context import Context
 from ._errors import Error, position_of
 from ._files import Content, FilePath, load_model, native_path, read_file
@@ -111,10 +111,10 @@ class Engine:
         if targets is None and not any(isinstance(one, Source | Output) for one in given):
             arrays = self._signature.arrays(given)
             with self._turns.lock:
-                return self._signature.by_name(self._engine_for(arrays).run(arrays))
+                return self._signature.by_name(self._engine_for_frame(_shapes_of(arrays)).run(arrays))
         frame = self._signature.frame(given, targets)
         with self._turns.lock:
-            engine = self._open().engine_for(frame.shapes)
+            engine = self._engine_for_frame(frame.shapes)
             while not engine.ready():
                 time.sleep(0.001)
             return self._signature.by_name(self._frames.run(engine, frame.sources, frame.targets, frame.gives_arrays))
@@ -126,7 +126,7 @@ class Engine:
         """
         frame = self._signature.frame(inputs, targets)
         with self._turns.lock:
-            engine = self._open().engine_for(frame.shapes)
+            engine = self._engine_for_frame(frame.shapes)
             return self._frames.submit(engine, frame.sources, frame.targets, frame.gives_arrays)
 
     def poll(self) -> dict[str, Array] | None:
@@ -156,8 +156,7 @@ class Engine:
     def reset_state(self) -> None:
         """Makes the next frame start from the initial state again."""
         with self._turns.lock:
-            if latest := self._open().latest:
-                latest.reset_state()
+            self._open().reset_state()
 
     def verify(self, inputs: Inputs) -> str | None:
         """Runs one frame here and on the CPU, which is slow.
@@ -166,13 +165,13 @@ class Engine:
         """
         arrays = self._signature.arrays(inputs)
         with self._turns.lock:
-            return self._engine_for(arrays).verify(arrays)
+            return self._engine_from_start(arrays).verify(arrays)
 
     def profile(self, inputs: Inputs) -> dict[str, Any]:
         """Times each pass alone on these inputs, which takes a few frames. docs/reports.md lists the fields."""
         arrays = self._signature.arrays(inputs)
         with self._turns.lock:
-            return dict(json.loads(self._engine_for(arrays).profile(arrays)))
+            return dict(json.loads(self._engine_from_start(arrays).profile(arrays)))
 
     def report(self) -> dict[str, Any]:
         """The plan and its counts, at the latest size. docs/reports.md lists the fields."""
@@ -214,8 +213,19 @@ class Engine:
             raise Error("the network has open sizes, so nothing is built yet: give `shapes`, or run a frame first")
         return latest
 
-    def _engine_for(self, arrays: list[Array]) -> _native.Engine:
-        return self._open().engine_for(tuple(array.shape for array in arrays))
+    def _engine_for_frame(self, shapes: tuple[Shape, ...]) -> _native.Engine:
+        sizes = self._open()
+        engine = sizes.engine_for(shapes)
+        sizes.holds_state = self._signature.has_state
+        return engine
+
+    def _engine_from_start(self, arrays: list[Array]) -> _native.Engine:
+        self._open().reset_state()
+        return self._open().engine_for(_shapes_of(arrays))
+
+
+def _shapes_of(arrays: list[Array]) -> tuple[Shape, ...]:
+    return tuple(array.shape for array in arrays)
 
 
 def _choice_as_json(choice: Mapping[str, Any] | FilePath) -> str:

@@ -30,7 +30,7 @@ def over_white(rgba: NDArray[np.uint8]) -> NDArray[np.uint8]:
     if (rgba[..., 3] == 255).all():
         return rgba
     darkness = (255 - rgba[..., :3]).astype(np.uint16) * rgba[..., 3:]
-    return (255 - (darkness + 127) // 255).astype(np.uint8)
+    return np.asarray(255 - (darkness + 127) // 255, np.uint8)
 
 
 def _orientation_of(image: "Image") -> int:

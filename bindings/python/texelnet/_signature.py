@@ -45,6 +45,7 @@ class Signature:
         narrowed = {one.name: _narrowed(one, shapes.get(one.name, one.shape)) for one in network.inputs}
         self.preferred_shapes = tuple(narrowed[declared.name] for declared in self.inputs)
         self.state_shapes = {name: native_shape(narrowed[name]) for name in shapes if name in state.values()}
+        self.has_state = bool(state)
         self._state_outputs = set(state)
 
     def in_order(self, inputs: Inputs) -> list[Input]:

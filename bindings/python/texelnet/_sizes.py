@@ -33,14 +33,16 @@ class Sizes:
         self._kept = kept
         self._engines: OrderedDict[tuple[Shape, ...], _native.Engine] = OrderedDict()
         self.latest: _native.Engine | None = None
+        self.holds_state = False  # Whether the latest engine has a state that earlier frames have left.
 
     def engine_for(self, shapes: tuple[Shape, ...]) -> _native.Engine:
         engine = self._engines.get(shapes)
+        if self.holds_state and engine is not self.latest:
+            self._refuse_to_lose_state(shapes)
         if engine is None:
             engine = self._build(shapes, self._options.copy())
         elif engine is not self.latest:
             self._engines.move_to_end(shapes)
-            engine.reset_state()  # Or a state would depend on whether its size was still kept.
         self.latest = engine
         return engine
 
@@ -52,6 +54,19 @@ class Sizes:
         self.latest = self._build(tuple(array.shape for array in samples[0]), options)
         self._options.precision(_FP16)
         self._options.precision_choice(self.latest.precision_choice())
+
+    def reset_state(self) -> None:
+        if self.latest:
+            self.latest.reset_state()
+        self.holds_state = False
+
+    def _refuse_to_lose_state(self, shapes: tuple[Shape, ...]) -> None:
+        for declared, shape in zip(self._inputs, shapes, strict=True):
+            _require_fit(declared, shape)
+        raise Error(
+            f"inputs of another size, {', '.join(map(shape_text, shapes))}, would lose the state. Call reset_state() "
+            "first to start again. To carry it over, leave `state` out and give it as an input of each frame"
+        )
 
     def _build(self, shapes: tuple[Shape, ...], options: _native.Options) -> _native.Engine:
         for declared, shape in zip(self._inputs, shapes, strict=True):

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "core/json_writer.hpp"
 #include "formats/mistaken_file.hpp"
@@ -20,13 +21,16 @@ struct AboutTensor { enum { name = 0, content = 3, processing = 4, files = 6 }; 
 struct AboutFile { enum { name = 0, kind = 2 }; };
 struct Union { enum { type, value }; };  // Both the content and a step of processing are one.
 struct Normalisation { enum { mean, deviation }; };
+struct Calibration { enum { transformation, default_score }; };
 struct AboutBoxes { enum { order, kind }; };
 // clang-format on
 
 constexpr int normalisation_type = 1;
+constexpr int calibration_type = 2;
 constexpr int boxes_type = 3;
 constexpr int axis_labels_kind = 2;
 constexpr int value_labels_kind = 3;
+constexpr int calibration_kind = 4;
 constexpr std::size_t max_label_bytes = std::size_t{16} << 20;  // In all.
 constexpr Index max_attachments = 256;
 
@@ -47,6 +51,7 @@ Json number_list(const Table& table, int field) {
 // An empty line is a class with no name, and keeps its place. Those at the end count only up to `classes`.
 Json lines_of(std::string_view contents, Index classes) {
   require(contents.find('\0') == std::string_view::npos, "it is not UTF-8 text");
+  require(!contents.empty(), "it is empty");
   if (contents.starts_with(byte_order_mark)) contents.remove_prefix(byte_order_mark.size());
   std::vector<std::string> lines;
   while (!contents.empty()) {
@@ -59,6 +64,23 @@ Json lines_of(std::string_view contents, Index classes) {
   }
   while (std::ssize(lines) > classes && lines.back().empty()) lines.pop_back();
   return Json::array(lines);
+}
+
+Table processing_step(const Table& about_tensor, int type) {
+  for (Index i = 0; i < std::min(about_tensor.count(AboutTensor::processing), max_attachments); ++i) {
+    const Table step = about_tensor.table(AboutTensor::processing, i);
+    if (step.byte(Union::type) == type) return step.table(Union::value);
+  }
+  return {};
+}
+
+Json calibration(const Table& step, const Json& lines) {
+  constexpr std::array transformations{"identity", "log", "inverse_logistic"};
+  const auto transformation = static_cast<std::size_t>(step.byte(Calibration::transformation));
+  require_support(transformation < transformations.size(), "its scores are calibrated in an unknown way");
+  return Json::object({{"transformation", transformations.at(transformation)},
+                       {"default_score", fine_number(step.real(Calibration::default_score))},
+                       {"lines", lines}});
 }
 
 // Null unless it is one of the usual ones.
@@ -146,7 +168,7 @@ class MetadataReader {
       }
       const Table about = i < graph_.count(field) ? graph_.table(field, i) : Table();
       if (about) add_about_tensor(about, fields);
-      add_labels(about, tensor.shape.empty() ? 1 : tensor.shape.back(), fields);
+      add_attachments(about, tensor.shape.empty() ? 1 : std::max<Index>(tensor.shape.back(), 1), fields);
       add_detection(tensors[i], about.table(AboutTensor::content), fields);
       ports.push_back(Json::object(fields));
     }
@@ -177,26 +199,33 @@ class MetadataReader {
     if (order != nullptr) fields.emplace_back("box_order", order);
   }
 
-  // Only the first file of them. Any others are translations.
-  void add_labels(const Table& about, Index last_size, Fields& fields) {
-    for (Index i = 0; i < std::min(about.count(AboutTensor::files), max_attachments); ++i) {
-      const Table file = about.table(AboutTensor::files, i);
-      const int kind = file.byte(AboutFile::kind);
-      if (kind != axis_labels_kind && kind != value_labels_kind) continue;
-      const std::string name(file.string(AboutFile::name));
-      try {
-        const std::string labels = attached_file(bytes_, name, max_label_bytes - label_bytes_);
-        label_bytes_ += labels.size();
-        require(!labels.empty(), "it is empty");
-        const bool is_for_axis = kind == axis_labels_kind;
-        fields.emplace_back(is_for_axis ? "labels" : "value_labels",
-                            lines_of(labels, is_for_axis ? std::max<Index>(last_size, 1) : 1));
-      } catch (const Error& error) {
-        // The rest of the metadata is still of use.
-        fields.emplace_back("labels_fault", text("the model's labels, \"", name, "\", cannot be read: ", error.what()));
+  // A file that cannot be read leaves the rest of the metadata of use.
+  void add_attachments(const Table& about, Index last_size, Fields& fields) {
+    std::vector<std::string> faults;
+    // Only the first file of a kind. Any others are translations.
+    const auto lines_in_file = [&](int kind, Index classes) -> std::optional<Json> {
+      for (Index i = 0; i < std::min(about.count(AboutTensor::files), max_attachments); ++i) {
+        const Table file = about.table(AboutTensor::files, i);
+        if (file.byte(AboutFile::kind) != kind) continue;
+        const std::string name(file.string(AboutFile::name));
+        try {
+          const std::string contents = attached_file(bytes_, name, max_label_bytes - label_bytes_);
+          label_bytes_ += contents.size();
+          return lines_of(contents, classes);
+        } catch (const Error& error) {
+          faults.push_back(text("the model's file \"", name, "\" cannot be read: ", error.what()));
+          break;
+        }
       }
-      return;
+      return std::nullopt;
+    };
+    if (const auto lines = lines_in_file(axis_labels_kind, last_size)) fields.emplace_back("labels", *lines);
+    if (const auto lines = lines_in_file(value_labels_kind, 1)) fields.emplace_back("value_labels", *lines);
+    if (const Table step = processing_step(about, calibration_type)) {
+      if (const auto lines = lines_in_file(calibration_kind, 1))
+        fields.emplace_back("calibration", calibration(step, *lines));
     }
+    if (!faults.empty()) fields.emplace_back("fault", join(faults, "; "));
   }
 
   Bytes bytes_;
