@@ -99,7 +99,6 @@ std::vector<Tensor> Engine::State::run_partitions(const std::vector<Tensor>& con
 
 std::optional<std::string> Engine::verify(const std::vector<Tensor>& inputs) {
   const std::vector<Tensor> values = evaluate(state().graph, inputs, graph::Keep::everything, state_->stand_in());
-  reset_state();
   for (const backends::Partition& partition : state_->partitions) {
     // Each partition starts from the reference's values, so none is blamed for another's error.
     const backends::Subgraph& part = partition.part;

@@ -6,6 +6,7 @@
 #include "core/data_type.hpp"
 #include "core/element_types.hpp"
 #include "core/elements.hpp"
+#include "core/text.hpp"
 
 namespace texelnet {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/data_type.hpp"
 #include "core/half.hpp"
 #include "ir/narrow_form.hpp"
 #include "layers/conv_step.hpp"

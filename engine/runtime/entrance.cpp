@@ -95,8 +95,9 @@ void Entrance::load(const SourceData& source) {
   } else if (source.kind == SourceData::Kind::output) {
     copy(source.output.lock());
   } else if (source.is_texture()) {
-    // A name can come to stand for another texture, and colours must never be read as grey for that reason.
-    const bool is_in_doubt = is_new || grey_textures_.count(source.texture) != 0;
+    // GL gives a deleted texture's name to the next one. WebGL does not, and would wait for its answer.
+    const bool asks_each_frame = player_.plan().settings().restore_state && !player_.device().driver().webgl;
+    const bool is_in_doubt = is_new || asks_each_frame || grey_textures_.count(source.texture) != 0;
     if (source.kind == SourceData::Kind::texture && is_in_doubt) look_at_texture(source.texture);
     draw(source, {&source.texture, 1});
   } else {

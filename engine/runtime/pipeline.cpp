@@ -10,12 +10,23 @@ Pipeline::Pipeline(Player& player) : player_(player), verdicts_(player) {
 
 void Pipeline::reset_state() {
   has_state_ = false;
+  states_set_aside_.clear();
   verdicts_.restart_state();
 }
 
 void Pipeline::load(const std::vector<Tensor>& inputs) {
-  reset_state();
+  set_states_aside();
   for (std::size_t i = 0; i < entrances_.size(); ++i) entrances_[i].upload(inputs[i]);
+}
+
+void Pipeline::set_states_aside() {
+  if (!has_state_) return;
+  std::vector<Tensor> states;
+  for (const graph::Feedback& feedback : player_.plan().lowered().graph.feedbacks) {
+    states.push_back(exits_[feedback.output].read());
+  }
+  states_set_aside_ = std::move(states);
+  has_state_ = false;
 }
 
 std::vector<Tensor> Pipeline::run(const std::vector<Tensor>& inputs) {
@@ -37,8 +48,11 @@ std::vector<Tensor> Pipeline::advance(const std::vector<Tensor>& inputs) {
 void Pipeline::draw_frame() {
   const std::vector<graph::Feedback>& feedbacks = player_.plan().lowered().graph.feedbacks;
   const std::size_t first = entrances_.size() - feedbacks.size();
-  for (std::size_t i = 0; i < feedbacks.size() && !has_state_; ++i) entrances_[first + i].upload(feedbacks[i].initial);
+  for (std::size_t i = 0; i < feedbacks.size() && !has_state_; ++i) {
+    entrances_[first + i].upload(states_set_aside_.empty() ? feedbacks[i].initial : states_set_aside_[i]);
+  }
   has_state_ = true;
+  states_set_aside_.clear();
   player_.draw();
   for (Exit& exit : exits_) exit.held()->is_drawn = true;
   for (std::size_t i = 0; i < feedbacks.size(); ++i) entrances_[first + i].copy(exits_[feedbacks[i].output].held());

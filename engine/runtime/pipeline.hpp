@@ -20,8 +20,8 @@ class Pipeline {
   // One frame of tensors, which it waits for. Frames in flight are not disturbed. It ignores the tensors for states.
   std::vector<Tensor> advance(const std::vector<Tensor>& inputs);
 
-  // The same with the states as they are given. The next frame starts from the initial ones. It is for comparing plans,
-  // and ignores the checks on the GPU.
+  // The same with the states as they are given, which the next frame does not see. It is for comparing plans, and
+  // ignores the checks on the GPU.
   std::vector<Tensor> run(const std::vector<Tensor>& inputs);
 
   // Only brings the inputs of such a frame in, for a caller that draws the passes itself.
@@ -53,6 +53,7 @@ class Pipeline {
   };
 
   std::size_t slot_of(std::size_t position) const;
+  void set_states_aside();
   void draw_frame();
   std::vector<Tensor> read_outputs();
 
@@ -62,7 +63,8 @@ class Pipeline {
   Verdicts verdicts_;
   std::deque<Frame> in_flight_;
   std::size_t collected_ = 0;
-  bool has_state_ = false;  // The inputs that are states hold what the last frame left.
+  bool has_state_ = false;                // The inputs that are states hold what the last frame left.
+  std::vector<Tensor> states_set_aside_;  // Or else these do, after load(). Empty for the initial ones.
 };
 
 }  // namespace texelnet::runtime

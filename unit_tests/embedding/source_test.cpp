@@ -72,6 +72,15 @@ TEST_F(Sources, TakeBackTheMaskThatATargetDrew) {
   EXPECT_TRUE(is_within(run_source(engine, Source().texture(texture, 4, 4)), mask, 1.0 / 255));
 }
 
+TEST_F(Sources, BecomeGreyWhenTheirTextureDoes) {
+  const std::vector<std::uint8_t> bytes(64, 204);
+  const GLuint texture = specify(0, GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, bytes.data());
+  Engine engine = engine_of({1, 3, 4, 4});
+  run_source(engine, Source().texture(texture, 4, 4));
+  specify(texture, GL_R8, GL_RED, GL_UNSIGNED_BYTE, bytes.data());
+  EXPECT_TRUE(is_within(run_source(engine, Source().texture(texture, 4, 4)), filled({1, 3, 4, 4}, 0.8F), 1e-5));
+}
+
 TEST_F(Sources, StopBeingGreyWhenTheirTextureDoes) {
   const Image camera = random_image(4, 4);
   const GLuint texture = specify(0, GL_R8, GL_RED, GL_UNSIGNED_BYTE, camera.rgba.data());

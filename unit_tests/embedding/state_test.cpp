@@ -49,6 +49,20 @@ TEST(State, IsNoInputAndStartsAgainWhenReset) {
   }
 }
 
+TEST(State, OutlastsVerifyAndProfile) {
+  for (const std::string backends : {"gl", "reference"}) {
+    Engine engine(accumulator({2}), context(), Options().state("total", "before").backends(backends));
+    const Tensor step({2}, {1, 2});
+    engine.run({step});
+    EXPECT_FALSE(engine.verify({times(9, step)}));
+    if (backends == "gl") engine.profile({times(9, step)});
+    EXPECT_EQ(values_of(engine.run({step})[0]), (std::vector<float>{2, 4})) << backends;
+    EXPECT_FALSE(engine.verify({step}));
+    engine.reset_state();
+    EXPECT_EQ(values_of(engine.run({step})[0]), values_of(step)) << backends;
+  }
+}
+
 TEST(State, TwoMaySwapPlaces) {
   Network network;
   network.output("from_a", network.input("a", {1}));

@@ -54,8 +54,11 @@ export class Engine {
   #options;
   #gl;
   #build;
+  #hasState;
   #disposed = false;
   #pumping = false;
+  /** @type {Build | undefined} The build that holds a state, until the caller resets that or hears of its loss. */
+  #holderOfState;
   /** @type {(Settlers & Waiting)[]} */
   #waiting = [];
   /** @type {(Settlers & {poll: Poll<unknown>})[]} */
@@ -86,6 +89,7 @@ export class Engine {
     }
     this.inputs = this.#build.inputs;
     this.outputs = this.#build.outputs;
+    this.#hasState = this.inputs.length < network.inputs.length;
   }
 
   /** @param {Engine} engine */
@@ -115,6 +119,7 @@ export class Engine {
 
   /** @type {api.Engine["resetState"]} */
   resetState() {
+    this.#holderOfState = undefined;
     return this.#enqueue((build) => {
       build.resetState();
       return () => ({ result: undefined });
@@ -169,6 +174,7 @@ export class Engine {
     const producers = given.flatMap((source) => ("engine" in source ? [this.#producerOf(source)] : []));
     check(!this.#disposed, "the engine was disposed of");
     if (this.#build.device.lost) this.#rebuild();
+    this.#followState();
     const startsNow =
       (!needsSlot || this.#running.length < FRAMES_IN_FLIGHT) &&
       this.#build.ready() &&
@@ -176,6 +182,23 @@ export class Engine {
     // The caller may fill an array or a canvas again while its frame waits.
     const sources = startsNow ? given : given.map((source) => this.#build.copyOf(source));
     return this.#enqueue((build) => start(build, this.#toBuildInputs(sources)), needsSlot, producers);
+  }
+
+  #followState() {
+    if (this.#holderOfState && this.#holderOfState !== this.#build) {
+      this.#holderOfState = undefined;
+      throw new TexelnetError("context_lost", "the state was lost with the context. The next frame starts it again");
+    }
+    if (this.#hasState) this.#holderOfState = this.#build;
+  }
+
+  /**
+   * @param {Settlers} frame
+   * @param {unknown} error
+   */
+  #fail(frame, error) {
+    if (error instanceof TexelnetError && error.code === "context_lost") this.#holderOfState = undefined;
+    frame.reject(error);
   }
 
   /** @param {api.EngineOutput} source */
@@ -250,7 +273,7 @@ export class Engine {
         if (!build.device.lost && !build.ready()) return;
         this.#running.push({ ...frame, poll: build.device.enter(() => frame.start(build)) });
       } catch (error) {
-        frame.reject(error);
+        this.#fail(frame, error);
       }
       Engine.#leaveQueues(frame);
     }
@@ -275,7 +298,7 @@ export class Engine {
         if (!finished) return;
         frame.resolve(finished.result);
       } catch (error) {
-        frame.reject(error);
+        this.#fail(frame, error);
       }
       this.#running.shift();
     }

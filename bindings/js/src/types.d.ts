@@ -34,7 +34,7 @@ export interface Options {
 export interface State {
   output: string;
   input: string;
-  /** What the first frame gets, and the first after resetState() or a lost context. The default is zeros. */
+  /** What the first frame gets, and the first after resetState() or the error for a lost context. The default is zeros. */
   initial?: Elements;
 }
 

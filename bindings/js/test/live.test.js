@@ -6,7 +6,7 @@ import { HAND_CODED, assertNear, useBrowser } from "./support.js";
 const { moduleTest } = useBrowser();
 
 moduleTest("state lasts from frame to frame on the GPU, and is reset in its turn", {}, async (page) => {
-  const { inputs, frames, costs, afterLoss } = await page.evaluate(async () => {
+  const { inputs, frames, costs, atLoss, afterLoss } = await page.evaluate(async () => {
     const counted = kit.countCostlyCalls();
     const network = await texelnet.createNetwork();
     const [before, step] = [network.input("before", [2]), network.input("step", [2])];
@@ -32,7 +32,8 @@ moduleTest("state lasts from frame to frame on the GPU, and is reset in its turn
     await (
       await kit.lose(gl)
     )();
-    return { inputs: engine.inputs.map(({ name }) => name), frames, costs, afterLoss: await next() };
+    const atLoss = await kit.outcome(next);
+    return { inputs: engine.inputs.map(({ name }) => name), frames, costs, atLoss, afterLoss: await next() };
   });
   assert.deepEqual(inputs, ["step"]);
   let expected = [5, -5];
@@ -41,6 +42,7 @@ moduleTest("state lasts from frame to frame on the GPU, and is reset in its turn
     assertNear(frame, expected, 1e-4);
   }
   assert.deepEqual(frames.at(-1), frames[0]);
+  assert.match(atLoss, /^context_lost.*state was lost/);
   assert.deepEqual(afterLoss, frames[0]);
   assert.deepEqual(costs, {});
 });

@@ -165,13 +165,13 @@ class Engine:
         """
         arrays = self._signature.arrays(inputs)
         with self._turns.lock:
-            return self._engine_from_start(arrays).verify(arrays)
+            return self._open().engine_for(_shapes_of(arrays)).verify(arrays)
 
     def profile(self, inputs: Inputs) -> dict[str, Any]:
         """Times each pass alone on these inputs, which takes a few frames. docs/reports.md lists the fields."""
         arrays = self._signature.arrays(inputs)
         with self._turns.lock:
-            return dict(json.loads(self._engine_from_start(arrays).profile(arrays)))
+            return dict(json.loads(self._open().engine_for(_shapes_of(arrays)).profile(arrays)))
 
     def report(self) -> dict[str, Any]:
         """The plan and its counts, at the latest size. docs/reports.md lists the fields."""
@@ -218,10 +218,6 @@ class Engine:
         engine = sizes.engine_for(shapes)
         sizes.holds_state = self._signature.has_state
         return engine
-
-    def _engine_from_start(self, arrays: list[Array]) -> _native.Engine:
-        self._open().reset_state()
-        return self._open().engine_for(_shapes_of(arrays))
 
 
 def _shapes_of(arrays: list[Array]) -> tuple[Shape, ...]:

@@ -46,7 +46,7 @@ class TEXELNET_API Engine {
   /// The same with the inputs and the outputs by name.
   std::map<std::string, Tensor> run_by_name(const std::map<std::string, Tensor>& inputs);
 
-  /// Makes the next frame start from the initial Options::state() again. verify() and profile() do so too.
+  /// Makes the next frame start from the initial Options::state() again.
   void reset_state();
 
   /// Whether the engine is built: see Options::wait_for_build(). It does not wait, and throws if the build failed.
