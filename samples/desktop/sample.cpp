@@ -17,9 +17,8 @@ Program::Program(const std::string& name, const std::string& description) : app_
     const std::size_t equals = hint.rfind('=');
     return equals == hint.npos || equals == 0 || equals + 1 == hint.size() ? "expected KEY=VALUE" : "";
   };
-  app_.add_option("--precision", precision_, "How the GPU stores values")
+  app_.add_option("--precision", precision_, "How the GPU stores values (default: fp16, which suits the samples' models)")
       ->check(CLI::IsMember({"fp16", "fp32"}))
-      ->capture_default_str()
       ->group("Engine");
   app_.add_option("--arithmetic", arithmetic_, "How convolutions multiply")
       ->check(CLI::IsMember({"fp16", "fp32"}))
@@ -47,9 +46,11 @@ void Program::parse(int argc, char** argv) {
   }
 }
 
-tn::Options Program::engine_options() const {
+tn::Options Program::engine_options(Model model) const {
   tn::Options options;
-  options.precision(precision_ == "fp32" ? tn::Precision::fp32 : tn::Precision::fp16);
+  if (!precision_.empty() || model == Model::the_samples) {
+    options.precision(precision_ == "fp32" ? tn::Precision::fp32 : tn::Precision::fp16);
+  }
   options.arithmetic(arithmetic_ == "fp32" ? tn::Precision::fp32 : tn::Precision::fp16);
   options.limits(limits_ == "es30-min" ? tn::Limits::es30_min : tn::Limits::device);
   for (const std::string& hint : hints_)

@@ -20,14 +20,16 @@ class Program {
   // Ends the program after --help, and with status 2 after wrong usage.
   void parse(int argc, char** argv);
 
-  texelnet::Options engine_options() const;
+  // fp16 is faster, and tests show that it suits the samples' models. Of any other model we cannot know that.
+  enum class Model { the_samples, the_users };
+  texelnet::Options engine_options(Model model = Model::the_samples) const;
 
   // If --runs was given, calls `frame` that often and prints its median time.
   void time_frames(const std::function<void()>& frame) const;
 
  private:
   CLI::App app_;
-  std::string precision_ = "fp16";
+  std::string precision_;
   std::string arithmetic_ = "fp32";
   std::string limits_ = "device";
   std::vector<std::string> hints_;

@@ -70,7 +70,7 @@ void add_mode_options(CLI::App& arguments, sample::ModeSettings& mode) {
       ->check(CLI::PositiveNumber);
   add("--models", mode.models_folder, "blur, face: the folder of MediaPipe's models (default: the build's)")
       ->type_name("DIR");
-  add("--detector", mode.detector, "objects: an ONNX or .tflite file")->type_name("FILE");
+  add("--detector", mode.detector, "objects: an ONNX or .tflite file, which runs in fp32 unless you give --precision")->type_name("FILE");
   add("--labels", mode.labels, "objects: the classes' names, one a line (default: the model's)")->type_name("FILE");
   add("--box-layout", mode.box_layout, "objects: what the outputs hold, in order, as in class,score,x1,y1,x2,y2")
       ->type_name("NAMES");
@@ -98,7 +98,8 @@ int main(int argc, char** argv) try {
   program.parse(argc, argv);
 
   sample::ModeSettings& mode = request.mode;
-  mode.options = program.engine_options();
+  using Model = sample::Program::Model;
+  mode.options = program.engine_options(mode.name == "objects" ? Model::the_users : Model::the_samples);
   if (request.picture.empty() && request.video.empty())
     request.picture = sample::bundled_file(argv[0], "photos/palace.jpg");
   if (mode.models_folder.empty()) mode.models_folder = sample::models_folder(argv[0]);

@@ -37,8 +37,8 @@ def run_onnxruntime(model, x):
     return onnxruntime.InferenceSession(model).run(None, {"x": x})[0]
 
 
-def weight_bytes(model):
-    return json.loads(texelnet("info", model, "--json").stdout)["totals"]["constant_bytes"]
+def weight_bytes(model, *flags):
+    return json.loads(texelnet("info", model, "--json", *flags).stdout)["totals"]["constant_bytes"]
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,10 @@ def test_blocks_of_few_bits(tmp_path, shape, block, bits, zero_type):
 @pytest.mark.parametrize("block", [16, 32])
 def test_four_bits_take_little_more_than_a_quarter_of_fp16(tmp_path, block):
     model = blocked_model(tmp_path, (8, 768), 384, block, zero_type=np.uint8)
-    assert weight_bytes(model) <= 0.35 * 2 * 768 * 384
+    in_fp16 = weight_bytes(model, "--precision", "fp16")
+    assert in_fp16 <= 0.35 * 2 * 768 * 384
+    # These scales have 24 significant bits, which the default keeps.
+    assert in_fp16 < weight_bytes(model) <= 1.2 * in_fp16
 
 
 def test_a_table_of_bytes_takes_a_byte_for_each(tmp_path):

@@ -131,7 +131,7 @@ def test_names_from_a_model_stay_text(tmp_path: Path) -> None:
     for status, *arguments in [
         (0, "run", square, x, "-o", tmp_path),
         (0, "run", square, x, "-o", tmp_path, "--precision", "auto"),
-        (1, "run", square, x, "--verify"),
+        (1, "run", square, x, "--verify", "--precision", "fp16"),
         (1, "run", square, x, x, "-o", tmp_path),
         (1, "run", square, picture, "-o", tmp_path, "--layout", "nhwc"),
         (1, "run", model_of("Relu", size=6), x, "-o", tmp_path),
@@ -178,9 +178,10 @@ def test_verify_names_the_layer_that_overflows(tmp_path: Path) -> None:
     nodes = [make_node("Conv", ["x", "w"], ["big"], "culprit"), make_node("Conv", ["big", "w"], ["y"], "victim")]
     model = save_model(tmp_path / "m.onnx", nodes, [1, 4, 3, 3], {"w": np.full((4, 4, 1, 1), 300, np.float32)})
     np.save(tmp_path / "x.npy", np.full((1, 4, 3, 3), 100))
-    assert "culprit" in texelnet("run", model, tmp_path / "x.npy", "--verify", status=1).stderr
-    assert "agrees" in texelnet("run", model, tmp_path / "x.npy", "--verify", "--precision", "fp32").stdout
-    assert "--precision auto" in texelnet("run", model, tmp_path / "x.npy", "-o", tmp_path).stderr
+    run = ("run", model, tmp_path / "x.npy")
+    assert "culprit" in texelnet(*run, "--verify", "--precision", "fp16", status=1).stderr
+    assert "agrees" in texelnet(*run, "--verify").stdout
+    assert "--precision auto" in texelnet(*run, "-o", tmp_path, "--precision", "fp16").stderr
 
 
 def test_a_failed_run_names_the_cause_and_keeps_the_old_output(tmp_path: Path) -> None:
