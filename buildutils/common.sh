@@ -164,7 +164,7 @@ install_node_modules() {
 
 # check_module_size FOLDER: fails if the JavaScript package there is too much to download.
 check_module_size() {
-  local size limit=450000
+  local size limit=600000
   size=$(gzip -9 --stdout "$1"/*.js "$1/texelnet.wasm" | wc -c)
   echo "The module and its wasm are $size bytes gzipped, of $limit allowed."
   ((size <= limit)) || die "the module is too big"

@@ -3,6 +3,9 @@
 // By its bits, since a compiler may assume that there are no others.
 bvec4 tn_is_finite(vec4 x) { return lessThan(floatBitsToUint(x) & 0x7fffffffu, uvec4(0x7f800000u)); }
 
+// What is compared may be infinite.
+vec4 tn_truth(bvec4 test) { return vec4(tn_with_exact_math(float(test.x)), test.yzw); }
+
 // With no clamp(), which would turn a NaN into a number.
 vec4 tn_sigmoid(vec4 x) { return tn_select(lessThan(x, vec4(-80.0)), vec4(0.0), 1.0 / (1.0 + exp(-x))); }
 
@@ -34,15 +37,15 @@ vec4 tn_sine(vec4 x, float phase) {
   vec4 s = r * r;
   vec4 series = 1.0 - s / 6.0 * (1.0 - s / 20.0 * (1.0 - s / 42.0 * (1.0 - s / 72.0 * (1.0 - s / 110.0))));
   vec4 sine = r * series * (1.0 - 4.0 * fract(0.5 * half_turns));
-  return tn_select(tn_is_finite(x), sine, vec4(uintBitsToFloat(0x7fc00000u)));
+  return tn_select(tn_is_finite(x), sine, vec4(tn_not_finite(0x7fc00000u)));
 }
 
 vec4 tn_pow(vec4 base, vec4 exponent) {
-  vec4 infinity = vec4(uintBitsToFloat(0x7f800000u));
+  vec4 infinity = vec4(tn_not_finite(0x7f800000u));
   vec4 at_zero = tn_select(lessThan(exponent, vec4(0.0)), infinity, vec4(0.0));
   vec4 size = tn_select(equal(base, vec4(0.0)), at_zero, pow(abs(base), exponent));
   vec4 parity = fract(0.5 * exponent);
-  vec4 if_not_even = tn_select(equal(parity, vec4(0.5)), -size, vec4(uintBitsToFloat(0x7fc00000u)));
+  vec4 if_not_even = tn_select(equal(parity, vec4(0.5)), -size, vec4(tn_not_finite(0x7fc00000u)));
   vec4 if_negative = tn_select(equal(parity, vec4(0.0)), size, if_not_even);
   return tn_select(equal(exponent, vec4(0.0)), vec4(1.0), tn_select(lessThan(base, vec4(0.0)), if_negative, size));
 }

@@ -1,8 +1,15 @@
 // The start of every shader. All that may share a shader with a custom layer has tn_ in front of its name.
 precision highp float;
 precision highp int;
+// Desktop GLSL before 4.40 allows no precision for a sampler.
+#ifdef GL_ES
+precision highp sampler2D;
 precision highp sampler2DArray;
 precision highp usampler2DArray;
+#define tn_half_sampler mediump
+#else
+#define tn_half_sampler
+#endif
 
 // Sizes are copied out of their uniform once, since some drivers would load it again at each use.
 @if sizes
@@ -42,6 +49,13 @@ bool tn_is_inside(int position, int size) { return uint(position) < uint(size); 
 vec4 tn_select(bvec4 test, vec4 a, vec4 b) {
   return vec4(test.x ? a.x : b.x, test.y ? a.y : b.y, test.z ? a.z : b.z, test.w ? a.w : b.w);
 }
+
+// Safari's compiler assumes that there is no infinity or NaN, except in a shader that asks for one.
+float tn_with_exact_math(float x) { return isinf(x) ? x : x; }
+
+// An infinity or a NaN. Nothing ever sets the uniform, but no compiler can know that and fold the value away.
+uniform uint tn_no_bits;
+float tn_not_finite(uint bits) { return tn_with_exact_math(uintBitsToFloat(bits | tn_no_bits)); }
 
 // Which of a slice's channels exist. Mask by selecting: the others may hold NaN.
 bvec4 tn_channels_inside(int slice, int channels) { return lessThan(slice * 4 + ivec4(0, 1, 2, 3), ivec4(channels)); }

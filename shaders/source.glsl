@@ -18,10 +18,10 @@ vec4 filtered(vec2 position) {
   return texture(tn_texture0, coordinates_of(clamp(position, vec2(0.5), picture_size - 0.5)));
 }
 @else
-uniform highp sampler2D tn_texture0;
+uniform sampler2D tn_texture0;
 @if yuv
-uniform highp sampler2D tn_texture1;
-uniform highp sampler2D tn_texture2;
+uniform sampler2D tn_texture1;
+uniform sampler2D tn_texture2;
 @end
 
 vec4 tap(vec2 pixel) {

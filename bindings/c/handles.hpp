@@ -16,6 +16,8 @@ struct texelnet_network {
   texelnet::Network network;
   std::vector<texelnet::TensorInfo> inputs = network.inputs();
   std::vector<std::string> output_names = network.output_names();
+  std::vector<std::string> input_aliases = network.input_aliases();
+  std::vector<std::string> output_aliases = network.output_aliases();
   std::vector<texelnet::Value> values = {};  // Those that have been given numbers.
 };
 

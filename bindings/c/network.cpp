@@ -3,17 +3,37 @@
 
 namespace c = texelnet::c;
 
+namespace {
+
+// A port that was added after loading has none.
+const char* alias_at(const std::vector<std::string>& aliases, size_t index) {
+  return index < aliases.size() ? aliases[index].c_str() : "";
+}
+
+}  // namespace
+
 texelnet_network* texelnet::to_handle(Network network) { return new texelnet_network{std::move(network)}; }
 
 texelnet_status texelnet_network_load(const char* path, texelnet_network** network) {
-  return c::create(
-      network, [&] { return texelnet::to_handle(texelnet::load_model(std::string(c::not_null(path, "the path")))); });
+  return texelnet_network_load_signature(path, "", network);
 }
 
 texelnet_status texelnet_network_load_bytes(const void* bytes, size_t size, texelnet_network** network) {
+  return texelnet_network_load_signature_bytes(bytes, size, "", network);
+}
+
+texelnet_status texelnet_network_load_signature(const char* path, const char* signature, texelnet_network** network) {
   return c::create(network, [&] {
     return texelnet::to_handle(
-        texelnet::load_model(c::array_of(static_cast<const std::byte*>(bytes), size, "the model")));
+        texelnet::load_model(std::string(c::not_null(path, "the path")), c::not_null(signature, "the signature")));
+  });
+}
+
+texelnet_status texelnet_network_load_signature_bytes(const void* bytes, size_t size, const char* signature,
+                                                      texelnet_network** network) {
+  return c::create(network, [&] {
+    const auto model = c::array_of(static_cast<const std::byte*>(bytes), size, "the model");
+    return texelnet::to_handle(texelnet::load_model(model, c::not_null(signature, "the signature")));
   });
 }
 
@@ -36,6 +56,21 @@ texelnet_status texelnet_network_output_name(const texelnet_network* network, si
     if (index >= names.size()) c::refuse("the network", "has no output " + std::to_string(index));
     *c::not_null(name, "the place for the name") = names[index].c_str();
   });
+}
+
+texelnet_status texelnet_network_input_alias(const texelnet_network* network, size_t index, const char** alias) {
+  return c::guarded([&] {
+    if (index >= c::not_null(network, "the network")->inputs.size()) {
+      c::refuse("the network", "has no input " + std::to_string(index));
+    }
+    *c::not_null(alias, "the place for the alias") = alias_at(network->input_aliases, index);
+  });
+}
+
+texelnet_status texelnet_network_output_alias(const texelnet_network* network, size_t index, const char** alias) {
+  const texelnet_status status = texelnet_network_output_name(network, index, alias);
+  if (status == TEXELNET_OK) *alias = alias_at(network->output_aliases, index);
+  return status;
 }
 
 void texelnet_network_destroy(texelnet_network* network) { delete network; }

@@ -20,35 +20,25 @@ type Model struct {
 
 // Load reads an ONNX or .tflite file, compiles it, and uploads its weights.
 func Load(path string, options ...Option) (*Model, error) {
-	network, err := readNetwork(path)
-	if err != nil {
-		return nil, err
-	}
-	defer C.texelnet_network_destroy(network)
-	return build(network, options)
+	return withNetwork(file(path), options, build)
 }
 
 // LoadBytes is [Load] for a model in memory, as from go:embed. It does not keep the bytes.
 func LoadBytes(data []byte, options ...Option) (*Model, error) {
-	var network *C.texelnet_network
-	if err := call(func() C.texelnet_status {
-		return C.texelnet_network_load_bytes(unsafe.Pointer(first(data)), C.size_t(len(data)), &network)
-	}); err != nil {
-		return nil, err
-	}
-	defer C.texelnet_network_destroy(network)
-	return build(network, options)
+	return withNetwork(func(signature *C.char, network **C.texelnet_network) error {
+		return call(func() C.texelnet_status {
+			return C.texelnet_network_load_signature_bytes(unsafe.Pointer(first(data)), C.size_t(len(data)), signature, network)
+		})
+	}, options, build)
 }
 
-// DeclaredInputs lists the inputs of a model file without compiling it, to show which sizes need [WithShape].
-func DeclaredInputs(path string) ([]TensorInfo, error) {
-	network, err := readNetwork(path)
-	if err != nil {
-		return nil, err
-	}
-	defer C.texelnet_network_destroy(network)
-	return describe(C.texelnet_network_input_count(network), func(i C.size_t, p *port) C.texelnet_status {
-		return C.texelnet_network_input(network, i, &p.name, &p.dataType, &p.shape, &p.rank)
+// DeclaredInputs lists the inputs of a model file without compiling it, to show which sizes need [WithShape]. Of the
+// options, only [WithSignature] matters.
+func DeclaredInputs(path string, options ...Option) ([]TensorInfo, error) {
+	return withNetwork(file(path), options, func(network *C.texelnet_network, _ *settings) ([]TensorInfo, error) {
+		return describe(C.texelnet_network_input_count(network), func(i C.size_t, p *port) C.texelnet_status {
+			return C.texelnet_network_input(network, i, &p.name, &p.dataType, &p.shape, &p.rank)
+		})
 	})
 }
 
@@ -134,26 +124,36 @@ func inputHandles(inputs []*Tensor) ([]*C.texelnet_tensor, error) {
 	return handles, nil
 }
 
-func readNetwork(path string) (network *C.texelnet_network, err error) {
-	err = withText(path, func(path *C.char) C.texelnet_status { return C.texelnet_network_load(path, &network) })
-	return network, err
+type reader func(signature *C.char, network **C.texelnet_network) error
+
+func file(path string) reader {
+	return func(signature *C.char, network **C.texelnet_network) error {
+		return withText(path, func(path *C.char) C.texelnet_status {
+			return C.texelnet_network_load_signature(path, signature, network)
+		})
+	}
 }
 
-func createEngine(network *C.texelnet_network, options []Option) (engine *C.texelnet_engine, err error) {
-	var handle *C.texelnet_options
-	if err := call(func() C.texelnet_status { return C.texelnet_options_create(&handle) }); err != nil {
-		return nil, err
-	}
-	chosen := settings{options: handle}
+// withNetwork applies the options, reads the network, and lends both to use.
+func withNetwork[T any](read reader, options []Option, use func(*C.texelnet_network, *settings) (T, error)) (none T, err error) {
+	var chosen settings
 	defer chosen.release()
-	for _, option := range options {
-		if option == nil {
-			return nil, invalid("an option is nil")
-		}
-		if err := option(&chosen); err != nil {
-			return nil, err
-		}
+	if err := chosen.choose(options); err != nil {
+		return none, err
 	}
+	signature, err := cText(chosen.signature)
+	if err != nil {
+		return none, err
+	}
+	var network *C.texelnet_network
+	if err := read(signature, &network); err != nil {
+		return none, err
+	}
+	defer C.texelnet_network_destroy(network)
+	return use(network, &chosen)
+}
+
+func createEngine(network *C.texelnet_network, chosen *settings) (engine *C.texelnet_engine, err error) {
 	// Without a context, the library makes one if a layer needs it.
 	var context *C.texelnet_context
 	if chosen.api != AnyAPI {
@@ -164,12 +164,12 @@ func createEngine(network *C.texelnet_network, options []Option) (engine *C.texe
 		}
 		defer C.texelnet_context_destroy(context)
 	}
-	err = call(func() C.texelnet_status { return C.texelnet_engine_create(network, context, handle, &engine) })
+	err = call(func() C.texelnet_status { return C.texelnet_engine_create(network, context, chosen.options, &engine) })
 	return engine, err
 }
 
-func build(network *C.texelnet_network, options []Option) (*Model, error) {
-	engine, err := createEngine(network, options)
+func build(network *C.texelnet_network, chosen *settings) (*Model, error) {
+	engine, err := createEngine(network, chosen)
 	if err != nil {
 		return nil, err
 	}

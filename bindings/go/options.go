@@ -16,7 +16,26 @@ type Option func(*settings) error
 type settings struct {
 	options   *C.texelnet_options
 	api       API
+	signature string
 	callbacks []cgo.Handle
+}
+
+// choose applies the options. The caller releases the settings, even after an error.
+func (s *settings) choose(options []Option) error {
+	var handle *C.texelnet_options
+	if err := call(func() C.texelnet_status { return C.texelnet_options_create(&handle) }); err != nil {
+		return err
+	}
+	s.options = handle
+	for _, option := range options {
+		if option == nil {
+			return invalid("an option is nil")
+		}
+		if err := option(s); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *settings) release() {
@@ -33,6 +52,14 @@ func plainOption(set func(*C.texelnet_options) C.texelnet_status) Option {
 func textOption(text string, set func(*C.texelnet_options, *C.char) C.texelnet_status) Option {
 	return func(s *settings) error {
 		return withText(text, func(text *C.char) C.texelnet_status { return set(s.options, text) })
+	}
+}
+
+// WithSignature names which of a .tflite model's signatures to run.
+func WithSignature(name string) Option {
+	return func(s *settings) error {
+		s.signature = name
+		return nil
 	}
 }
 

@@ -233,3 +233,13 @@ func TestUseAfterCloseIsAnError(t *testing.T) {
 	_, err = new(Model).Run()
 	expectError(t, err, ErrClosed, "closed")
 }
+
+func TestASignatureIsChosenByName(t *testing.T) {
+	const path = "../../unit_tests/formats/signatures.tflite"
+	_, err := Load(path)
+	expectError(t, err, ErrInvalidArgument, `"negate", "square"`)
+	model := must(Load(path, WithSignature("square"), WithShape("x", 1, 2)))
+	defer model.Close()
+	expectEqual(t, must(Values[float32](must(model.Run(pair(3, -2)))[0])), []float32{9, 4})
+	expectEqual(t, must(DeclaredInputs(path, WithSignature("negate")))[0].Name, "negate_x:0")
+}

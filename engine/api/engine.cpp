@@ -53,12 +53,23 @@ std::vector<Tensor> Engine::run(const std::vector<Tensor>& inputs) { return stat
 std::map<std::string, Tensor> Engine::run_by_name(const std::map<std::string, Tensor>& inputs) {
   const std::span<const graph::Port> ports = state().graph.given_inputs();
   std::vector<Tensor> ordered(ports.size());
-  for (const auto& [name, tensor] : inputs) ordered[position_of(name, ports, "input")] = tensor;
-  for (const graph::Port& port : ports)
-    require(inputs.count(port.name) != 0, "the input \"", port.name, "\" is missing");
+  std::vector<bool> is_given(ports.size());
+  bool uses_aliases = false;
+  for (const auto& [name, tensor] : inputs) {
+    const std::size_t position = position_of(name, ports, "input");
+    require(!is_given[position], "the input \"", name, "\" is named twice");
+    ordered[position] = tensor;
+    is_given[position] = true;
+    uses_aliases = uses_aliases || name != ports[position].name;
+  }
+  for (std::size_t i = 0; i < ports.size(); ++i) require(is_given[i], "the input \"", ports[i].name, "\" is missing");
   const std::vector<Tensor> results = run(ordered);
+  const std::span<const graph::Port> outputs = state_->order.outputs();
   std::map<std::string, Tensor> named;
-  for (std::size_t i = 0; i < results.size(); ++i) named[state_->outputs[i].name] = results[i];
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    named[outputs[i].name] = results[i];
+    if (uses_aliases && !outputs[i].alias.empty()) named.try_emplace(outputs[i].alias, results[i]);
+  }
   return named;
 }
 

@@ -21,9 +21,10 @@ bool place_by_name(std::span<const End> ends, std::span<const graph::Port> ports
   places.resize(std::max(places.size(), ports.size()));
   for (auto end = ends.begin(); end != ends.end(); ++end) {
     require(is_named(*end), "a frame must name each ", kind, " or none");
-    const auto has_same_name = [&](const End& other) { return name_of(other) == name_of(*end); };
-    require(std::none_of(ends.begin(), end, has_same_name), "the ", kind, " \"", name_of(*end), "\" is named twice");
-    places[position_of(name_of(*end), ports, kind)] = *end;
+    const std::size_t position = position_of(name_of(*end), ports, kind);
+    const auto has_same_port = [&](const End& other) { return position_of(name_of(other), ports, kind) == position; };
+    require(std::none_of(ends.begin(), end, has_same_port), "the ", kind, " \"", name_of(*end), "\" is named twice");
+    places[position] = *end;
   }
   return true;
 }
@@ -35,11 +36,11 @@ std::span<const graph::Port> FrameOrder::outputs() const {
 }
 
 std::span<const Source> FrameOrder::arrange(std::span<const Source> sources) {
-  const bool has_names = place_by_name(sources, graph_.given_inputs(), "input", sources_);
-  for (const graph::Port& port : graph_.given_inputs()) {
-    const auto is_for_it = [&](const Source& source) { return name_of(source) == port.name; };
-    require(!has_names || std::any_of(sources.begin(), sources.end(), is_for_it), "the input \"", port.name,
-            "\" is missing");
+  const std::span<const graph::Port> ports = graph_.given_inputs();
+  const bool has_names = place_by_name(sources, ports, "input", sources_);
+  for (std::size_t i = 0; i < ports.size() && has_names; ++i) {
+    const auto is_for_it = [&](const Source& source) { return position_of(name_of(source), ports, "input") == i; };
+    require(std::any_of(sources.begin(), sources.end(), is_for_it), "the input \"", ports[i].name, "\" is missing");
   }
   require_input_count(graph_, sources.size());
   return has_names ? sources_ : sources;

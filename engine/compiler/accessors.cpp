@@ -102,7 +102,7 @@ ShaderAccessors::TexelAccessor ShaderAccessors::declare_texels(const ir::Layout&
        {"times_unit", layout.unit != 1 ? " * " + real(layout.unit) : ""},
        {"is_bytes", holds_bytes(layout.storage)},
        {"lowest_byte", layout.storage == Storage::signed_bytes ? "-128.0" : "0.0"},
-       {"precision", fetches_halves_ && layout.storage == Storage::half ? "mediump" : "highp"},
+       {"precision", fetches_halves_ && layout.storage == Storage::half ? "tn_half_sampler" : ""},
        {"Sampler", is_integer(layout.storage) ? "usampler2DArray" : "sampler2DArray"},
        {"sampler", text("tn_texture", textures_.size())},
        {"c_per_tile", layout.block.slices / layout.slices_per_texel()},

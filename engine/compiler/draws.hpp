@@ -14,6 +14,7 @@ struct Draw {
   std::array<int, 4> arguments;  // For `uniform ivec4 tn_draw` in shaders/prelude.glsl.
   bool blends = false;
   Index uniform_offset = 0;  // In bytes, from the start of the pass's uniforms.
+  bool starts_job = false;   // The draws before it are flushed.
 };
 
 // What a pass keeps in a uniform buffer. Each draw binds a range of it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/jobs.hpp"
 #include "shaders.hpp"
 
 namespace texelnet::compiler {
@@ -61,6 +62,7 @@ Plan::Plan(std::shared_ptr<const Outline> given, const Picks& picks)
             [&] { passes.push_back(emit_pass(task, placement, device(), textures)); });
     uniform_bytes += passes.back().uniforms.bytes;
   }
+  divide_into_jobs(passes, device().prices);
 }
 
 }  // namespace texelnet::compiler

@@ -14,15 +14,26 @@ enum class Family {
   adreno,
   videocore,
   powervr,
+  apple,    // Any that may be in an iPhone. Safari calls them all "Apple GPU".
+  apple_m,  // Those that say that they are of the M series.
+  desktop,  // AMD's, Intel's and NVIDIA's.
   other,
 };
 
 // `renderer` is GL's name for the device. Other software rasterisers count as llvmpipe.
 Family family_of(std::string_view renderer);
 
+// Firefox gives the name of a stand-in for a whole group of GPUs.
+bool is_stand_in(std::string_view renderer);
+
+// Such as 630. It is 0 if the name has none.
+int adreno_model(std::string_view renderer);
+
 constexpr bool is_software(Family family) { return family == Family::llvmpipe || family == Family::swiftshader; }
 
 // Whether it draws a tile of the screen at a time in memory on the chip, as phone GPUs do.
-constexpr bool is_tiler(Family family) { return !is_software(family) && family != Family::other; }
+constexpr bool is_tiler(Family family) {
+  return !is_software(family) && family != Family::desktop && family != Family::other;
+}
 
 }  // namespace texelnet

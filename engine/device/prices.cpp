@@ -18,6 +18,7 @@ constexpr Prices llvmpipe_prices{.fp16_multiply_add = 1,
                                  .draw = 400000,
                                  .weight_byte = 0,
                                  .compile = 600,
+                                 .longest_job = 1e30,
                                  .shaded_square = 4,
                                  .fewest_fragments = 16,
                                  .longest_step = 440,
@@ -48,6 +49,7 @@ constexpr Prices gpu_prices{.fp16_multiply_add = 0.5,
                             .draw = 400000,
                             .weight_byte = 1,
                             .compile = 0,
+                            .longest_job = 2.5e8,
                             .shaded_square = 8,
                             .fewest_fragments = 8192,
                             .longest_step = 96,
@@ -76,12 +78,13 @@ Prices swiftshader_prices() {
   prices.uniform = prices.divergent_uniform = 14;
   prices.compile = 20000;
   prices.shaded_square = 2;
+  prices.longest_job = 4e9;  // A browser waits some seconds for its GPU process.
   return prices;
 }
 
 // The prices of Mali, Adreno and VideoCore were fitted to the issue slots of Mesa's compilers. A fetch and a load then
 // got about half a multiply-add more, since they wait on pipes of their own. docs/devices.md gives the limits' reasons.
-Prices mali_prices(Family family) {
+Prices mali_prices(Family family, bool may_be_any) {
   Prices prices = gpu_prices;
   const bool is_valhall = family == Family::mali_valhall;
   prices.fetch = is_valhall ? 2.25 : 1.75;
@@ -90,6 +93,7 @@ Prices mali_prices(Family family) {
   prices.step = is_valhall ? 5 : 3.5;
   prices.fewest_fragments = 1024;
   prices.fenced_registers = 50;
+  prices.longest_job = family == Family::mali_early || may_be_any ? 1.3e8 : is_valhall ? 5e8 : 3e8;
   // Its hardware cannot blend floats. A driver that offers to runs a second shader for it, which never pays.
   prices.blend = 1e6;
   prices.most_target_bits = family == Family::mali_early ? 128 : 256;
@@ -97,8 +101,9 @@ Prices mali_prices(Family family) {
   return prices;
 }
 
-Prices adreno_prices() {
+Prices adreno_prices(int model) {
   Prices prices = gpu_prices;
+  prices.longest_job = model >= 600 ? 1e9 : 2.5e8;
   prices.fetch = 2.5;
   prices.uniform = 1;
   prices.divergent_uniform = 1.5;
@@ -123,6 +128,7 @@ Prices videocore_prices() {
   prices.target = 3;
   prices.fragment = 5;
   prices.draw = 250000;
+  prices.longest_job = 2e8;
   prices.weight_byte = 0.25;
   prices.fewest_fragments = 256;
   prices.registers = 63;
@@ -131,9 +137,36 @@ Prices videocore_prices() {
   return prices;
 }
 
+// These two are from their makers' limits and peak rates, which docs/devices.md lists. A draw takes the CPU as long as
+// anywhere, in which time such a GPU does far more multiply-adds.
+Prices apple_prices(Family family) {
+  Prices prices = gpu_prices;
+  prices.draw = 2e6;
+  prices.longest_job = 2e9;
+  prices.fewest_fragments = 4096;
+  prices.registers = 96;
+  prices.most_target_bits = family == Family::apple_m ? 512 : 256;
+  prices.uniform_block_bytes = 65536;
+  return prices;
+}
+
+Prices desktop_prices() {
+  Prices prices = gpu_prices;
+  prices.fp16_multiply_add = 1;
+  prices.fetch = 6;
+  prices.draw = 4e6;
+  prices.longest_job = 2e9;
+  prices.fewest_fragments = 16384;
+  prices.registers = 96;
+  prices.most_target_bits = 1024;
+  prices.uniform_block_bytes = 65536;
+  return prices;
+}
+
 }  // namespace
 
-Prices prices_of(Family family, int mesa_release) {
+Prices prices_of(std::string_view renderer, int mesa_release) {
+  const Family family = family_of(renderer);
   switch (family) {
     case Family::llvmpipe:
       return mesa_release >= 26 ? recent_llvmpipe_prices() : llvmpipe_prices;
@@ -142,11 +175,16 @@ Prices prices_of(Family family, int mesa_release) {
     case Family::mali_early:
     case Family::mali_bifrost:
     case Family::mali_valhall:
-      return mali_prices(family);
+      return mali_prices(family, is_stand_in(renderer));
     case Family::adreno:
-      return adreno_prices();
+      return adreno_prices(adreno_model(renderer));
     case Family::videocore:
       return videocore_prices();
+    case Family::apple:
+    case Family::apple_m:
+      return apple_prices(family);
+    case Family::desktop:
+      return desktop_prices();
     default:
       return gpu_prices;
   }

@@ -26,6 +26,10 @@ struct Prices {
   double weight_byte;  // Bringing one byte of weights from memory.
   double compile;      // Of one multiply-add in a loop's body, spread over the frames that should repay it.
 
+  // The most work between two flushes. A watchdog resets a GPU whose job takes half a second, so this is about a tenth
+  // of a second on the family's slowest member.
+  double longest_job;
+
   Index shaded_square;         // Fragments are shaded in whole squares of this side.
   Index fewest_fragments;      // Fewer leave the device idle.
   Index longest_step;          // More multiply-adds in one turn of a loop spill registers, or take too long to compile.
@@ -44,6 +48,6 @@ struct Prices {
 };
 
 // `mesa_release` is 0 if the driver is not Mesa.
-Prices prices_of(Family family, int mesa_release);
+Prices prices_of(std::string_view renderer, int mesa_release);
 
 }  // namespace texelnet

@@ -25,7 +25,7 @@ DeviceProfile::DeviceProfile(std::string name, const DeviceLimits& allowed, int 
       mesa_release(mesa),
       family(family_of(renderer)),
       limits(allowed),
-      prices(prices_of(family, mesa)) {
+      prices(prices_of(renderer, mesa)) {
   workarounds.add_for(renderer);
 }
 
@@ -33,6 +33,8 @@ DeviceProfile DeviceProfile::as_asked_by(const Settings& settings) const {
   const std::string hinted = settings.hint("device.renderer");
   DeviceProfile asked(hinted.empty() ? renderer : hinted, limits_asked_by(settings, limits), mesa_release);
   asked.workarounds.add_for(renderer);
+  const double job = std::strtod(settings.hint("device.longest_job").c_str(), nullptr);
+  if (job > 0) asked.prices.longest_job = job;
   return asked;
 }
 

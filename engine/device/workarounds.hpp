@@ -7,7 +7,7 @@ namespace texelnet {
 // What we do differently for the faults of some drivers. docs/devices.md gives the source of each, and lists the faults
 // that are avoided on every driver and so need no flag.
 struct Workarounds {
-  // ANGLE on Metal and Direct3D 11 clears every layer of an array texture when one is invalidated.
+  // ANGLE clears every layer of an array texture when one is invalidated.
   // Adreno 4xx cannot invalidate safely at all.
   bool never_invalidate = false;
 

@@ -1,20 +1,36 @@
 #include "texelnet/model.hpp"
 
 #include "core/system.hpp"
+#include "core/text.hpp"
 #include "formats/mistaken_file.hpp"
 #include "texelnet/onnx.hpp"
 #include "texelnet/tflite.hpp"
 
 namespace texelnet {
+namespace {
 
-Network load_model(const std::string& path) {
-  constexpr std::int64_t marked_bytes = 8;
-  const bool has_mark = file_size(path) >= marked_bytes && is_tflite(read_file_part(path, 0, marked_bytes));
-  return has_mark ? load_tflite(path) : load_onnx(path);
+template <class File>
+Network load_either(const File& file, bool has_tflite_mark, const std::string& signature) {
+  if (has_tflite_mark) return load_tflite(file, signature);
+  Network network = load_onnx(file);
+  require(signature.empty(), "an ONNX model has no signatures, so it has none called \"", signature, "\"");
+  return network;
 }
 
-Network load_model(std::span<const std::byte> bytes) {
-  return is_tflite(bytes) ? load_tflite(bytes) : load_onnx(bytes);
+}  // namespace
+
+Network load_model(const std::string& path) { return load_model(path, ""); }
+
+Network load_model(std::span<const std::byte> bytes) { return load_model(bytes, ""); }
+
+Network load_model(const std::string& path, const std::string& signature) {
+  constexpr std::int64_t marked_bytes = 8;
+  const bool has_mark = file_size(path) >= marked_bytes && is_tflite(read_file_part(path, 0, marked_bytes));
+  return load_either(path, has_mark, signature);
+}
+
+Network load_model(std::span<const std::byte> bytes, const std::string& signature) {
+  return load_either(bytes, is_tflite(bytes), signature);
 }
 
 }  // namespace texelnet

@@ -65,7 +65,9 @@ Driver::Driver(const Functions& gl)
   const bool is_robust = desktop ? number >= 45 : number >= 32 || has("EXT_robustness");
   reports_resets =
       is_robust && get_integer(gl, constant::reset_notification_strategy) == constant::lose_context_on_reset;
-  can_invalidate = gl.InvalidateFramebuffer != nullptr && (!desktop || number >= 43);
+  // Whatever name a browser gives, it may run on ANGLE: see Workarounds::never_invalidate.
+  const bool may_be_angle = webgl || contains(version, "ANGLE");
+  can_invalidate = gl.InvalidateFramebuffer != nullptr && (!desktop || number >= 43) && !may_be_angle;
   compiles_in_parallel = has("KHR_parallel_shader_compile") || has("ARB_parallel_shader_compile");
 }
 

@@ -24,8 +24,13 @@ std::size_t position_of(const std::string& name, std::span<const Port> ports, co
   for (std::size_t i = 0; i < ports.size(); ++i) {
     if (ports[i].name == name) return i;
   }
+  for (std::size_t i = 0; i < ports.size() && !name.empty(); ++i) {
+    if (ports[i].alias == name) return i;
+  }
   std::vector<std::string> names;
-  for (const Port& port : ports) names.push_back(text("\"", port.name, "\""));
+  for (const Port& port : ports) {
+    names.push_back(text("\"", port.name, port.alias.empty() ? "" : "\" or \"", port.alias, "\""));
+  }
   require(!names.empty(), "there is no ", kind, " called \"", name, "\", nor any other");
   fail(ErrorCode::invalid_argument, "there is no ", kind, " called \"", name, "\", only ", join_lines(names, ", "));
 }

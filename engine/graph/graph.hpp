@@ -57,6 +57,7 @@ struct Port {
   int value = no_value;
   bool is_unrounded = false;  // This output keeps 32 bits, since the host decides something from it.
   DeclaredNormalization normalization = {};
+  std::string alias = {};  // It answers to this too, unless that is empty or another port's name.
 };
 
 // What feeds an input that is a state.

@@ -19,6 +19,13 @@ void require_new_name(const std::vector<graph::Port>& ports, const std::string& 
   require(!taken, "the network already has an ", kind, " called \"", name, "\"");
 }
 
+std::vector<std::string> each_of(const std::vector<graph::Port>& ports, std::string graph::Port::*field) {
+  std::vector<std::string> all;
+  all.reserve(ports.size());
+  for (const graph::Port& port : ports) all.push_back(port.*field);
+  return all;
+}
+
 }  // namespace
 
 const graph::Graph& graph::Access::graph(const Network& network) {
@@ -95,9 +102,15 @@ std::vector<TensorInfo> Network::inputs() const {
 }
 
 std::vector<std::string> Network::output_names() const {
-  std::vector<std::string> names;
-  for (const graph::Port& port : graph::Access::graph(*this).outputs) names.push_back(port.name);
-  return names;
+  return each_of(graph::Access::graph(*this).outputs, &graph::Port::name);
+}
+
+std::vector<std::string> Network::input_aliases() const {
+  return each_of(graph::Access::graph(*this).inputs, &graph::Port::alias);
+}
+
+std::vector<std::string> Network::output_aliases() const {
+  return each_of(graph::Access::graph(*this).outputs, &graph::Port::alias);
 }
 
 }  // namespace texelnet

@@ -181,18 +181,11 @@ class Resolver {
 };
 
 void apply_shape(Graph& graph, const std::string& name, const Shape& given) {
-  std::vector<std::string> names;
-  for (const Port& port : graph.inputs) {
-    names.push_back(port.name);
-    if (port.name != name) continue;
-    Shape& declared = graph.values[port.value].shape;
-    const auto fits = [](Index size, Index wanted) { return size == any_size || size == wanted; };
-    require(std::equal(declared.begin(), declared.end(), given.begin(), given.end(), fits), "the input \"", name,
-            "\" has shape ", declared, ", which ", given, " does not fit");
-    declared = given;
-    return;
-  }
-  fail(ErrorCode::invalid_argument, "there is no input called \"", name, "\"; the inputs are: ", join(names, ", "));
+  Shape& declared = graph.values[graph.inputs[position_of(name, graph.inputs, "input")].value].shape;
+  const auto fits = [](Index size, Index wanted) { return size == any_size || size == wanted; };
+  require(std::equal(declared.begin(), declared.end(), given.begin(), given.end(), fits), "the input \"", name,
+          "\" has shape ", declared, ", which ", given, " does not fit");
+  declared = given;
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ Binding::Binding(const std::vector<Index>& list) : is_list(true) {
 }
 
 std::string literal(float value) {
-  if (!std::isfinite(value)) return text("uintBitsToFloat(", same_bits<std::uint32_t>(value), "u)");
+  if (!std::isfinite(value)) return text("tn_not_finite(", same_bits<std::uint32_t>(value), "u)");
   std::array<char, 32> buffer{};
   std::snprintf(buffer.data(), buffer.size(), "%.8e", static_cast<double>(std::abs(value)));
   // The host's locale may have another decimal point.

@@ -53,7 +53,9 @@ class CustomOperator : public GpuOperator {
       }
       std::string constants;
       for (const auto& [name, value] : own.constants) {
-        constants += text("const float ", name, " = ", ir::literal(value), ";\n");
+        // An infinity is no constant expression.
+        constants += std::isfinite(value) ? text("const float ", name, " = ", ir::literal(value), ";\n")
+                                          : text("#define ", name, " ", ir::literal(value), "\n");
       }
       return KernelCode{KernelCode::Computes::slice,
                         shaders::custom,

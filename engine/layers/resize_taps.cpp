@@ -30,7 +30,8 @@ struct ResizeModes {
                                "asymmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"}))),
         cubic_a(attributes.real("cubic_coeff_a", -0.75F)),
         antialias(attributes.flag("antialias")),
-        excludes_outside(attributes.flag("exclude_outside")) {}
+        excludes_outside(attributes.flag("exclude_outside")),
+        multiplies_by_step(attributes.flag("multiplies_by_step")) {}
 
   Filter filter;
   Rounding rounding;
@@ -39,6 +40,7 @@ struct ResizeModes {
   float cubic_a;
   bool antialias;
   bool excludes_outside;
+  bool multiplies_by_step;  // As LiteRT does, where ONNX divides by the scale.
 };
 
 struct Stretch {
@@ -109,9 +111,15 @@ float source_position(Coordinates coordinates, const Stretch& stretch, float at)
   return stretch.start * last + at * (stretch.end - stretch.start) * last / last_output;
 }
 
+float stepped_position(Coordinates coordinates, const Stretch& stretch, float at) {
+  const Index spare = coordinates == Coordinates::align_corners && stretch.output > 1 ? 1 : 0;
+  const float step = static_cast<float>(stretch.input - spare) / static_cast<float>(stretch.output - spare);
+  return (coordinates == Coordinates::tf_nearest ? at + 0.5F : at) * step;
+}
+
 float rounded(Rounding rounding, float position) {
   if (rounding == Rounding::half_down) return std::ceil(position - 0.5F);
-  if (rounding == Rounding::half_up) return std::floor(position + 0.5F);
+  if (rounding == Rounding::half_up) return std::round(position);  // A negative one is clamped either way.
   return rounding == Rounding::down ? std::floor(position) : std::ceil(position);
 }
 
@@ -125,7 +133,8 @@ ResizedAxis taps_of(const Stretch& stretch, const ResizeModes& modes) {
                   stretch.output, " is past the limit of ", max_resize_taps, " taps");
   require_exact_positions(stretch.input);
   for (Index at = 0; at < stretch.output; ++at) {
-    float position = source_position(modes.coordinates, stretch, static_cast<float>(at));
+    const auto position_of = modes.multiplies_by_step ? stepped_position : source_position;
+    float position = position_of(modes.coordinates, stretch, static_cast<float>(at));
     const bool outside =
         modes.coordinates == Coordinates::crop && !(position >= 0 && position <= static_cast<float>(stretch.input - 1));
     result.outside.push_back(outside ? 1 : 0);

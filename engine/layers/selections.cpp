@@ -51,8 +51,10 @@ class SuppressionOperator : public graph::Operator {
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& /*outputs*/) const override {
     const Index classes = call.shape(1)[1];
     const Index count = call.shape(1)[2];
-    const float most_overlap = call.has(3) ? call.floats(3)[0] : 0;
+    float most_overlap = call.has(3) ? call.floats(3)[0] : 0;
     require(most_overlap >= 0 && most_overlap <= 1, "its iou_threshold must be from 0 to 1, not ", most_overlap);
+    // As in LiteRT.
+    if (call.attributes.flag("suppresses_equal_overlap")) most_overlap = std::nextafter(most_overlap, -1.0F);
     const std::vector<float> threshold = call.floats(4);
     const std::vector<Box> boxes = boxes_of(call);
     const Tensor all_scores = call.value(1).cast(DataType::float32);

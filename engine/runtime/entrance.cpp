@@ -193,9 +193,10 @@ void Entrance::draw(const SourceData& source, std::span<const gl::Name> textures
 }
 
 void Entrance::draw_all(gl::Painter& painter, const BoundaryProgram& program) {
-  for (const auto& [region, arguments, blends, uniform_offset] : draws_) {
+  for (const compiler::Draw& draw : draws_) {
+    const ir::Region& region = draw.region;
     painter.overwrite(player_.framebuffer(location_, region.page), player_.old_contents());
-    painter.set(program.draw, arguments);
+    painter.set(program.draw, draw.arguments);
     painter.draw(region.x, region.y, region.width, region.height);
   }
 }

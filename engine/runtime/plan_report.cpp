@@ -12,6 +12,11 @@ Index blended_draws(const Pass& pass) {
   return std::count_if(pass.draws.begin(), pass.draws.end(), [](const compiler::Draw& draw) { return draw.blends; });
 }
 
+Index flushes(const Pass& pass) {
+  return std::count_if(pass.draws.begin(), pass.draws.end(),
+                       [](const compiler::Draw& draw) { return draw.starts_job; });
+}
+
 Index flops_of(const Pass& pass) { return static_cast<Index>(pass.source().kernel.flops); }
 
 // The other layers whose work the pass does.
@@ -44,6 +49,7 @@ Json describe_pass(const Plan& plan, const Pass& pass) {
                        {"pages", pass.target.layout.pages()},
                        {"draws", pass.draws.size()},
                        {"blended_draws", blended_draws(pass)},
+                       {"flushes", flushes(pass)},
                        {"flops", flops_of(pass)},
                        {"loops", Json::array(pass.loop_turns)},
                        {"texture", pass.target.texture}});

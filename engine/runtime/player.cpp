@@ -84,6 +84,7 @@ void Player::draw(std::size_t first, std::size_t end) {
     for (int texture : pass.program.textures) painter.bind(unit++, *memory_->textures[texture]);
     const UniformRange* uniforms = memory_->uniforms[i].get();
     for (const compiler::Draw& draw : pass.draws) {
+      if (draw.starts_job) painter.flush();
       painter.overwrite(*objects.pages[draw.region.page], old_contents_);
       painter.blend(draw.blends);
       painter.set(objects.draw_location, draw.arguments);

@@ -129,6 +129,8 @@ void repeat_pixels(Builder& builder, const Layer& layer, std::string_view coordi
   for (std::size_t axis : {2, 3}) {
     need(out.shape[axis] % in.shape[axis] == 0, "it must enlarge by a whole factor");
     const std::size_t factor = out.shape[axis] / in.shape[axis];
+    need(layer.integer("multiplies_by_step", 0) == 0 || (factor & (factor - 1)) == 0,
+         "LiteRT's rounding may not just repeat pixels");
     in.shape.push_back(factor);
     in.strides.push_back(0);
     out.strides.push_back(out.strides[axis]);

@@ -1,3 +1,5 @@
+import { flatten } from "./pictures.js";
+
 /** @type {Record<string, string>} */
 const PROBLEMS = {
   NotAllowedError: "This page may not use the camera. Allow it in the browser's settings for this site",
@@ -24,11 +26,28 @@ export async function openCamera() {
 }
 
 /** @param {HTMLVideoElement} video */
-export function tracksOf(video) {
+function tracksOf(video) {
   return video.srcObject instanceof MediaStream ? video.srcObject.getTracks() : [];
 }
 
 /** @param {HTMLVideoElement} video */
 export function closeCamera(video) {
   for (const track of tracksOf(video)) track.stop();
+}
+
+/**
+ * A video turns black when its camera goes, so this keeps a recent frame until then.
+ * @param {HTMLVideoElement} video
+ * @param {(lastFrame: HTMLCanvasElement) => void} onUnplugged
+ */
+export function watchCamera(video, onUnplugged) {
+  const [track] = tracksOf(video);
+  const lastFrame = document.createElement("canvas");
+  const keepFrame = () => {
+    if (track.readyState !== "live") return;
+    if (!track.muted && video.videoWidth > 0) flatten(video, video.videoWidth, video.videoHeight, true, lastFrame);
+    setTimeout(keepFrame, 250);
+  };
+  keepFrame();
+  track.onended = () => onUnplugged(lastFrame);
 }

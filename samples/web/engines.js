@@ -1,7 +1,11 @@
-import { load } from "texelnet";
+import { load, loadWasm } from "texelnet";
+import { download, once } from "./modes/download.js";
 
 /** @import { Engine, Network } from "texelnet" */
 /** @import { Mode } from "./modes/mode.js" */
+
+// texelnet would fetch this by itself, but could not show the progress.
+const startTexelnet = once(() => loadWasm(download("texelnet/texelnet.wasm")));
 
 /** Keeps the engine that the page wants now. A build that is no longer wanted delays nothing, and is thrown away. */
 export class Engines {
@@ -25,7 +29,7 @@ export class Engines {
    */
   async get(mode, width, height, signal, onWait) {
     if (this.#built?.mode !== mode) onWait();
-    const network = await this.#networkOf(mode);
+    const [, network] = await Promise.all([startTexelnet(), this.#networkOf(mode)]);
     signal.throwIfAborted();
     const shapes = await mode.shapes(network, width, height);
     signal.throwIfAborted();

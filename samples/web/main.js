@@ -26,7 +26,9 @@ function refresh() {
   element("camera").textContent = subject.camera ? "Stop camera" : "Start camera";
   element("detection").hidden = element("mode").value !== "objects";
   const names = [files.detector?.name, files.labels?.name].filter(Boolean);
-  if (names.length > 0) element("detector-files").textContent = names.join(", ");
+  element("detector-files").textContent = names.join(", ") || "An .onnx or .tflite file";
+  element("choose-labels").hidden = labels !== undefined;
+  element("clear-labels").hidden = labels === undefined;
 
   const image = subject.camera ?? subject.photo?.image;
   if (subject.isOpening) return stage.stop("Loading…");
@@ -43,8 +45,14 @@ function refresh() {
 }
 
 function onSettingChanged() {
-  showMessage();
+  subject.clearMessages();
+  showMessage("labels");
   refresh();
+}
+
+function forgetLabels() {
+  ++labelsRequests;
+  labels = files.labels = undefined;
 }
 
 /** @param {File} file */
@@ -55,7 +63,7 @@ function openDetector(file) {
   files.detector = file;
   // What was said of one detector would misread the next.
   element("box-layout").value = "";
-  if (isReplaced) labels = files.labels = undefined;
+  if (isReplaced) forgetLabels();
   element("mode").value = "objects";
   onSettingChanged();
 }
@@ -70,13 +78,14 @@ async function openLabels(file) {
     files.labels = file;
     onSettingChanged();
   } catch (error) {
-    if (request === labelsRequests) showMessage(messageOf(error));
+    if (request === labelsRequests) showMessage("labels", `${messageOf(error)}.`);
   }
 }
 
 /** @param {File[]} dropped */
 function openDropped(dropped) {
-  if (dropped.length === 0) showMessage("That was a link or some text. Save the picture as a file, and drop the file.");
+  if (dropped.length === 0)
+    showMessage("picture", "That was a link or some text. Save the picture as a file, and drop the file.");
   const detector = dropped.find((file) => /\.(onnx|tflite)$/i.test(file.name));
   if (detector) openDetector(detector);
   const text = dropped.find((file) => element("mode").value === "objects" && /\.(txt|names)$/i.test(file.name));
@@ -104,6 +113,12 @@ function listen() {
   element("mode").onchange = element("size").onchange = element("box-layout").onchange = onSettingChanged;
   element("camera").onclick = () => (subject.camera ? subject.stopCamera() : subject.startCamera());
   element("save").onclick = () => stage.save();
+  element("retry").onclick = refresh;
+  element("clear-labels").onclick = () => {
+    forgetLabels();
+    onSettingChanged();
+    element("choose-labels").focus();
+  };
   offerFiles("choose", "file", (file) => subject.openPhoto(file));
   offerFiles("choose-detector", "detector", openDetector);
   offerFiles("choose-labels", "labels", openLabels);
@@ -135,5 +150,5 @@ if (gl) {
   void subject.startCamera();
 } else {
   showStatus();
-  showMessage("This browser has no WebGL2. Switch on its hardware acceleration, or try another browser.");
+  showMessage("mode", "This browser has no WebGL2. Switch on its hardware acceleration, or try another browser.");
 }

@@ -29,7 +29,7 @@ function rateMeter() {
   };
 }
 
-/** Shows the latest scene. Save is enabled only while a canvas holds that scene's result. */
+/** Shows the latest scene. Until a canvas holds that scene's result, it is dimmed and cannot be saved. */
 export class Stage {
   #gl;
   #latest = new AbortController();
@@ -45,12 +45,13 @@ export class Stage {
     this.engines = new Engines(gl);
   }
 
-  /** Gives up the scene, and leaves its last frame in view. */
+  /** Gives up the scene, and dims its last frame. */
   stop(status = "") {
     this.#latest.abort();
     this.#latest = new AbortController();
-    element("save").disabled = true;
-    showStatus(status);
+    element("retry").hidden = true;
+    showMessage("mode");
+    this.#wait(status);
   }
 
   /** @param {Scene} scene */
@@ -64,13 +65,15 @@ export class Stage {
       if (signal.aborted || (error instanceof TexelnetError && error.code === "context_lost")) return;
       this.stop();
       this.#reveal(undefined, false);
-      showMessage(`This mode cannot run: ${messageOf(error)}`);
+      showMessage("mode", `This mode cannot run: ${messageOf(error)}.`);
+      element("retry").hidden = false;
     }
   }
 
   save() {
     (this.#marked.hidden ? this.#drawn : this.#marked).toBlob((blob) => {
-      if (!blob) return showMessage("The browser could not make a file of the picture.");
+      showMessage("save", blob ? "" : "The browser could not make a file of the picture. Try a smaller size.");
+      if (!blob) return;
       const href = URL.createObjectURL(blob);
       Object.assign(document.createElement("a"), { href, download: "texelnet.png" }).click();
       URL.revokeObjectURL(href);
@@ -107,9 +110,10 @@ export class Stage {
     } while (live && !signal.aborted);
   }
 
-  #wait() {
+  #wait(status = "Preparing…") {
     element("save").disabled = true;
-    showStatus("Preparing…");
+    element("stage").classList.add("stale");
+    showStatus(status);
   }
 
   /**
@@ -127,7 +131,7 @@ export class Stage {
     // The marks belong to this frame, and a video will have moved on when they come.
     const marks = await mode.find(engine, flatten(picture, width, height, mirror, this.#snapshot), settings);
     signal.throwIfAborted();
-    if (marks.warning) showMessage(marks.warning);
+    if (marks.warning) showMessage("mode", marks.warning);
     return { canvas: this.#mark(this.#snapshot, marks), summary: marks.summary };
   }
 
@@ -138,7 +142,9 @@ export class Stage {
   #mark(picture, marks) {
     const canvas = flatten(picture, picture.width, picture.height, false, this.#marked);
     const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-    canvas.setAttribute("aria-label", marks ? `The picture, with ${drawMarks(pen, marks)}` : "The picture");
+    const { clientWidth, clientHeight } = element("stage");
+    const zoom = Math.min(clientWidth / canvas.width, clientHeight / canvas.height);
+    canvas.setAttribute("aria-label", marks ? `The picture, with ${drawMarks(pen, marks, zoom)}` : "The picture");
     return canvas;
   }
 
@@ -148,6 +154,7 @@ export class Stage {
    */
   #reveal(canvas, bundled) {
     for (const each of [this.#drawn, this.#marked]) each.hidden = each !== canvas;
+    element("stage").classList.remove("stale");
     element("credit").hidden = !bundled;
   }
 }

@@ -1,4 +1,5 @@
-import { closeCamera, openCamera, tracksOf } from "./camera.js";
+import { closeCamera, openCamera, watchCamera } from "./camera.js";
+import { download } from "./modes/download.js";
 import { messageOf, showMessage } from "./page.js";
 import { flatten } from "./pictures.js";
 
@@ -30,17 +31,24 @@ export class Subject {
     return [...this.#photoRequests].some((request) => this.#isWanted(request));
   }
 
+  /** Takes away what was said of failures, once there is something to look at and nothing to wait for. */
+  clearMessages() {
+    if (!this.camera && !this.photo) return;
+    showMessage("picture");
+    if (this.#cameraRequest === undefined) showMessage("camera");
+  }
+
   /** @param {string} url A photo to show for want of anything else. */
   async openBundled(url) {
     const isNeeded = () => !this.camera && !this.photo;
     this.#photoRequests.add(0);
     try {
-      const response = await fetch(url);
-      if (!response.ok) throw new Error(`the server answered ${response.status}`);
-      const image = await createImageBitmap(await response.blob());
+      const image = await createImageBitmap(await download(url)).catch(() => {
+        throw new Error(`${url} is not a picture`);
+      });
       this.photo ??= { image, bundled: true };
     } catch (error) {
-      if (isNeeded()) showMessage(`${url} cannot be loaded: ${messageOf(error)}. Open a picture of your own.`);
+      if (isNeeded()) showMessage("picture", `${messageOf(error)}. Open a picture of your own.`);
     }
     this.#photoRequests.delete(0);
     if (this.#answeredRequest === 0) this.#onChange();
@@ -58,7 +66,7 @@ export class Subject {
       this.photo = { image, bundled: false };
       this.#answer(request, undefined);
     } else {
-      showMessage(`${file.name} is not a picture that this browser can read.`);
+      showMessage("picture", `${file.name} is not a picture that this browser can read. Try a JPEG or a PNG.`);
       this.#onChange();
     }
   }
@@ -66,17 +74,22 @@ export class Subject {
   async startCamera() {
     const isAsking = this.#cameraRequest !== undefined;
     this.#cameraRequest = ++this.#lastRequest;
+    showMessage("camera", "Waiting for the camera. Allow it if your browser asks.");
     if (isAsking) return;
     try {
       const video = await openCamera();
       if (!this.#isWanted(this.#cameraRequest)) return closeCamera(video);
-      tracksOf(video)[0].onended = () => {
+      watchCamera(video, (image) => {
+        this.photo = { image, bundled: false };
         this.#answer(this.#answeredRequest, undefined);
-        showMessage("The camera was disconnected.");
-      };
+        showMessage(
+          "camera",
+          "The camera was disconnected, and this is its last frame. Connect it, and start it again.",
+        );
+      });
       this.#answer(this.#cameraRequest, video);
     } catch (error) {
-      if (this.#isWanted(this.#cameraRequest)) showMessage(messageOf(error));
+      if (this.#isWanted(this.#cameraRequest)) showMessage("camera", `${messageOf(error)}.`);
     } finally {
       this.#cameraRequest = undefined;
     }
@@ -103,7 +116,8 @@ export class Subject {
     this.#answeredRequest = request;
     if (this.camera) closeCamera(this.camera);
     this.camera = camera;
-    showMessage();
+    showMessage("camera");
+    showMessage("picture");
     this.#onChange();
   }
 }

@@ -18,12 +18,17 @@ export function newContext() {
  * @param {(news: News) => void} tell Called before each step, and at the end.
  */
 export async function runSurvey({ quick, seconds }, tell) {
+  if (!newContext()) {
+    throw new Error("This browser has no WebGL2. Switch on its hardware acceleration, or try another browser.");
+  }
   const wasm = await instantiate({
     makeNewContextCurrent() {
       const gl = newContext();
       const attributes = { majorVersion: 2, enableExtensionsByDefault: false };
       wasm.GL.makeContextCurrent(gl ? wasm.GL.registerContext(gl, attributes) : 0);
     },
+  }).catch((cause) => {
+    throw new Error("survey_module.wasm cannot be loaded. Check your connection, and start again.", { cause });
   });
   const news = () => ({
     report: wasm.ccall("survey_report", "string"),

@@ -7,6 +7,6 @@ addEventListener("message", async ({ data: settings }) => {
   try {
     await runSurvey(settings, (news) => postMessage({ news }));
   } catch (error) {
-    postMessage({ error: String(error) });
+    postMessage({ error: /** @type {Error} */ (error).message });
   }
 });

@@ -23,9 +23,9 @@ bool is_tflite_file(const std::string& path) {
 
 }  // namespace
 
-Metadata read_metadata(const std::string& model) {
+Metadata read_metadata(const std::string& model, const std::string& signature) {
   if (!is_tflite_file(model)) return {};
-  Metadata metadata = parse_metadata(picture::read_file(model, max_model_bytes));
+  Metadata metadata = parse_metadata(picture::read_file(model, max_model_bytes), signature);
   for (const std::string& fault : metadata.faults) std::cerr << "texelnet: warning: " << fault << '\n';
   return metadata;
 }

@@ -8,7 +8,7 @@
 namespace texelnet::models {
 
 // Empty for a model of another format. What cannot be read gets a warning, since the model runs without it.
-Metadata read_metadata(const std::string& model);
+Metadata read_metadata(const std::string& model, const std::string& signature = "");
 
 // Throws std::runtime_error, with a message that names the file and the cause.
 LabelFile load_labels(const std::string& path);

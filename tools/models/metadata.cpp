@@ -56,17 +56,18 @@ const PortMetadata& Metadata::output(std::size_t i) const { return port_at(outpu
 
 bool is_tflite(std::string_view model) { return model.size() >= 8 && model.substr(4, 4) == "TFL3"; }
 
-Metadata parse_metadata(std::string_view model) {
+Metadata parse_metadata(std::string_view model, const std::string& signature) {
   Metadata metadata;
   if (!is_tflite(model)) return metadata;
   try {
-    const nlohmann::json all =
-        nlohmann::json::parse(tflite_metadata({reinterpret_cast<const std::byte*>(model.data()), model.size()}));
+    const nlohmann::json all = nlohmann::json::parse(
+        tflite_metadata({reinterpret_cast<const std::byte*>(model.data()), model.size()}, signature));
     metadata.inputs = ports_in(all.at("inputs"), metadata.faults);
     metadata.outputs = ports_in(all.at("outputs"), metadata.faults);
     metadata.is_present = all.at("has_metadata");
   } catch (const Error& error) {
-    metadata.faults.emplace_back(error.what());
+    // Loading the model reports a signature that is wrong or missing.
+    if (error.code() != ErrorCode::invalid_argument) metadata.faults.emplace_back(error.what());
   } catch (const nlohmann::json::exception&) {
     metadata.faults.emplace_back("the model's metadata has a number that is not finite");
   }

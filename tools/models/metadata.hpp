@@ -46,6 +46,6 @@ struct Metadata {
 bool is_tflite(std::string_view model);
 
 // Empty for a model of another format.
-Metadata parse_metadata(std::string_view model);
+Metadata parse_metadata(std::string_view model, const std::string& signature = "");
 
 }  // namespace texelnet::models

@@ -16,7 +16,6 @@
 #include "system/system.hpp"
 #include "table.hpp"
 #include "tensors.hpp"
-#include "texelnet/model.hpp"
 
 namespace texelnet::program {
 namespace {
@@ -105,13 +104,14 @@ void print_profile(const nlohmann::ordered_json& profile) {
 
 }  // namespace
 
-int bench(const BenchFlags& flags) {
+int bench(BenchFlags flags) {
   const std::unique_ptr<HostGl> host = flags.textures ? std::make_unique<HostGl>(flags.engine.api) : nullptr;
   const std::optional<Context> context = host ? host->context() : open_context(flags.engine);
   const Clock::time_point start = Clock::now();
-  Network network = load_model(flags.model);
+  Network network = load_network(flags.model, flags.engine);
   std::vector<Tensor> inputs =
-      flags.inputs.empty() ? std::vector<Tensor>() : load_inputs(network, flags, models::read_metadata(flags.model));
+      flags.inputs.empty() ? std::vector<Tensor>()
+                           : load_inputs(network, flags, models::read_metadata(flags.model, flags.engine.signature));
   Engine engine = build_engine(network, context, flags.engine, inputs);
   network = Network();
   if (inputs.empty()) inputs = random_inputs(engine);

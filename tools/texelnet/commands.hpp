@@ -65,9 +65,9 @@ struct SurveyFlags {
   Api api = Api::any;
 };
 
-int run(const RunFlags& flags, const Metadata& metadata);
-int bench(const BenchFlags& flags);
-int info(const InfoFlags& flags);
+int run(RunFlags flags, const Metadata& metadata);
+int bench(BenchFlags flags);
+int info(InfoFlags flags);
 int test(const TestFlags& flags);
 int test_conformance(const TestFlags& flags);
 int survey_device(const SurveyFlags& flags);

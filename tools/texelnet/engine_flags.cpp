@@ -5,6 +5,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
+#include <utility>
 
 #include "core/printable.hpp"
 #include "picture/files.hpp"
@@ -12,6 +13,7 @@
 #include "system/path.hpp"
 #include "system/system.hpp"
 #include "texelnet/error.hpp"
+#include "texelnet/model.hpp"
 
 namespace texelnet::program {
 namespace {
@@ -59,6 +61,13 @@ void save_precision(const Engine& engine, const std::string& path) {
   picture::write_file_atomically(path, std::as_bytes(std::span(json)));
 }
 
+std::string own_name(const std::string& name, const std::vector<std::string>& names,
+                     const std::vector<std::string>& aliases) {
+  const auto alias = std::find(aliases.begin(), aliases.end(), name);
+  const bool is_own = std::find(names.begin(), names.end(), name) != names.end();
+  return is_own || alias == aliases.end() ? name : names[alias - aliases.begin()];
+}
+
 }  // namespace
 
 std::string in_quotes(const std::string& name) { return '"' + printable(name) + '"'; }
@@ -89,6 +98,18 @@ Options options_for(const EngineFlags& flags) {
   for (const auto& [input, output] : flags.states) options.state(output, input);
   for (const auto& [key, value] : flags.hints) options.hint(key, value);
   return options;
+}
+
+Network load_network(const std::string& model, EngineFlags& flags) {
+  Network network = load_model(model, flags.signature);
+  std::vector<std::string> inputs;
+  for (const TensorInfo& input : network.inputs()) inputs.push_back(input.name);
+  const auto own_input = [&](const std::string& name) { return own_name(name, inputs, network.input_aliases()); };
+  for (const auto& [input, shape] : std::exchange(flags.shapes, {})) flags.shapes[own_input(input)] = shape;
+  for (const auto& [input, output] : std::exchange(flags.states, {})) {
+    flags.states[own_input(input)] = own_name(output, network.output_names(), network.output_aliases());
+  }
+  return network;
 }
 
 std::vector<TensorInfo> shaped_inputs(const Network& network, const EngineFlags& flags) {

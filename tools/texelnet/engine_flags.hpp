@@ -28,6 +28,7 @@ struct EngineFlags {
   bool tune = false;
   std::string cache = {};
   int in_flight = 1;
+  std::string signature = {};
 
   // What results can be expected to be as exact as.
   Precision coarser_precision() const {
@@ -41,6 +42,9 @@ std::optional<Context> open_context(const EngineFlags& flags);
 
 // A name from a model, in quotes, as a terminal may be given it.
 std::string in_quotes(const std::string& name);
+
+// Reads the model. Where the flags call a port as its signature does, they get the port's own name.
+Network load_network(const std::string& model, EngineFlags& flags);
 
 // Everything but the shapes and the samples.
 Options options_for(const EngineFlags& flags);

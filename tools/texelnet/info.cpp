@@ -7,7 +7,6 @@
 #include "commands.hpp"
 #include "table.hpp"
 #include "texelnet/backends.hpp"
-#include "texelnet/model.hpp"
 
 namespace texelnet::program {
 namespace {
@@ -105,7 +104,7 @@ void print_plan(const Report& plan) {
 
 }  // namespace
 
-int info(const InfoFlags& flags) {
+int info(InfoFlags flags) {
   if (flags.model.empty()) {
     const std::optional<Context> context = open_context(flags.engine);
     if (flags.engine.limits != Limits::device)
@@ -116,7 +115,7 @@ int info(const InfoFlags& flags) {
     if (!flags.json) print_device(device);
     return 0;
   }
-  const Network network = load_model(flags.model);
+  const Network network = load_network(flags.model, flags.engine);
   const Engine engine = build_engine(network, open_context(flags.engine), flags.engine);
   const Report plan = Report::parse(engine.report());
   if (flags.json) {

@@ -112,6 +112,7 @@ void add_engine_flags(CLI::App& command, EngineFlags& flags) {
 // For the commands that take one model.
 void add_model_engine_flags(CLI::App& command, EngineFlags& flags) {
   add_engine_flags(command, flags);
+  command.add_option("--signature", flags.signature, "Which of a .tflite model's signatures to run")->type_name("NAME");
   command.add_option("--precision-file", flags.precision_file, "Use fp16, but for what --save-precision wrote there")
       ->type_name("FILE");
   add_pairs(command, "--state", "OUTPUT=INPUT", "Feed an output to an input of the next frame, which starts at zero",
@@ -190,7 +191,7 @@ void add_run(CLI::App& app, RunFlags& flags, Action& action) {
   command.callback([&] {
     if (flags.inputs.empty() && flags.engine.states.empty()) throw CLI::RequiredError("INPUT");
     if (flags.boxes && flags.inputs.size() != 1) throw CLI::ValidationError("--boxes", "give one INPUT, the photo");
-    const Metadata metadata = models::read_metadata(flags.model);
+    const Metadata metadata = models::read_metadata(flags.model, flags.engine.signature);
     const bool shows_something = !flags.labels.empty() || flags.verify || metadata.is_present;
     if (flags.folder.empty() && (flags.boxes || !shows_something)) throw CLI::RequiredError("-o DIR");
     check_model_flags(flags);

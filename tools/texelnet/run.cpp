@@ -15,7 +15,6 @@
 #include "progress.hpp"
 #include "system/path.hpp"
 #include "tensors.hpp"
-#include "texelnet/model.hpp"
 #include "texelnet/tensor_file.hpp"
 
 namespace texelnet::program {
@@ -79,10 +78,10 @@ void warn_of_overflow(const std::vector<TensorInfo>& infos, const std::vector<Te
 
 }  // namespace
 
-int run(const RunFlags& flags, const Metadata& metadata) {
+int run(RunFlags flags, const Metadata& metadata) {
   models::DetectorSettings settings{.metadata = metadata, .box_layout = flags.box_layout};
   if (!flags.labels.empty()) settings.labels = models::load_labels(flags.labels);
-  Network network = load_model(flags.model);
+  Network network = load_network(flags.model, flags.engine);
   std::optional<BoxedPhoto> photo;
   if (flags.boxes) photo.emplace(network, flags, settings);
   const std::vector<Tensor> inputs = photo ? photo->inputs() : load_inputs(network, flags, metadata);

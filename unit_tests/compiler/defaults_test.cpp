@@ -1,3 +1,5 @@
+#include <limits>
+#include <regex>
 #include <set>
 
 #include "networks/stylenet.hpp"
@@ -30,6 +32,79 @@ TEST(Defaults, EachMaliHasItsFamily) {
     EXPECT_EQ(family_of(name), Family::mali_bifrost) << name;
   for (const char* name : {"Mali-G57", "Mali-G310", "Mali-G710", "Mali-G720-Immortalis", "Immortalis-G925"})
     EXPECT_EQ(family_of(name), Family::mali_valhall) << name;
+}
+
+TEST(Defaults, EachNameThatABrowserGivesHasItsFamily) {
+  for (const auto& [name, family] : std::vector<std::pair<const char*, Family>>{
+           {"Mali-G51, or similar", Family::mali_bifrost},
+           {"Mali-T628, or similar", Family::mali_valhall},
+           {"Mali-T760, or similar", Family::mali_valhall},
+           {"Mali-T880, or similar", Family::mali_valhall},
+           {"Mali-400 MP, or similar", Family::mali_valhall},
+           {"Adreno (TM) 650, or similar", Family::adreno},
+           {"ANGLE (freedreno, FD618, OpenGL ES 3.2)", Family::adreno},
+           {"ANGLE (Qualcomm, Vulkan 1.3.128 (Adreno (TM) 740 (0x43050A01)), Qualcomm)", Family::adreno},
+           {"Apple GPU", Family::apple},
+           {"Apple M1, or similar", Family::apple_m},
+           {"ANGLE (Apple, ANGLE Metal Renderer: Apple M3 Pro, Unspecified Version)", Family::apple_m},
+           {"ANGLE (Intel, ANGLE Metal Renderer: Intel(R) UHD Graphics 630, Unspecified Version)", Family::desktop},
+           {"ANGLE (NVIDIA, NVIDIA GeForce RTX 3060 (0x00002503) Direct3D11 vs_5_0 ps_5_0, D3D11)", Family::desktop},
+           {"Radeon R9 200 Series, or similar", Family::desktop},
+           {"ANGLE (Mesa, llvmpipe (LLVM 15.0.6 256 bits), OpenGL ES 3.2)", Family::llvmpipe},
+           {"Generic Renderer", Family::other}}) {
+    EXPECT_EQ(family_of(name), family) << name;
+    EXPECT_FALSE(DeviceProfile(name).invalidates()) << name;
+  }
+  EXPECT_FALSE(DeviceProfile("FD420").invalidates());
+  EXPECT_TRUE(DeviceProfile("FD618").invalidates());
+}
+
+TEST(Defaults, AppleAndDesktopGpusTakeFewDraws) {
+  const std::int64_t cautious = count_draws(*plan_for(bundled_stylenet(), "Unheard-of GPU"));
+  for (const char* renderer : {"Apple GPU", "Apple M2", "NVIDIA GeForce GTX 980"}) {
+    EXPECT_LT(2 * count_draws(*plan_for(bundled_stylenet(), renderer)), cautious) << renderer;
+  }
+}
+
+TEST(Defaults, NoJobComesNearAWatchdog) {
+  const Network full_hd =
+      networks::stylenet(load_safetensors(TEXELNET_SOURCE_DIR "/data/styles/stylenet9.safetensors"), 1080, 1920);
+  // A fifth of a second, at the peak rate of the slowest GPU that has such a name.
+  for (const auto& [renderer, most_flops] :
+       {std::pair{"Mali-G31", 2e9}, {"Mali-G51, or similar", 2e9}, {"V3D 4.2", 5e9}, {"Apple GPU", 3e10}}) {
+    double job = 0;
+    const auto plan = plan_for(full_hd, renderer);
+    for (const compiler::Pass& pass : plan->passes) {
+      const auto area = [](const compiler::Draw& draw) { return 1.0 * draw.region.width * draw.region.height; };
+      double whole = 0;
+      for (const compiler::Draw& draw : pass.draws) whole += area(draw);
+      for (const compiler::Draw& draw : pass.draws) {
+        job = (draw.starts_job ? 0 : job) + pass.source().kernel.flops * area(draw) / whole;
+        ASSERT_LT(job, most_flops) << renderer;
+      }
+    }
+  }
+}
+
+TEST(Defaults, AShaderThatMeetsAnInfinityAsksForExactMath) {
+  const Tensor infinity({}, {std::numeric_limits<float>::infinity()});
+  const Tensor mask = Tensor({1, 1, 2, 2}, {1, 0, 0, 0}).cast(DataType::boolean);
+  const Network network = chain({1, 1, 2, 2}, [&](const Value& x) {
+    const Value attended = x.then(Layer("Attention").operand(3, mask).set("is_causal", 1), {x, x});
+    return attended.then(MaxPool(2).pad(1)).then(Layer("Less").operand(1, infinity));
+  });
+  const std::regex infinite_bits(R"((\w+)\((0x[7f]f800000|2139095040|4286578688)u\))");
+  int found = 0;
+  const auto plan = plan_for(network, "Apple GPU");
+  for (const compiler::Pass& pass : plan->passes) {
+    const std::string& source = pass.program.fragment;
+    for (std::sregex_iterator use(source.begin(), source.end(), infinite_bits), end; use != end; ++use) {
+      if ((*use)[1] == "uvec4") continue;  // Those bits never become a float.
+      EXPECT_EQ((*use)[1], "tn_not_finite");
+      found += (*use)[2].str().starts_with("0x") ? 0 : 1;
+    }
+  }
+  EXPECT_GE(found, 3);
 }
 
 TEST(Defaults, SoftwareRasterisersGetLargeBlocksOfPairs) {

@@ -48,7 +48,7 @@ class DriverFaults : public testing::Test {
 };
 
 TEST_F(DriverFaults, InvalidatingNeverClearsAnEarlierPage) {
-  for (const char* driver : {"chrome-mac", "chrome-windows", "safari", "adreno-4xx"}) {
+  for (const char* driver : {"chrome-android", "chrome-mac", "chrome-windows", "safari", "adreno-4xx"}) {
     const Imitation imitation = imitation_of(driver);
     EXPECT_TRUE(is_right(several_pages, context_with(imitation), small_textures)) << driver;
     EXPECT_FALSE(is_right(several_pages, context_with(disguised(imitation)), small_textures)) << driver;
@@ -142,6 +142,18 @@ TEST_F(DriverFaults, AdrenoGetsALongFrameInParts) {
   deep.output("y", x);
   EXPECT_EQ(calls_of("glFlush", "Adreno (TM) 630", deep, Options(), run),
             calls_of("glFlush", "Mali-G57", deep, Options(), run) + 3);
+}
+
+TEST_F(DriverFaults, ALongDrawGoesInPartsWithFlushesBetween) {
+  const Network network = network_of(Conv(random_tensor({8, 240, 3, 3}, -0.1F, 0.1F)).pad(1), {ramp({2, 240, 19, 21})});
+  for (const char* renderer : {"Mali-G31", "Adreno (TM) 630"}) {
+    for (const char* work : {"3000", "1e6"}) {
+      const Options short_jobs = Options().hint("device.longest_job", work);
+      EXPECT_GT(calls_of("glFlush", renderer, network, short_jobs, run),
+                calls_of("glFlush", renderer, network, Options(), run) + 2);
+      EXPECT_TRUE(is_right(network, Context::current(), Options(short_jobs).hint("device.renderer", renderer)));
+    }
+  }
 }
 
 TEST_F(DriverFaults, PowerVrKeepsNoProgramBinaries) {

@@ -77,5 +77,19 @@ TEST(Tflite, DamageGetsAnErrorOrAModel) {
   }
 }
 
+TEST(Tflite, PortsAnswerToTheNamesOfTheirSignature) {
+  const Network network = load_model(TEXELNET_SOURCE_DIR "/unit_tests/formats/signatures.tflite", "square");
+  EXPECT_EQ(network.input_aliases(), std::vector<std::string>{"x"});
+  Engine engine(network, context(), Options().shape("x", {1, 2}));
+  const Tensor x({1, 2}, {3, -2});
+  EXPECT_EQ(engine.run_by_name({{"x", x}}).at("y").floats()[0], 9);
+  EXPECT_EQ(engine.run_by_name({{"square_x:0", x}}).size(), 1U);
+  ASSERT_TRUE(engine.submit(Source().tensor(x).name("x"), Target().name("y")));
+  EXPECT_EQ(engine.wait()[0].floats()[1], 4);
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"named twice"}, [&] {
+    engine.run_by_name({{"x", x}, {"square_x:0", x}});
+  }));
+}
+
 }  // namespace
 }  // namespace texelnet::test

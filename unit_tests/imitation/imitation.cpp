@@ -116,6 +116,7 @@ void invalidate(GLenum target, GLsizei count, const GLenum* attachments) {
 
 Imitation imitation_of(std::string_view driver) {
   const std::map<std::string_view, Imitation> known{
+      {"chrome-android", {.renderer = "ANGLE (ARM, Mali-G78, OpenGL ES 3.2)", .invalidating_clears_every_layer = true}},
       {"chrome-mac",
        {.renderer = "ANGLE (Apple, ANGLE Metal Renderer: Apple M1, Unspecified Version)",
         .invalidating_clears_every_layer = true}},

@@ -15,7 +15,8 @@ struct Imitation {
   bool drops_whole_uploads = false;  // Of an image from a pixel buffer.
 };
 
-// One of: chrome-mac, chrome-windows, safari, intel-mac, mali, adreno, adreno-4xx, powervr. Throws for other names.
+// One of: chrome-android, chrome-mac, chrome-windows, safari, intel-mac, mali, adreno, adreno-4xx, powervr. Throws for
+// other names.
 Imitation imitation_of(std::string_view driver);
 
 using GetProcAddress = void* (*)(const char*);

@@ -118,10 +118,11 @@ TEST_F(Live, FaceLandmarksReadBackOnlyThePointsAndLieOnTheFace) {
   }
 
   if (!std::filesystem::exists(astronaut_path)) return;
-  for (const float degrees : {0.0F, 30.0F, -30.0F}) {
+  for (const float degrees : {0.0F, 30.0F, -30.0F, 75.0F, -75.0F, 90.0F, -105.0F, 135.0F, 180.0F}) {
     SCOPED_TRACE(degrees);
     std::vector<Point> points =
         live::find_landmarks(engine, camera_showing(turned(load_image(astronaut_path), degrees)));
+    if (std::abs(degrees) > 75 && points.empty()) continue;  // It may find no face, but never a wrong one.
     ASSERT_EQ(points.size(), 468U);
     for (Point& point : points) {
       point = turned(point, -degrees);

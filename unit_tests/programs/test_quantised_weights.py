@@ -157,6 +157,14 @@ def test_a_table_of_bytes_takes_a_byte_for_each(tmp_path):
     assert weight_bytes(model) < 1.05 * table.size
 
 
+def test_weights_that_are_packed_for_one_device_are_refused(tmp_path):
+    path = blocked_model(tmp_path, (1, 64), 8, 32)
+    model = onnx.load(path)
+    model.graph.node[0].attribute.append(onnx.helper.make_attribute("weight_prepacked", 1))
+    onnx.save(model, path)
+    assert "weight_prepacked" in texelnet("info", path, status=1).stderr
+
+
 def test_weights_of_the_wrong_size_are_refused(tmp_path):
     path = blocked_model(tmp_path, (1, 64), 8, 32)
     model = onnx.load(path)

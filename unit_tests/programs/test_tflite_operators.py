@@ -227,11 +227,15 @@ def test_operators_match_litert(tmp_path, family, order):
     assert_matches_litert(family_model(family, order), tmp_path, *BACKEND)
 
 
-def test_the_manual_lists_exactly_the_operators_that_have_rules():
+def operators_with_rules():
     sources = "".join(path.read_text() for path in (ROOT / "engine/formats/tflite").glob("*.cpp"))
+    return re.findall(r'\{"(\w+)", import_', sources)
+
+
+def test_the_manual_lists_exactly_the_operators_that_have_rules():
     table = (ROOT / "docs/tflite.md").read_text().split("## Operators")[1].split("\n## ")[0]
     listed = [name for row in re.findall(r"^\| (`.*?) \|", table, re.M) for name in re.findall(r"`(\w+)`", row)]
-    assert sorted(listed) == sorted([*re.findall(r'\{"(\w+)", import_', sources), "STABLEHLO_COMPOSITE"])
+    assert sorted(listed) == sorted([*operators_with_rules(), "STABLEHLO_COMPOSITE"])
 
 
 def test_a_composite_runs_its_body(tmp_path):

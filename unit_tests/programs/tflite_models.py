@@ -117,11 +117,11 @@ class Model:
                 archive.writestr(name, contents)
         return path
 
-    def run_litert(self):
+    def run_litert(self, kernels=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES):
         """LiteRT's outputs. It also declares each result's shape, as a converter would have."""
         interpreter = Interpreter(
             model_content=self.to_bytes(),
-            experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
+            experimental_op_resolver_type=kernels,
             experimental_preserve_all_tensors=True,
         )
         for number, sample in zip(self.graph.inputs, self.samples, strict=True):
@@ -139,7 +139,7 @@ class Model:
         inputs = [Path(folder, f"input_{i}.npy") for i in range(len(self.samples))]
         for path, sample in zip(inputs, self.samples, strict=True):
             np.save(path, sample)
-        texelnet("run", self.save(folder), *inputs, "-o", folder, "--precision", precision, *flags)
+        texelnet("run", self.save(folder), *inputs, "-o", folder, *(["--precision", precision] if precision else []), *flags)
         return [np.load(Path(folder, f"output_{i}.npy")) for i in range(len(self.graph.outputs))]
 
 
@@ -154,3 +154,19 @@ def assert_same(actual, expected, tolerance=1e-4):
 def assert_matches_litert(model, folder, *flags, tolerance=1e-4):
     expected = model.run_litert()
     assert_same(model.run_texelnet(folder, *flags), expected, tolerance)
+
+
+def with_signatures(**operators):
+    """A graph for each signature, which applies that operator to "x" and gives "y"."""
+    model = Model()
+    model.file.subgraphs, model.file.signatureDefs = [], []
+    for number, (key, operator) in enumerate(operators.items()):
+        model.graph = model.add_graph()
+        x = model.input(np.float32([[3, -2]]), name=f"{key}_x:0")
+        y = model.op(operator, x, name=f"{key}_y:0", shape=[1, 2])
+        model.output(y)
+        ports = {"inputs": [filled("TensorMap", name="x", tensorIndex=x)]}
+        ports["outputs"] = [filled("TensorMap", name="y", tensorIndex=y)]
+        model.file.signatureDefs.append(filled("SignatureDef", signatureKey=key, subgraphIndex=number, **ports))
+    del model.samples[1:]
+    return model

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from onnx import helper
 from small_networks import doubling, network_of, onnx_model, random, sum_and_difference
-from tflite_models import Model
+from tflite_models import Model, with_signatures
 
 import texelnet as tn
 
@@ -36,6 +36,23 @@ def test_a_tflite_model_gives_what_litert_gives(tmp_path):
     outputs = tn.Engine(model.save(tmp_path), precision="fp16").run({"image": model.samples[0]})
     assert_allclose(outputs["mask"], expected[0], atol=1e-3)
     assert tn.tflite_metadata(model.to_bytes())["version"] == 1
+
+
+def test_a_signature_is_chosen_by_name_and_its_ports_answer_to_both_names():
+    model = with_signatures(negate="NEG", square="SQUARE").to_bytes()
+    with pytest.raises(tn.Error, match='"negate", "square"'):
+        tn.Engine(model)
+    engine = tn.Engine(model, signature="square", shapes={"x": (1, 2)})
+    for name in ("x", "square_x:0"):
+        outputs = engine.run({name: [[3, -2]]})
+        assert list(outputs) == ["square_y:0"]
+        assert outputs["y"].tolist() == outputs.get("y").tolist() == [[9, 4]]
+    assert engine.run([[[3, -2]]], {"y": None}) == {}
+    with pytest.raises(tn.Error, match="only one of them"):
+        engine.run({"x": [[1, 1]], "square_x:0": [[2, 2]]})
+    stateful = tn.Engine(model, signature="square", state={"y": "x"}, initial_state={"x": [[2, 3]]})
+    assert [stateful.run({})["y"].tolist() for _ in range(2)] == [[[4, 9]], [[16, 81]]]
+    assert tn.tflite_metadata(model, signature="negate")["inputs"] == [{}]
 
 
 def test_inputs_come_as_a_list_too():

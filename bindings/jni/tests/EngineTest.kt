@@ -36,6 +36,17 @@ class EngineTest {
     }
 
     @Test
+    fun runsASignatureByItsOwnNames() {
+        val file = File("unit_tests/formats/signatures.tflite")
+        assertContains(assertFailsWith<TexelnetException> { Network.load(file) }.message.orEmpty(), "\"square\"")
+        val outputs = Network.load(file, "square").use { Engine(it) }.use {
+            it.run(mapOf("x" to Tensor(listOf(1, 2), floatArrayOf(3f, -2f))))
+        }
+        assertEquals(setOf("square_y:0"), outputs.keys)
+        assertContentEquals(floatArrayOf(9f, 4f), outputs.getValue("y").toFloatArray())
+    }
+
+    @Test
     fun takesFp16Arithmetic() {
         assertTrue("\"arithmetic\":\"fp16\"" in styleEngine { arithmetic = Precision.FP16 }.use { it.report() })
     }

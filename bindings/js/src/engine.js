@@ -5,7 +5,7 @@ import { OUT, call, get, read, withArena } from "./native.js";
 import { Network } from "./network.js";
 import { setPicture, toPicture } from "./sources.js";
 import { toTarget } from "./targets.js";
-import { positionOf } from "./tensors.js";
+import { positionOf, withAliases } from "./tensors.js";
 
 /** @import * as api from "./types.js" */
 /** @import { BuildInput, Poll } from "./build.js" */
@@ -87,8 +87,9 @@ export class Engine {
       call("texelnet_options_precision", options, fp16);
       call("texelnet_options_precision_choice", options, this.#build.precisionChoice);
     }
-    this.inputs = this.#build.inputs;
-    this.outputs = this.#build.outputs;
+    const aliases = Network.aliasesOf(network);
+    this.inputs = withAliases(this.#build.inputs, aliases.inputs);
+    this.outputs = withAliases(this.#build.outputs, aliases.outputs);
     this.#hasState = this.inputs.length < network.inputs.length;
   }
 

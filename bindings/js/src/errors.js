@@ -63,3 +63,10 @@ export const isObject = (value) => typeof value === "object" && value !== null;
 export function messageOf(error) {
   return error instanceof Error ? error.message : String(error);
 }
+
+/**
+ * By name, since an object from another frame has that frame's classes.
+ * @param {any} value
+ * @returns {string}
+ */
+export const classOf = (value) => value?.[Symbol.toStringTag] ?? "";

@@ -1,7 +1,7 @@
 // The package's entry point. types.d.ts describes it.
 
 import { Engine } from "./engine.js";
-import { TexelnetError, check } from "./errors.js";
+import { TexelnetError, check, isObject, knownSettings } from "./errors.js";
 import { readModel } from "./models.js";
 import { OUT, call, get, start } from "./native.js";
 import { Network } from "./network.js";
@@ -11,9 +11,13 @@ import { setOptions, toOptions } from "./options.js";
 
 export { TexelnetError };
 
+/** @type {typeof api.loadWasm} */
+export const loadWasm = (file) => start(file);
+
 /** @type {typeof api.loadNetwork} */
-export async function loadNetwork(model) {
-  return new Network(await readModel(model));
+export async function loadNetwork(model, options = {}) {
+  check(isObject(options), "the options must be an object");
+  return new Network(await readModel(model, knownSettings("an option", options, ["signature"])));
 }
 
 /** @type {typeof api.createNetwork} */
@@ -42,7 +46,8 @@ export async function load(model, given = {}) {
   const options = toOptions(given);
   const isNetwork = model instanceof Network;
   check(!isNetwork || options.network === undefined, "a hand-coded network needs its weights, and not a Network");
-  const network = isNetwork ? model : new Network(await readModel(model, options.network));
+  check(!isNetwork || !options.signature, "a Network has been read already: give the signature to loadNetwork()");
+  const network = isNetwork ? model : new Network(await readModel(model, options));
   let engine;
   try {
     engine = makeEngine(network, options);

@@ -1,7 +1,7 @@
 // Sorts out what the caller gave as a frame's inputs.
 
-import { check, knownSettings } from "./errors.js";
-import { classOf, toPicture } from "./sources.js";
+import { check, classOf, knownSettings } from "./errors.js";
+import { toPicture } from "./sources.js";
 import { positionOf } from "./tensors.js";
 
 /** @import * as api from "./types.js" */

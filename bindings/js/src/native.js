@@ -1,6 +1,7 @@
 // Calls into the C API. The build exports each texelnet_ function that these sources name.
 
 import { TexelnetError, messageOf } from "./errors.js";
+import { bytesOf, nameOf } from "./files.js";
 import instantiate from "./texelnet.js";
 
 /** @typedef {number | boolean | string | ArrayBufferView | typeof OUT} Argument */
@@ -26,16 +27,38 @@ export let wasm;
 /** @type {Promise<void> | undefined} */
 let starting;
 
-/** Fetches and starts the WebAssembly module, once. After a failure, the next call tries again. */
-export function start() {
-  starting ??= instantiate().then(
-    (module) => void (wasm = module),
-    (cause) => {
-      starting = undefined;
-      throw new TexelnetError("io", `texelnet.wasm cannot be loaded: ${messageOf(cause)}`, { cause });
-    },
-  );
-  return starting;
+/** @type {unknown} */
+let source;
+
+const WHERE_TO_SAY =
+  'If a bundler has moved the package, call loadWasm() first, with the URL or the bytes of "texelnet/texelnet.wasm"';
+
+/** @param {unknown} given */
+async function startFrom(given) {
+  try {
+    // Bundlers that know this form copy the file.
+    const file = (await given) ?? new URL("./texelnet.wasm", import.meta.url);
+    const wasmBinary = await bytesOf(file, "it");
+    if (new TextDecoder().decode(wasmBinary.subarray(0, 4)) !== "\0asm") {
+      throw new Error(
+        `${nameOf(file) ?? "what was given"} is no WebAssembly file. A server may have sent a page instead`,
+      );
+    }
+    wasm = await instantiate({ wasmBinary, locateFile: (name) => name });
+  } catch (cause) {
+    starting = undefined;
+    const advice = given === undefined ? `. ${WHERE_TO_SAY}` : "";
+    throw new TexelnetError("io", `texelnet.wasm cannot be loaded: ${messageOf(cause)}${advice}`, { cause });
+  }
+}
+
+/**
+ * Fetches and starts the WebAssembly module, once. After a failure, the next call tries again.
+ * @param {unknown} [file] Where it is, from now on.
+ */
+export function start(file) {
+  source = file ?? source;
+  return (starting ??= startFrom(source));
 }
 
 /** Memory and handles that last for one withArena(). */

@@ -1,6 +1,6 @@
 import { check, isObject } from "./errors.js";
-import { OUT, call, get, read, withArena } from "./native.js";
-import { describe, makeTensor, numberOfType, packShape } from "./tensors.js";
+import { OUT, call, get, read, wasm, withArena } from "./native.js";
+import { describe, makeTensor, numberOfType, packShape, withAliases } from "./tensors.js";
 
 /** @import * as api from "./types.js" */
 
@@ -38,7 +38,30 @@ export class Network {
   }
 
   get inputs() {
-    return describe(this.#readable(), "texelnet_network_input_count", "texelnet_network_input");
+    const infos = describe(this.#readable(), "texelnet_network_input_count", "texelnet_network_input");
+    return withAliases(infos, Network.aliasesOf(this).inputs);
+  }
+
+  /**
+   * What a .tflite signature calls each input and output, by its own name.
+   * @param {Network} network
+   */
+  static aliasesOf(network) {
+    const handle = network.#readable();
+    /** @type {(name: string, index: number, ...rest: number[]) => string} */
+    const text = (name, index, ...rest) => wasm.UTF8ToString(call(name, handle, index, OUT, ...rest)[0]);
+    /** @type {(count: string, entry: (index: number) => [string, string]) => Map<string, string>} */
+    const each = (count, entry) => new Map(Array.from({ length: get(count, handle) }, (_, index) => entry(index)));
+    return {
+      inputs: each("texelnet_network_input_count", (i) => [
+        text("texelnet_network_input", i, 0, 0, 0),
+        text("texelnet_network_input_alias", i),
+      ]),
+      outputs: each("texelnet_network_output_count", (i) => [
+        text("texelnet_network_output_name", i),
+        text("texelnet_network_output_alias", i),
+      ]),
+    };
   }
 
   /** @type {api.Network["input"]} */

@@ -1,10 +1,9 @@
 // From the options of load() to the C API's.
 
 import { FRAMES_IN_FLIGHT } from "./engine.js";
-import { TexelnetError, check, choose, isObject, knownSettings } from "./errors.js";
+import { TexelnetError, check, choose, classOf, isObject, knownSettings } from "./errors.js";
 import { call, withArena } from "./native.js";
-import { classOf } from "./sources.js";
-import { makeTensor, packShape, positionOf } from "./tensors.js";
+import { findPort, makeTensor, packShape, positionOf } from "./tensors.js";
 
 /** @import * as api from "./types.js" */
 
@@ -20,6 +19,7 @@ const KEYS = [
   "tune",
   "hints",
   "network",
+  "signature",
 ];
 
 /**
@@ -48,7 +48,7 @@ function setShapes(handle, inputs, shapes) {
   for (const [key, shape] of Object.entries(shapes)) {
     const input = Array.isArray(shapes) ? inputs[Number(key)].name : key;
     call("texelnet_options_shape", handle, input, packShape(`"${input}"`, shape), shape.length);
-    Object.assign(shaped.find(({ name }) => name === input) ?? {}, { shape });
+    Object.assign(shaped[findPort(inputs, input)] ?? {}, { shape });
   }
   return shaped;
 }
@@ -108,7 +108,7 @@ export function setOptions(handle, networkInputs, options) {
   if (tune !== undefined) call("texelnet_options_tune", handle, !!tune);
   const inputs = setShapes(handle, networkInputs, shapes);
   for (const each of state) addState(handle, inputs, each);
-  const frameInputs = inputs.filter(({ name }) => !state.some(({ input }) => input === name));
+  const frameInputs = inputs.filter((_, i) => !state.some(({ input }) => findPort(inputs, input) === i));
   for (const sample of samples) addSample(handle, frameInputs, sample);
   if (precisionChoice !== undefined) call("texelnet_options_precision_choice", handle, JSON.stringify(precisionChoice));
   for (const [key, value] of Object.entries(hints)) call("texelnet_options_hint", handle, key, String(value));

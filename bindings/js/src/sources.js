@@ -1,4 +1,4 @@
-import { TexelnetError, check, choose, knownSettings, messageOf, numbers } from "./errors.js";
+import { TexelnetError, check, choose, classOf, knownSettings, messageOf, numbers } from "./errors.js";
 import { call } from "./native.js";
 
 /** @import { Device } from "./device.js" */
@@ -23,13 +23,6 @@ const KEYS = [
 ];
 
 const IMAGE_CLASS = /^(HTML(Video|Image|Canvas)Element|OffscreenCanvas|ImageBitmap|ImageData|VideoFrame)$/;
-
-/**
- * By name, since an object from another frame has that frame's classes.
- * @param {any} value
- * @returns {string}
- */
-export const classOf = (value) => value?.[Symbol.toStringTag] ?? "";
 
 /**
  * @param {any} input

@@ -1,6 +1,5 @@
-import { check, knownSettings, numbers } from "./errors.js";
+import { check, classOf, knownSettings, numbers } from "./errors.js";
 import { call } from "./native.js";
-import { classOf } from "./sources.js";
 
 /** @import { Device } from "./device.js" */
 /** @import { Canvas, Target } from "./types.js" */

@@ -70,6 +70,27 @@ export function describe(owner, count, item) {
 }
 
 /**
+ * The position of the input or output that has this name or alias, or else -1.
+ * @param {readonly TensorInfo[]} infos
+ * @param {string} wanted
+ */
+export function findPort(infos, wanted) {
+  const position = infos.findIndex(({ name }) => name === wanted);
+  return position >= 0 ? position : infos.findIndex(({ alias }) => alias === wanted);
+}
+
+/**
+ * Adds the aliases that a network's ports of the same names have.
+ * @param {readonly TensorInfo[]} infos
+ * @param {Map<string, string>} aliases
+ * @returns {readonly TensorInfo[]}
+ */
+export function withAliases(infos, aliases) {
+  const add = (/** @type {TensorInfo} */ info) => Object.freeze({ ...info, alias: aliases.get(info.name) });
+  return Object.freeze(infos.map((info) => (aliases.get(info.name) ? add(info) : info)));
+}
+
+/**
  * The position of an input or output that is given by name or by position.
  * @param {"input" | "output"} what
  * @param {readonly TensorInfo[]} infos
@@ -77,7 +98,7 @@ export function describe(owner, count, item) {
  */
 export function positionOf(what, infos, which) {
   const names = infos.map((info) => info.name);
-  const position = typeof which === "string" ? names.indexOf(which) : which;
+  const position = typeof which === "string" ? findPort(infos, which) : which;
   check(position in names, `there is no ${what} ${JSON.stringify(which)}; the network has: ${names.join(", ")}`);
   return position;
 }

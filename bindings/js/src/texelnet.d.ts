@@ -15,4 +15,7 @@ export interface Module {
   } & Record<Table, unknown[]>;
 }
 
-export default function instantiate(): Promise<Module>;
+export default function instantiate(settings: {
+  wasmBinary: Uint8Array;
+  locateFile(name: string): string;
+}): Promise<Module>;

@@ -28,6 +28,8 @@ export interface Options {
   hints?: Record<string, string>;
   /** The name of a hand-coded network that was linked into the module. The model's bytes are then its weights. */
   network?: string;
+  /** Which of a .tflite model's signatures to run. The default is the only one, or else "serving_default". */
+  signature?: string;
 }
 
 /** An output that becomes an input of the next frame. */
@@ -77,6 +79,8 @@ export type Elements =
 /** Describes an input or an output. */
 export interface TensorInfo {
   readonly name: string;
+  /** The second name that a .tflite signature gives it. It answers to both. */
+  readonly alias?: string;
   readonly type: DataType;
   readonly shape: readonly number[];
 }
@@ -245,7 +249,13 @@ export class TexelnetError extends Error {
 export function load(model: Model | Network, options?: Options): Promise<Engine>;
 
 /** Reads a model, to build several engines from or to apply inside another network. */
-export function loadNetwork(model: Model): Promise<Network>;
+export function loadNetwork(model: Model, options?: Pick<Options, "signature">): Promise<Network>;
+
+/**
+ * Says where texelnet.wasm is, for a bundler that has moved it, and starts it. Call it before any other function.
+ * Without it, the file is fetched from beside the module.
+ */
+export function loadWasm(file: Model | Promise<Model>): Promise<void>;
 
 /** Makes an empty network. */
 export function createNetwork(): Promise<Network>;

@@ -13,3 +13,12 @@ set_target_properties(texelnet_web_program PROPERTIES OUTPUT_NAME program RUNTIM
 foreach(target texelnet_js_hand_coded texelnet_web_program)
   target_link_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1> -sSTACK_OVERFLOW_CHECK=2)
 endforeach()
+
+# The samples bring the suite.
+if(BUILD_SAMPLES)
+  add_executable(texelnet_web_conformance conformance.cpp)
+  target_link_libraries(texelnet_web_conformance PRIVATE texelnet_conformance)
+  set_target_properties(texelnet_web_conformance PROPERTIES OUTPUT_NAME conformance RUNTIME_OUTPUT_DIRECTORY .)
+  target_link_options(texelnet_web_conformance PRIVATE --no-entry -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web
+                      -sEXPORTED_RUNTIME_METHODS=ccall $<$<NOT:$<CONFIG:Debug>>:-O1>)
+endif()

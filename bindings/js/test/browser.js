@@ -18,6 +18,7 @@ export { serve } from "./browsers/server.js";
  * @typedef {object} LaunchSettings
  * @property {boolean} [fakeCamera] Gives pages a camera that shows a test pattern, without asking.
  * @property {string[]} [chromiumFlags]
+ * @property {"gl" | "vulkan"} [angle] The backend of Chromium's ANGLE.
  */
 
 const LAUNCHERS = { chromium: launchChromium, firefox: launchFirefox, webkit: launchWebKit };

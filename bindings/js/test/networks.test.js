@@ -179,3 +179,15 @@ moduleTest("the module runs in a worker", {}, async (page) => {
   assert.ok(inPage[0] > 0);
   assert.deepEqual(inWorker, inPage);
 });
+
+moduleTest("a signature is chosen by name, and its ports answer to both their names", {}, async (page) => {
+  const { unnamed, inputs, squares } = await page.evaluate(async () => {
+    const file = new File([await (await fetch("/formats/signatures.tflite")).blob()], "two.tflite");
+    const engine = await texelnet.load(file, { signature: "square", shapes: { x: [1, 2] } });
+    const [{ data }] = await engine.run({ input: "x", data: Float32Array.of(3, -2) }, ["y"]);
+    return { unnamed: await kit.outcome(() => texelnet.load(file)), inputs: engine.inputs, squares: [...data] };
+  });
+  assert.match(unnamed, /^invalid_argument: two.tflite: it has several signatures.*"negate", "square"/);
+  assert.deepEqual(inputs, [{ name: "square_x:0", alias: "x", type: "float32", shape: [1, 2] }]);
+  assert.deepEqual(squares, [9, 4]);
+});

@@ -102,3 +102,36 @@ pageTest("the page reads a model's metadata, and takes a layout", OBJECTS, async
   await nameLayout("score,x1,y1,x2,y2,_");
   await waitForLabel("1 object: ant");
 });
+
+moduleTest("labels do not cover each other, nor leave the picture", IN_SITE, async (page) => {
+  const places = await page.evaluate(async () => {
+    const { placeLabel } = await import("/site/marks.js");
+    const taken = [];
+    for (const x of [90, 95, 80]) {
+      const box = { from: { x, y: 4 }, to: { x: 100, y: 60 } };
+      taken.push(placeLabel(box, { width: 40, height: 12 }, { width: 100, height: 100 }, taken));
+    }
+    return taken.map(({ x, y }) => `${x},${y}`);
+  });
+  assert.deepEqual(places, ["60,0", "60,12", "60,24"]);
+});
+
+pageTest("labels can be cleared", { url, before: startWith({ size: "160" }) + NO_CAMERA }, async (page) => {
+  const waitForLabel = (label) =>
+    page.waitForFunction((label) => document.getElementById("marked").ariaLabel.endsWith(label), label);
+  await drop(page, "detector.tflite", readFileSync(path.join(import.meta.dirname, "detector.tflite")));
+  await drop(
+    page,
+    "a.png",
+    await page.evaluate(async () => {
+      const canvas = Object.assign(document.createElement("canvas"), { width: 16, height: 16 });
+      canvas.getContext("2d");
+      return new Uint8Array(await (await new Promise((resolve) => canvas.toBlob(resolve))).arrayBuffer());
+    }),
+  );
+  await drop(page, "names.txt", Buffer.from("cat\ndog"));
+  await waitForLabel("dog");
+  await page.click("#clear-labels");
+  await waitForLabel("bee");
+  assert.equal(await page.textContent("#detector-files"), "detector.tflite");
+});

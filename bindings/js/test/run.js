@@ -15,12 +15,16 @@ const { values, positionals } = parseArgs({
     precision: { type: "string" },
     arithmetic: { type: "string" },
     limits: { type: "string" },
+    hint: { type: "string", multiple: true },
   },
 });
-const { output: folder, ...options } = values;
+const { output: folder, hint = [], ...options } = values;
+options.hints = Object.fromEntries(hint.map((pair) => pair.split(/=(.*)/, 2)));
 const [command, model, ...files] = positionals;
 if (command !== "run" || files.length === 0 || !folder) {
-  console.error("usage: run.js run MODEL INPUT.npy... -o DIR [--precision P] [--arithmetic P] [--limits L]");
+  console.error(
+    "usage: run.js run MODEL INPUT.npy... -o DIR [--precision P] [--arithmetic P] [--limits L] [--hint K=V]",
+  );
   process.exit(2);
 }
 

@@ -1,6 +1,7 @@
 // The sample when answers come late or never, and on a small screen.
 
 import assert from "node:assert/strict";
+import { browserName } from "./browser.js";
 import { NO_CAMERA, drop, painting, screenshot, startWith, url } from "./site.js";
 import { assertNear, useBrowser, waitForText } from "./support.js";
 
@@ -57,6 +58,9 @@ function shapes(page, width, height) {
   );
 }
 
+const opacity = (page) =>
+  page.evaluate(() => Number(getComputedStyle(document.querySelector("canvas:not([hidden])")).opacity));
+
 const waitForHeight = (page, height) =>
   page.waitForFunction((height) => document.querySelector("canvas:not([hidden])").height === height, height);
 
@@ -82,6 +86,7 @@ pageTest(
       document.getElementById("camera").click();
     });
     assert.ok(!(await page.isDisabled("#camera")));
+    await waitForText(page, "#message", "Waiting for the camera");
     await release(page, "camera");
     await waitForText(page, "#camera", "Stop camera");
     assert.equal(await page.evaluate(() => document.activeElement.id), "camera");
@@ -115,8 +120,10 @@ pageTest(
     try {
       await drop(page, "slow.png", await shapes(page, 160, 8));
       assert.ok(await page.isDisabled("#save"));
+      assert.ok((await opacity(page)) < 0.5, "the old picture is dimmed");
       await release(page, "slow.png");
       await waitForText(page, "#status", /160×8 · \d+ ms/);
+      assert.equal(await opacity(page), 1);
 
       await page.selectOption("#mode", "blur");
       await waitForText(page, "#message", /selfie_segmentation.tflite cannot be fetched.*leaves this model out/);
@@ -137,12 +144,19 @@ pageTest(
     await drop(page, `<b>${"long".repeat(50)}.bin`, Buffer.from("not a picture"));
     await waitForText(page, "#message", /^<b>longlong.* is not a picture/);
     await screenshot(page, "small-screen");
-    const { height, overflow } = await page.evaluate(() => ({
-      height: document.getElementById("stage").clientHeight,
-      overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
-    }));
-    assert.ok(height >= 240, `the picture is ${height} px high`);
-    assert.equal(overflow, 0);
+    await waitForText(page, "#message", "No camera was found");
+    // WebDriver cannot make a window so low.
+    for (const size of [undefined, ...(browserName === "chromium" ? [{ width: 568, height: 320 }] : [])]) {
+      if (size) await page.setViewportSize(size);
+      const { height, hidden, overflow } = await page.evaluate(() => ({
+        height: document.getElementById("stage").clientHeight,
+        hidden: document.getElementById("stage").getBoundingClientRect().bottom - innerHeight,
+        overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
+      }));
+      assert.ok(height >= 240, `the picture is ${height} px high`);
+      assert.ok(hidden <= 0 || browserName !== "chromium", `${hidden} px of it are below the fold`);
+      assert.equal(overflow, 0);
+    }
 
     await page.evaluate(() => {
       const dataTransfer = new DataTransfer();
@@ -159,7 +173,7 @@ pageTest(
   async (page, server) => {
     for (const [file, message] of [
       ["texelnet/engine.js", "scripts cannot be loaded"],
-      ["palace.jpg", "palace.jpg cannot be loaded: the server answered 404"],
+      ["palace.jpg", "palace.jpg cannot be fetched: the server answered 404"],
     ]) {
       server.missing.add(`/site/${file}`);
       try {
@@ -172,3 +186,84 @@ pageTest(
     }
   },
 );
+
+pageTest(
+  "a missing .wasm and a missing camera are both reported, and it can be tried again",
+  { before: startWith({ size: "160" }) + NO_CAMERA, expected: /404|null/ },
+  async (page, server) => {
+    server.missing.add("/site/texelnet/texelnet.wasm");
+    try {
+      await page.goto(server.url + url);
+      await waitForText(page, "#message", "texelnet.wasm cannot be fetched: the server answered 404");
+      await waitForText(page, "#message", "No camera was found");
+    } finally {
+      server.missing.clear();
+    }
+    await page.click("#retry");
+    await waitForText(page, "#status", /\d+ ms/);
+    assert.doesNotMatch(await page.textContent("#message"), /wasm/);
+  },
+);
+
+/** In the page: the first answer for a file stops half way, and the page's clock for that runs fast. */
+function stallOnce(name) {
+  const { fetch, setTimeout } = globalThis;
+  const { promise: hurried, resolve } = Promise.withResolvers();
+  globalThis.hurry = resolve;
+  let stalled = false;
+  globalThis.fetch = async (url, settings) => {
+    if (url !== name || stalled) return fetch(url, settings);
+    stalled = true;
+    const start = (stream) => {
+      settings.signal.onabort = () => stream.error(settings.signal.reason);
+      globalThis.setTimeout = (work, delay) => {
+        globalThis.setTimeout = setTimeout;
+        void hurried.then(work);
+        return setTimeout(work, 100 * delay);
+      };
+      stream.enqueue(new Uint8Array(2e5));
+    };
+    await new Promise((resolve) => (globalThis.begin = resolve));
+    return new Response(new ReadableStream({ start }), { headers: { "Content-Length": 4e5 } });
+  };
+}
+
+pageTest(
+  "a download shows its progress, and starts again if it stalls",
+  { url, before: `${PLAIN}${NO_CAMERA}(${stallOnce})("palace.jpg");` },
+  async (page) => {
+    await page.waitForFunction(() => "begin" in globalThis);
+    await page.evaluate(() => globalThis.begin());
+    await waitForText(page, "#download", "Downloading: 0.2 of 0.4 MB");
+    await page.evaluate(() => globalThis.hurry());
+    await waitForHeight(page, 108);
+    assert.ok(await page.isHidden("#download"));
+  },
+);
+
+const KEEP_TRACK = `{
+  const { getUserMedia } = MediaDevices.prototype;
+  MediaDevices.prototype.getUserMedia = async function (wishes) {
+    const stream = await getUserMedia.call(this, wishes);
+    [globalThis.track] = stream.getTracks();
+    return stream;
+  };
+}`;
+
+pageTest("a camera that is unplugged leaves its last frame", { url, before: PLAIN + KEEP_TRACK }, async (page) => {
+  await waitForText(page, "#camera", "Stop camera");
+  await page.evaluate(async () => {
+    await new Promise((resolve) => setTimeout(resolve, 600));
+    globalThis.track.stop();
+    await new Promise((resolve) => setTimeout(resolve, 300));
+    globalThis.track.dispatchEvent(new Event("ended"));
+  });
+  await waitForText(page, "#message", "The camera was disconnected");
+  await page.waitForFunction(() => !document.getElementById("stage").matches(".stale"));
+  assert.ok(await page.isHidden("#credit"), "the page's own photo has not taken its place");
+  const shades = await page.evaluate(async () => {
+    const { pixelsOf } = await import("/test/kit.js");
+    return new Set(pixelsOf(document.getElementById("marked"))).size;
+  });
+  assert.ok(shades > 3);
+});

@@ -21,6 +21,7 @@ export function useBrowser(settings = {}) {
       test: import.meta.dirname,
       data: path.join(root, "data"),
       cases,
+      formats: path.join(root, "unit_tests/formats"),
     });
     shared.browser = await launch(settings);
   });

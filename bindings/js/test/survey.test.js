@@ -32,31 +32,41 @@ const WATCH = `
   globalThis.shown = new Set();
   setInterval(() => shown.add(document.getElementById("activity")?.textContent), 5);`;
 
-pageTest("the quick survey passes, shows its progress, and offers its report", { url, before: WATCH }, async (page) => {
-  await page.setViewportSize({ width: 380, height: 740 });
-  await page.click("#start");
-  await waitForAStep(page);
-  await screenshot(page, "running");
-  await page.waitForFunction(() => document.getElementById("working").hidden);
-  await screenshot(page, "passed");
-  assert.equal(await page.textContent("#message"), "");
-  const report = await downloadedReport(page);
-  if (keptFolder) writeFileSync(keptFile("report.json"), JSON.stringify(report));
+pageTest(
+  "the quick survey passes, shows its progress, and offers its report",
+  { url, before: WATCH },
+  async (page, server) => {
+    await page.setViewportSize({ width: 380, height: 740 });
+    await page.click("#start");
+    await waitForAStep(page);
+    await screenshot(page, "running");
+    await page.waitForFunction(() => document.getElementById("working").hidden);
+    await screenshot(page, "passed");
+    assert.equal(await page.textContent("#message"), "");
+    const report = await downloadedReport(page);
+    if (keptFolder) writeFileSync(keptFile("report.json"), JSON.stringify(report));
 
-  assert.deepEqual(report.failures, []);
-  assert.match(await page.textContent("#outcome"), /^PASSED/);
-  assert.match(await page.textContent("#details"), /ResNet-50 at 48 px: [\d.]+ ms/);
-  assert.equal(report.host, await page.evaluate(() => navigator.userAgent));
-  assert.ok(report.parts.every((part) => part.run === part.steps));
-  assert.deepEqual(
-    report.networks.map((network) => network.plan),
-    ["default", "default", "default", "hinted"],
-  );
-  assert.ok((await page.evaluate(() => globalThis.shown.size)) > 20);
+    assert.deepEqual(report.failures, []);
+    assert.match(await page.textContent("#outcome"), /^PASSED/);
+    assert.match(await page.textContent("#details"), /ResNet-50 at 48 px, in fp16: [\d.]+ ms/);
+    assert.equal(report.host, await page.evaluate(() => navigator.userAgent));
+    assert.ok(report.parts.every((part) => part.run === part.steps));
+    assert.deepEqual(
+      report.networks.map((network) => network.plan),
+      ["default", "default", "default", "hinted"],
+    );
+    assert.ok((await page.evaluate(() => globalThis.shown.size)) > 20);
 
-  // WebKitGTK gives a worker no WebGL. Elsewhere, the page's own thread must be spared.
-  if (browserName !== "webkit") assert.equal(await page.evaluate(() => globalThis.contextsOfPage), 0);
-});
+    // WebKitGTK gives a worker no WebGL. Elsewhere, the page's own thread must be spared.
+    if (browserName !== "webkit") assert.equal(await page.evaluate(() => globalThis.contextsOfPage), 0);
+
+    const details = await page.textContent("#details");
+    await page.goto(server.url + url);
+    await waitForText(page, "#outcome", /^PASSED/);
+    assert.ok(await page.isVisible("#earlier"));
+    assert.equal(await page.textContent("#details"), details);
+  },
+);
 
 // Faults reach only the page's own contexts, so this also imitates a browser whose workers cannot run the survey.
 const faulty = (script) => `
@@ -108,3 +118,31 @@ pageTest("with no WebGL2, the page says so", { url, before: NO_WEBGL }, async (p
   await waitForText(page, "#message", /no WebGL2/);
   assert.ok(await page.isHidden("#verdict"));
 });
+
+pageTest(
+  "Stop ends it, and a start that fails offers no report as new",
+  { url, expected: /./ },
+  async (page, server) => {
+    await page.click("#start");
+    await waitForAStep(page);
+    await page.click("#stop");
+    await waitForText(page, "#message", "its report is partial. You stopped it");
+    assert.equal(await page.textContent("#download"), "Download the report");
+
+    try {
+      server.missing.add("/site/survey_module.wasm");
+      await page.click("#start");
+      await waitForText(page, "#message", "did not start. survey_module.wasm cannot be loaded");
+      assert.equal(await page.textContent("#download"), "Download the earlier report");
+
+      for (const script of ["survey_module.js", "survey.js"]) {
+        server.missing.add(`/site/${script}`);
+        await page.goto(server.url + url);
+        if (script !== "survey.js") await page.click("#start");
+        await waitForText(page, "#message", `${script} cannot be loaded`);
+      }
+    } finally {
+      server.missing.clear();
+    }
+  },
+);

@@ -73,7 +73,9 @@ void bind_graphs(nb::module_& module) {
       .def("constant", [](Network& network, const Array& value) { return network.constant(to_tensor(value)); })
       .def("output", &Network::output)
       .def("inputs", [](const Network& network) { return described(network.inputs()); })
-      .def("output_names", &Network::output_names);
+      .def("output_names", &Network::output_names)
+      .def("input_aliases", &Network::input_aliases)
+      .def("output_aliases", &Network::output_aliases);
 }
 
 void bind_onnx_options(nb::module_& module) {
@@ -95,12 +97,12 @@ template <class Given, class Unwrap>
 void bind_loaders(nb::module_& module, Unwrap unwrap) {
   module.def(
       "load_model",
-      [unwrap](const Given& given, const OnnxOptions* options) {
+      [unwrap](const Given& given, const OnnxOptions* options, const std::string& signature) {
         const auto file = unwrap(given);
         const WithoutGil unlocked(Uses::cpu);
-        return options != nullptr ? load_onnx(file, *options) : load_model(file);
+        return options != nullptr ? load_onnx(file, *options) : load_model(file, signature);
       },
-      nb::arg(), nb::arg().none());
+      nb::arg(), nb::arg().none(), nb::arg());
   module.def("load_safetensors", [unwrap](const Given& given) {
     const auto file = unwrap(given);
     std::map<std::string, Tensor> tensors;
@@ -123,7 +125,9 @@ void bind_networks(nb::module_& module) {
   bind_onnx_options(module);
   bind_loaders<nb::bytes>(module, path_of);
   bind_loaders<FileBytes>(module, span_of);
-  module.def("tflite_metadata", [](const FileBytes& bytes) { return tflite_metadata(span_of(bytes)); });
+  module.def("tflite_metadata", [](const FileBytes& bytes, const std::string& signature) {
+    return tflite_metadata(span_of(bytes), signature);
+  });
 }
 
 }  // namespace texelnet::python

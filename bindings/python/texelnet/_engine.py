@@ -34,6 +34,7 @@ class Engine:
         self,
         model: FilePath | Content | Network,
         *,
+        signature: str = "",
         context: Context | None = None,
         precision: Precision | None = None,
         samples: Sequence[Inputs] = (),
@@ -74,8 +75,7 @@ class Engine:
             options.hint(key, str(int(value) if isinstance(value, bool) else value))
         _set_state(options, state or {}, initial_state or {})
 
-        # A copy, since later sizes are built from it, and its owner may go on adding to it.
-        network = Network._of(model._native.copy()) if isinstance(model, Network) else load_model(model)
+        network = _network_of(model, signature)
         self._signature = Signature(network, state or {}, shapes or {})
         for name, shape in self._signature.state_shapes.items():
             options.shape(name, shape)
@@ -150,6 +150,7 @@ class Engine:
 
     def output(self, name: str) -> Output:
         """Stands for this output of the latest frame, as an input of another engine that has the same `context`."""
+        name = self._signature.output_aliases.own_name(name)
         position_of(name, self.output_names, "output")
         return Output(name, self._latest)
 
@@ -218,6 +219,15 @@ class Engine:
         engine = sizes.engine_for(shapes)
         sizes.holds_state = self._signature.has_state
         return engine
+
+
+def _network_of(model: FilePath | Content | Network, signature: str) -> Network:
+    if not isinstance(model, Network):
+        return load_model(model, signature=signature)
+    if signature:
+        raise Error("a Network has been loaded already: give `signature` to load_model()")
+    # A copy, since later sizes are built from it, and its owner may go on adding to it.
+    return Network._of(model._native.copy())
 
 
 def _shapes_of(arrays: list[Array]) -> tuple[Shape, ...]:

@@ -24,20 +24,25 @@ LayerFactory: TypeAlias = Callable[[dict[str, Any]], Layer]
 def load_model(
     file: FilePath | Content,
     *,
+    signature: str = "",
     constants: Mapping[str, ArrayLike] | None = None,
     custom_operators: Mapping[tuple[str, str], LayerFactory] | None = None,
 ) -> Network:
     """Reads an ONNX or a .tflite model, from a path or from its bytes.
 
-    The options are for ONNX. `constants` turns inputs into constants, by name. `custom_operators` maps an operator's
-    domain and name to a function that makes a layer from a node's attributes.
+    `signature` names one of a .tflite model's. The other options are for ONNX. `constants` turns inputs into constants,
+    by name. `custom_operators` maps an operator's domain and name to a function that makes a layer from a node's
+    attributes.
     """
+    has_onnx_options = bool(constants or custom_operators)
+    if signature and has_onnx_options:
+        raise Error("`signature` is for .tflite models, and `constants` and `custom_operators` are for ONNX")
     options = _native.OnnxOptions()
     for name, value in (constants or {}).items():
         options.constant(name, as_array(value, f'the constant "{name}"'))
     for (domain, name), factory in (custom_operators or {}).items():
         options.custom_operator(domain, name, _native_factory(factory))
-    return Network._of(_native.load_model(_native_file(file), options if constants or custom_operators else None))
+    return Network._of(_native.load_model(_native_file(file), options if has_onnx_options else None, signature))
 
 
 def load_safetensors(file: FilePath | Content) -> Weights:
@@ -45,10 +50,10 @@ def load_safetensors(file: FilePath | Content) -> Weights:
     return Weights(_native.load_safetensors(_native_file(file)))
 
 
-def tflite_metadata(file: FilePath | Content) -> dict[str, Any]:
+def tflite_metadata(file: FilePath | Content, *, signature: str = "") -> dict[str, Any]:
     """What a .tflite model says of its inputs and outputs: their quantisation, normalisation and labels."""
     content = file if isinstance(file, Content) else read_file(file)
-    return dict(json.loads(_native.tflite_metadata(np.frombuffer(content, np.uint8))))
+    return dict(json.loads(_native.tflite_metadata(np.frombuffer(content, np.uint8), signature)))
 
 
 def load_plugin(path: FilePath) -> None:

@@ -45,6 +45,16 @@ class Network:
         """The names of the outputs, in their order."""
         return self._native.output_names()
 
+    @property
+    def input_aliases(self) -> list[str]:
+        """For each input, the second name that a .tflite signature gives it, or an empty one. It answers to both."""
+        return self._native.input_aliases()
+
+    @property
+    def output_aliases(self) -> list[str]:
+        """The same for each output."""
+        return self._native.output_aliases()
+
 
 class Value:
     """A tensor that a network will compute. +, -, * and / broadcast, and take arrays and numbers too."""

@@ -9,6 +9,7 @@ from . import _native
 from ._arrays import Array, OpenShape, Shape, TensorInfo, as_array, as_shape, native_shape, shape_text
 from ._errors import Error, listed, position_of
 from ._frames import Source, Target, Texture, Yuv420
+from ._names import Aliases, Outputs
 from ._network import Network
 from ._pictures import channels_of, shape_for_picture
 
@@ -38,6 +39,10 @@ class Signature:
     """The inputs and outputs of an engine's frames. `state` maps an output to the input that it feeds."""
 
     def __init__(self, network: Network, state: Mapping[str, str], shapes: Mapping[str, Sequence[int | None]]) -> None:
+        self._input_aliases = Aliases([declared.name for declared in network.inputs], network.input_aliases)
+        self.output_aliases = Aliases(network.output_names, network.output_aliases)
+        shapes = self._input_aliases.by_own_names(shapes)
+        state = {self.output_aliases.own_name(out): self._input_aliases.own_name(to) for out, to in state.items()}
         for name in shapes:
             position_of(name, [declared.name for declared in network.inputs], "input")
         self.inputs = [declared for declared in network.inputs if declared.name not in state.values()]
@@ -51,6 +56,7 @@ class Signature:
     def in_order(self, inputs: Inputs) -> list[Input]:
         names = [declared.name for declared in self.inputs]
         if isinstance(inputs, Mapping):
+            inputs = self._input_aliases.by_own_names(inputs)
             for name in inputs:
                 position_of(name, names, "input")
             if missing := [name for name in names if name not in inputs]:
@@ -77,7 +83,8 @@ class Signature:
         )
 
     def by_name(self, outputs: Sequence[Array | None]) -> dict[str, Array]:
-        return {name: array for name, array in zip(self.output_names, outputs, strict=True) if array is not None}
+        arrays = {name: array for name, array in zip(self.output_names, outputs, strict=True) if array is not None}
+        return Outputs(arrays, self.output_aliases) if self.output_aliases else arrays
 
     def _chosen_targets(self, targets: Targets | None) -> dict[str, Target | None]:
         """The targets of the outputs that do not come back as arrays."""
@@ -88,6 +95,7 @@ class Signature:
             if len(shown) != 1:
                 raise Error(f"the network gives {listed(shown)}: say in a dict which of them the target is for")
             targets = {shown[0]: targets}
+        targets = self.output_aliases.by_own_names(targets)
         for name, target in targets.items():
             position_of(name, self.output_names, "output")
             if not isinstance(target, Target | None):

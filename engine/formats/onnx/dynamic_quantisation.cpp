@@ -141,6 +141,8 @@ Symbols import_matmul_nbits(Builder& builder, Node& node) {
   require(block >= 16 && std::has_single_bit(static_cast<std::uint64_t>(block)),
           "its block_size must be a power of two from 16 up, not ", block);
   require(element_count(size) > 0, "it has no weights");
+  require_support(node.attributes.integer("weight_prepacked", 0) == 0,
+                  "its weights are packed for one CPU or GPU (weight_prepacked): export the model without that");
   require_support(!node.input(4), "its g_idx is not supported: quantise the model without reordering");
   require_support(node.input(1).constant && node.input(2).constant && !node.input(3).value,
                   "its weights, scales and zero points must be constants");

@@ -89,13 +89,17 @@ class DetectorTail : public graph::Operator {
     std::vector<float> corners(4 * rows);
     std::vector<float> classes(rows);
     std::vector<float> scores(rows);
-    for (std::size_t i = 0; i < found.size(); ++i) {
+    // Each box has as many rows as it may have classes, even if the model has fewer.
+    const Index found_per_box = settings_.is_by_class ? 1 : call.shape(1)[2];
+    const Index rows_per_box = settings_.is_by_class ? 1 : settings_.classes_per_box;
+    for (Index i = 0; i < std::ssize(found); ++i) {
       const Box& box = boxes[found[i].anchor];
-      std::copy_n(std::array{box.top, box.left, box.bottom, box.right}.begin(), 4, &corners[4 * i]);
-      classes[i] = found[i].label;
-      scores[i] = found[i].score;
+      const Index row = i / found_per_box * rows_per_box + i % found_per_box;
+      std::copy_n(std::array{box.top, box.left, box.bottom, box.right}.begin(), 4, &corners[4 * row]);
+      classes[row] = found[i].label;
+      scores[row] = found[i].score;
     }
-    const Index box_count = std::ssize(found) / (settings_.is_by_class ? 1 : call.shape(1)[2]);
+    const Index box_count = std::ssize(found) / found_per_box;
     return {Tensor::from_floats(outputs[0].shape, corners), Tensor::from_floats(outputs[1].shape, classes),
             Tensor::from_floats(outputs[2].shape, scores), Tensor({1}, {static_cast<float>(box_count)})};
   }
@@ -166,6 +170,10 @@ class DetectorTail : public graph::Operator {
 void import_detector_tail(Node& node, const char* /*layer*/) {
   const DetectorSettings settings{FlexMap(node.op.custom_options)};
   // A score for the background may come first.
+  if (const Shape& shape = node.declared(1).shape; !shape.empty()) {
+    require(shape.back() == settings.classes || shape.back() == settings.classes + 1, "it has ", settings.classes,
+            " classes, but ", shape.back(), " scores for each box");
+  }
   const Symbol scores = node.slice(node.plain(1), list_of({-settings.classes}), list_of({far_end}), {2});
   Symbols inputs{node.plain(0), scores, node.plain(2)};
 
@@ -193,7 +201,8 @@ void import_suppression(Node& node, const char* layer) {
     require_support(sigma.size() == 1 && sigma.cast(DataType::float32).floats()[0] == 0,
                     "soft suppression is not supported");
   }
-  const Symbol triples = node.apply(Layer(layer), node.apply("Unsqueeze", node.plain(boxes), list_of({0})),
+  const Symbol triples = node.apply(layer_with(layer, "suppresses_equal_overlap", 1),
+                                    node.apply("Unsqueeze", node.plain(boxes), list_of({0})),
                                     node.apply("Unsqueeze", node.plain(scores), list_of({0, 1})), node.plain(most_kept),
                                     node.plain(most_overlap), node.plain(least_score));
   const Symbol kept = node.apply(layer_with("Gather", "axis", 1), triples, {Tensor::from_integers({}, {2})});

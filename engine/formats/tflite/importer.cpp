@@ -9,6 +9,7 @@
 #include "formats/mistaken_file.hpp"
 #include "formats/tflite/constants.hpp"
 #include "formats/tflite/metadata.hpp"
+#include "formats/tflite/operator_names.hpp"
 #include "formats/tflite/quantised.hpp"
 #include "formats/tflite/rules.hpp"
 #include "graph/folding_budget.hpp"
@@ -48,6 +49,16 @@ std::string unused_name(std::set<std::string>& used, std::string_view wanted, co
   return *used.insert(name).first;
 }
 
+// Empty if the tensor has none left.
+std::string take_alias(std::vector<Alias>& aliases, Index tensor) {
+  const auto found =
+      std::find_if(aliases.begin(), aliases.end(), [&](const Alias& one) { return one.tensor == tensor; });
+  if (found == aliases.end()) return "";
+  std::string name(found->name);
+  aliases.erase(found);
+  return name;
+}
+
 const char* why_unknown(const FileOperator& op) {
   if (op.is_custom && op.name.starts_with("Flex"))
     return "this needs TensorFlow itself: convert with TFLITE_BUILTINS only";
@@ -58,23 +69,30 @@ const char* why_unknown(const FileOperator& op) {
 
 class Importer {
  public:
-  Importer(Bytes bytes, const MappedFile* mapped) : file_(bytes, mapped) {
+  Importer(Bytes bytes, const std::string& signature, const MappedFile* mapped) : file_(bytes, signature, mapped) {
     budget_.add_given(std::ssize(bytes));
-    Scope model;
+    Scope model{file_.main_graph(), 0, {}};
     std::set<std::string> names;
-    for (Index number : file_.inputs(0)) {
-      const FileTensor tensor = file_.tensor(0, number);
+    std::vector<Alias> aliases = file_.aliases(false);
+    for (Index number : file_.inputs(model.graph)) {
+      const FileTensor tensor = file_.tensor(model.graph, number);
       model.tensors[number] = make_input(unused_name(names, tensor.name, "input"), tensor);
       if (tensor.fault != nullptr) continue;
-      graph::Access::edit(network).inputs.back().normalization =
-          declared_normalization(file_, std::ssize(names) - 1, tensor);
+      graph::Port& port = graph::Access::edit(network).inputs.back();
+      port.alias = take_alias(aliases, number);
+      port.normalization = declared_normalization(file_, std::ssize(names) - 1, tensor);
     }
     add_operators(model);
     names.clear();
-    for (Index number : file_.outputs(0)) {
-      const FileTensor tensor = file_.tensor(0, number);
+    aliases = file_.aliases(true);
+    const auto add_port = [&](Index number) {
+      const FileTensor tensor = file_.tensor(model.graph, number);
       add_output(unused_name(names, tensor.name, "output"), tensor, look_up(model, number, tensor));
-    }
+      graph::Access::edit(network).outputs.back().alias = take_alias(aliases, number);
+    };
+    for (Index number : file_.outputs(model.graph)) add_port(number);
+    // A signature may give one tensor under two names.
+    while (!aliases.empty()) add_port(aliases.front().tensor);
     if (names.empty()) fail(ErrorCode::invalid_file, "it has no outputs");
   }
 
@@ -98,6 +116,7 @@ class Importer {
     if (tensor.fault != nullptr) return refused_tensor("input", tensor, tensor.fault);
     Node node(builder_for(name), {});
     const Shape shape = input_shape(tensor);
+    sizes_may_vary_ = sizes_may_vary_ || shape != tensor.shape;
     // The engine turns a picture as it brings it in, so that costs nothing if it is the first thing that happens.
     const Order order = has_channels_last(shape) ? channels_first() : file_order(rank_of(shape));
     Symbol x = node.transpose({.value = network.input(name, shape, tensor.type)}, order);
@@ -150,7 +169,8 @@ class Importer {
       node.declared_inputs.push_back(number == -1 ? FileTensor() : file_.tensor(scope.graph, number));
       node.inputs.push_back(number == -1 ? Arranged() : look_up(scope, number, node.declared_inputs.back()));
     }
-    if (op.name == "STABLEHLO_COMPOSITE") {
+    node.sizes_may_vary = sizes_may_vary_ = sizes_may_vary_ || op.name == "WHERE";
+    if (op.name == "STABLEHLO_COMPOSITE" && op.version <= newest_version_of(op.name)) {
       add_body(node, scope.depth + 1);
     } else {
       translate_or_refuse(node);
@@ -197,7 +217,10 @@ class Importer {
 
   static void translate(Node& node) {
     const Rule* rule = find_rule(node.op.name);
-    if (rule == nullptr) fail(ErrorCode::unsupported, why_unknown(node.op));
+    if (rule == nullptr && !node.is("STABLEHLO_COMPOSITE")) fail(ErrorCode::unsupported, why_unknown(node.op));
+    const Index newest = newest_version_of(node.op.name);
+    require_support(rule != nullptr && node.op.version <= newest, "it has version ", node.op.version,
+                    ", and the last that texelnet knows is ", newest);
     for (const FileTensor& output : node.declared_outputs) {
       if (output.fault != nullptr) fail(ErrorCode::unsupported, output.fault);
     }
@@ -207,10 +230,11 @@ class Importer {
   ModelFile file_;
   std::size_t operator_count_ = 0;
   Index constant_elements_ = 0;
+  bool sizes_may_vary_ = false;
   graph::FoldingBudget budget_;
 };
 
-Network import_file(Bytes bytes, const MappedFile* file) {
+Network import_file(Bytes bytes, const std::string& signature, const MappedFile* file) {
   const std::string source = file == nullptr ? "the model in memory" : file->path();
   if (!is_tflite(bytes)) {
     refuse_mistaken_file(bytes, source);
@@ -220,7 +244,7 @@ Network import_file(Bytes bytes, const MappedFile* file) {
   blaming(source, [&] {
     require_support(bytes.size() <= importing::max_model_bytes, "its ", bytes.size(),
                     " bytes are past the 2 GiB limit");
-    network = std::move(Importer(bytes, file).network);
+    network = std::move(Importer(bytes, signature, file).network);
     const std::vector<std::string> problems = graph::find_problems(graph::Access::graph(network));
     require_support(problems.empty(), "this model cannot run:\n  ", join_lines(problems, "\n  "));
   });
@@ -232,15 +256,19 @@ Network import_file(Bytes bytes, const MappedFile* file) {
 
 namespace texelnet {
 
-Network load_tflite(const std::string& path) {
+Network load_tflite(const std::string& path) { return load_tflite(path, ""); }
+
+Network load_tflite(std::span<const std::byte> bytes) { return load_tflite(bytes, ""); }
+
+Network load_tflite(const std::string& path, const std::string& signature) {
   write_log(LogTag::model, "reading ", path);
   const MappedFile file(path);
-  return tflite::import_file(file.bytes(), &file);
+  return tflite::import_file(file.bytes(), signature, &file);
 }
 
-Network load_tflite(std::span<const std::byte> bytes) {
+Network load_tflite(std::span<const std::byte> bytes, const std::string& signature) {
   write_log(LogTag::model, "reading a .tflite model of ", bytes.size(), " bytes");
-  return tflite::import_file(bytes, nullptr);
+  return tflite::import_file(bytes, signature, nullptr);
 }
 
 }  // namespace texelnet

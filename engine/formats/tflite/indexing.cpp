@@ -1,5 +1,7 @@
 // Operators that take positions, or find them.
 
+#include "core/data_type.hpp"
+#include "formats/tflite/quantised.hpp"
 #include "formats/tflite/rules.hpp"
 
 namespace texelnet::tflite {
@@ -26,6 +28,7 @@ void import_gather(Node& node, const char* layer) {
 }
 
 void import_embedding(Node& node, const char* layer) {
+  if (is_floating(node.declared_outputs[0].type)) take_bytes_as_signed(node, 1);
   node.give_plain(node.apply(layer, node.plain(1), node.plain(0)), node.input(1).rank() - 1 + node.input(0).rank());
 }
 

@@ -103,8 +103,8 @@ const char* box_order(const Table& about_boxes) {
 
 // The operator that ends TensorFlow's detectors. It has no outputs if the model has none.
 FileOperator detector_tail_in(const ModelFile& file) {
-  for (Index i = file.operator_count(0) - 1; i >= 0; --i) {
-    FileOperator op = file.operator_at(0, i);
+  for (Index i = file.operator_count(file.main_graph()) - 1; i >= 0; --i) {
+    FileOperator op = file.operator_at(file.main_graph(), i);
     if (op.name == "TFLite_Detection_PostProcess" && op.outputs.size() == 4) return op;
   }
   return {};
@@ -114,7 +114,8 @@ FileOperator detector_tail_in(const ModelFile& file) {
 Table about_graph(const ModelFile& file) {
   const Bytes metadata = file.metadata("TFLITE_METADATA");
   const Table model = metadata.empty() ? Table() : Table::root_of(metadata);
-  return model.count(AboutModel::graphs) > 0 ? model.table(AboutModel::graphs, 0) : Table();
+  const Index graph = file.main_graph();
+  return graph < model.count(AboutModel::graphs) ? model.table(AboutModel::graphs, graph) : Table();
 }
 
 Table normalisation_in(const Table& about_tensor) {
@@ -148,13 +149,14 @@ Normalization for_colours(const Table& normalisation, const Steps& steps) {
 
 class MetadataReader {
  public:
-  explicit MetadataReader(Bytes bytes) : bytes_(bytes), file_(bytes), graph_(about_graph(file_)) {}
+  MetadataReader(Bytes bytes, const std::string& signature)
+      : bytes_(bytes), file_(bytes, signature), graph_(about_graph(file_)) {}
 
   Json describe() {
     return Json::object({{"version", 1},
                          {"has_metadata", static_cast<bool>(graph_)},
-                         {"inputs", describe_ports(file_.inputs(0), AboutGraph::inputs)},
-                         {"outputs", describe_ports(file_.outputs(0), AboutGraph::outputs)}});
+                         {"inputs", describe_ports(file_.inputs(file_.main_graph()), AboutGraph::inputs)},
+                         {"outputs", describe_ports(file_.outputs(file_.main_graph()), AboutGraph::outputs)}});
   }
 
  private:
@@ -162,7 +164,7 @@ class MetadataReader {
     std::vector<Json> ports;
     for (Index i = 0; i < std::ssize(tensors); ++i) {
       Fields fields;
-      const FileTensor tensor = file_.tensor(0, tensors[i]);
+      const FileTensor tensor = file_.tensor(file_.main_graph(), tensors[i]);
       if (tensor.steps.scales.size() == 1) {
         fields = {{"scale", fine_number(tensor.steps.scale())}, {"zero_point", tensor.steps.zero_point()}};
       }
@@ -253,9 +255,11 @@ DeclaredNormalization declared_normalization(const ModelFile& file, Index positi
 
 }  // namespace texelnet::tflite
 
-std::string texelnet::tflite_metadata(std::span<const std::byte> bytes) {
+std::string texelnet::tflite_metadata(std::span<const std::byte> bytes) { return tflite_metadata(bytes, ""); }
+
+std::string texelnet::tflite_metadata(std::span<const std::byte> bytes, const std::string& signature) {
   if (!is_tflite(bytes)) fail(ErrorCode::invalid_file, "this is no .tflite model");
   std::string json;
-  blaming("the model's metadata", [&] { json = tflite::MetadataReader(bytes).describe().code; });
+  blaming("the model's metadata", [&] { json = tflite::MetadataReader(bytes, signature).describe().code; });
   return json;
 }

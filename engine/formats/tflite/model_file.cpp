@@ -15,14 +15,16 @@ namespace {
 
 // The numbers of the fields that we read, for each table of the schema.
 // clang-format off
-struct ModelField { enum { version = 0, operator_codes = 1, graphs = 2, buffers = 4, metadata = 6 }; };
+struct ModelField { enum { version = 0, operator_codes = 1, graphs = 2, buffers = 4, metadata = 6, signatures = 7 }; };
 struct GraphField { enum { tensors, inputs, outputs, operators }; };
-struct TensorField { enum { shape, type, buffer, name, quantisation, is_variable, sparsity, signature, external = 10 }; };
+struct TensorField { enum { shape, type, buffer, name, quantisation, is_variable, sparsity, signature, has_rank, external = 10 }; };
 struct QuantisationField { enum { scales = 2, zero_points = 3, details_type = 4, axis = 6 }; };
-struct OperatorField { enum { code, inputs, outputs, options = 4, custom_options = 5, newer_options = 12 }; };
-struct CodeField { enum { small_number = 0, custom_name = 1, number = 3 }; };
+struct OperatorField { enum { code, inputs, outputs, options = 4, custom_options = 5, custom_offset = 9, custom_size, newer_options = 12 }; };
+struct CodeField { enum { small_number = 0, custom_name = 1, version = 2, number = 3 }; };
 struct BufferField { enum { data, offset, size }; };
 struct MetadataField { enum { name, buffer }; };
+struct SignatureField { enum { inputs, outputs, key, graph = 4 }; };
+struct AliasField { enum { name, tensor }; };
 // clang-format on
 
 constexpr Index schema_version = 3;
@@ -68,11 +70,53 @@ Steps steps_of(const Table& quantisation, const FileTensor& tensor) {
   return steps;
 }
 
+Steps wide_steps_of(const Table& quantisation) {
+  const Tensor scales = quantisation.list(QuantisationField::scales, DataType::float32);
+  const Integers zero_points = quantisation.integers(QuantisationField::zero_points, DataType::int64);
+  if (scales.size() != 1 || !std::isnormal(scales.floats()[0])) return {};
+  return {scales, Tensor({1}, {zero_points.empty() ? 0 : static_cast<float>(zero_points[0])})};
+}
+
+// No table if the model has no signatures.
+Table signature_called(const Table& model, std::string_view wanted) {
+  const Index count = model.count(ModelField::signatures);
+  require_support(count <= Index{importing::max_ports}, "it is past the limit of ", importing::max_ports,
+                  " signatures");
+  if (wanted.empty() && count <= 1) return count == 0 ? Table() : model.table(ModelField::signatures, 0);
+  std::vector<std::string> keys;
+  for (Index i = 0; i < count; ++i) {
+    const Table signature = model.table(ModelField::signatures, i);
+    const std::string_view key = signature.string(SignatureField::key);
+    if (key == (wanted.empty() ? "serving_default" : wanted)) return signature;
+    keys.push_back(text("\"", key, "\""));
+  }
+  require(!wanted.empty(), "it has several signatures, so name one of them: ", join_lines(keys, ", "));
+  fail(ErrorCode::invalid_argument, "it has no signature called \"", wanted, "\", ",
+       keys.empty() ? "nor any other" : "only ", join_lines(keys, ", "));
+}
+
 }  // namespace
 
-ModelFile::ModelFile(Bytes bytes, const MappedFile* file) : bytes_(bytes), file_(file), model_(Table::root_of(bytes)) {
+ModelFile::ModelFile(Bytes bytes, std::string_view signature, const MappedFile* file)
+    : bytes_(bytes), file_(file), model_(Table::root_of(bytes)) {
   const Index version = model_.integer(ModelField::version);
   require_support(version == schema_version, "its schema has version ", version, ", not ", schema_version);
+  signature_ = signature_called(model_, signature);
+}
+
+Index ModelFile::main_graph() const { return signature_.integer(SignatureField::graph); }
+
+std::vector<Alias> ModelFile::aliases(bool of_outputs) const {
+  const int field = of_outputs ? SignatureField::outputs : SignatureField::inputs;
+  const Index count = signature_.count(field);
+  require_support(count <= Index{importing::max_ports}, "it is past the limit of ", importing::max_ports,
+                  " inputs or outputs");
+  std::vector<Alias> all;
+  for (Index i = 0; i < count; ++i) {
+    const Table alias = signature_.table(field, i);
+    all.push_back({alias.string(AliasField::name), alias.integer(AliasField::tensor)});
+  }
+  return all;
 }
 
 Table ModelFile::graph_at(Index graph) const { return model_.table(ModelField::graphs, graph); }
@@ -89,10 +133,11 @@ FileOperator ModelFile::operator_at(Index graph, Index position) const {
   const Table options = table.table(OperatorField::options);
   return {is_custom ? std::string(code.string(CodeField::custom_name)) : built_in_operator_name(number),
           is_custom,
+          code.integer(CodeField::version, 1),
           ports_of(table, OperatorField::inputs),
           ports_of(table, OperatorField::outputs),
           options ? options : table.table(OperatorField::newer_options),
-          table.bytes(OperatorField::custom_options)};
+          data_of(table, OperatorField::custom_options, OperatorField::custom_offset, OperatorField::custom_size)};
 }
 
 FileTensor ModelFile::tensor(Index graph, Index number) const {
@@ -103,9 +148,11 @@ FileTensor ModelFile::tensor(Index graph, Index number) const {
   tensor.name = table.string(TensorField::name);
   tensor.shape = limited_list(table, TensorField::shape, importing::max_axes, "axes");
   tensor.signature = limited_list(table, TensorField::signature, importing::max_axes, "axes");
+  tensor.has_rank = !tensor.shape.empty() || table.byte(TensorField::has_rank) != 0;
   tensor.type = type.value_or(DataType::float32);
   tensor.has_four_bits = table.byte(TensorField::type) == four_bit_type_number;
   tensor.steps = steps_of(quantisation, tensor);
+  if (tensor.type == DataType::int32) tensor.wide_steps = wide_steps_of(quantisation);
   tensor.sparsity = table.table(TensorField::sparsity);
   tensor.data = buffer(table.integer(TensorField::buffer));
   tensor.file = file_;
@@ -121,13 +168,17 @@ FileTensor ModelFile::tensor(Index graph, Index number) const {
   return tensor;
 }
 
-// Buffer 0 is always empty. The data of any other may follow the FlatBuffer, at an offset past 1.
+// Buffer 0 is always empty.
 Bytes ModelFile::buffer(Index number) const {
   if (number == 0) return {};
-  const Table table = model_.table(ModelField::buffers, number);
-  const Index offset = table.long_integer(BufferField::offset);
-  if (offset == 0 || offset == 1) return table.bytes(BufferField::data);
-  const Index size = table.long_integer(BufferField::size);
+  return data_of(model_.table(ModelField::buffers, number), BufferField::data, BufferField::offset, BufferField::size);
+}
+
+// Data may lie in its table, or follow the FlatBuffer at an offset past 1.
+Bytes ModelFile::data_of(const Table& table, int data_field, int offset_field, int size_field) const {
+  const Index offset = table.long_integer(offset_field);
+  if (offset == 0 || offset == 1) return table.bytes(data_field);
+  const Index size = table.long_integer(size_field);
   if (offset < 0 || size < 0 || size > std::ssize(bytes_) - offset) {
     fail(ErrorCode::invalid_file, "the file is cut short");
   }

@@ -72,6 +72,7 @@ class Node {
   std::vector<FileTensor> declared_inputs;
   std::vector<FileTensor> declared_outputs;  // At least one.
   std::vector<Arranged> results;
+  bool sizes_may_vary = false;  // They follow an open size or a length, so the declared ones are only examples.
 };
 
 }  // namespace texelnet::tflite

@@ -1,5 +1,6 @@
 // Operators on pictures that have no weights.
 
+#include "formats/tflite/quantised.hpp"
 #include "formats/tflite/rules.hpp"
 #include "formats/tflite/windows.hpp"
 
@@ -11,6 +12,7 @@ void import_pool(Node& node, const char* layer) {
   const Table& options = node.op.options;
   const Layer pool =
       Sliding::of(options).layer(layer).set("kernel_shape", Integers{options.integer(height), options.integer(width)});
+  give_inputs_the_steps_of_the_result(node);
   const Symbol x = node.picture(0);
   const Symbol y =
       node.is("L2_POOL_2D") ? node.apply("Sqrt", node.apply(pool, node.apply("Mul", x, x))) : node.apply(pool, x);
@@ -39,6 +41,8 @@ void import_resize(Node& node, const char* layer) {
                             aligns_corners ? "align_corners" : (has_half_pixels ? centred : "asymmetric"));
   resize.set("mode", is_nearest ? "nearest" : "linear").set("axes", Integers{2, 3});
   resize.set("nearest_mode", aligns_corners ? "round_prefer_ceil" : "floor");
+  if (is_nearest) resize.set("multiplies_by_step", 1);
+  give_inputs_the_steps_of_the_result(node);
   node.give_picture(node.apply(resize, node.picture(0), left_out, left_out, node.plain(1)));
 }
 

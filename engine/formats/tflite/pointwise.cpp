@@ -33,8 +33,22 @@ struct Operands {
 const Symbol& first_input(Node& node) { return node.input(0).symbol; }
 void give_like_input(Node& node, const Symbol& y) { node.give(y, node.input(0).order); }
 
-// The importer has converted the input, and will convert the result.
-void import_conversion(Node& node, const char* /*layer*/) { node.results.push_back(node.as_stored(0)); }
+// The importer converts what has steps of 8 or 16 bits, before and after this.
+void import_conversion(Node& node, const char* /*layer*/) {
+  Arranged x = node.as_stored(0);
+  if (const Steps& from = node.declared(0).wide_steps) {
+    const Symbol count = node.apply("Sub", node.builder.cast(x.symbol, DataType::float32), scalar(from.zero_point()));
+    x.symbol = node.apply("Mul", count, scalar(from.scale()));
+  }
+  if (const Steps& to = node.declared_outputs[0].wide_steps) {
+    const Symbol count = node.apply("Round", node.apply("Div", x.symbol, scalar(to.scale())));
+    x.symbol = node.as_result_type(node.apply("Add", count, scalar(to.zero_point())));
+  }
+  node.results.push_back(x);
+}
+
+// The importer has made the constant dense.
+void import_densify(Node& node, const char* /*layer*/) { node.results.push_back(node.as_stored(0)); }
 
 void import_cast(Node& node, const char* /*layer*/) { give_like_input(node, node.as_result_type(first_input(node))); }
 void import_unary(Node& node, const char* layer) { give_like_input(node, node.apply(layer, first_input(node))); }
@@ -139,9 +153,9 @@ void import_select(Node& node, const char* layer) {
 
 Rules pointwise_rules() {
   static constexpr Rule rules[]{
-      {"DENSIFY", import_conversion, nullptr, Rule::picks},
+      {"DENSIFY", import_densify, nullptr, Rule::picks},
       {"DEQUANTIZE", import_conversion},
-      {"QUANTIZE", import_conversion, nullptr, Rule::picks},
+      {"QUANTIZE", import_conversion, nullptr, Rule::rescales},
       {"FAKE_QUANT", import_fake_quantisation},
       {"CAST", import_cast, nullptr, Rule::reads_raw},
       {"ABS", import_unary, "Abs"},
@@ -154,7 +168,7 @@ Rules pointwise_rules() {
       {"LOG", import_unary, "Log"},
       {"LOGICAL_NOT", import_unary, "Not"},
       {"LOGISTIC", import_unary, "Sigmoid"},
-      {"NEG", import_unary, "Neg"},
+      {"NEG", import_unary, "Neg", Rule::reads_raw},
       {"RELU", import_unary, "Relu"},
       {"ROUND", import_unary, "Round"},
       {"SIGN", import_unary, "Sign"},

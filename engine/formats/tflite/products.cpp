@@ -4,6 +4,7 @@
 
 #include "core/data_type.hpp"
 #include "formats/tflite/constants.hpp"
+#include "formats/tflite/quantised.hpp"
 #include "formats/tflite/rules.hpp"
 #include "formats/tflite/windows.hpp"
 
@@ -21,15 +22,6 @@ Symbol bias_at(Node& node, std::size_t position, std::size_t source = 0) {
   return node.apply("Mul", node.builder.cast(bias, DataType::float32), scales);
 }
 
-// The first converters marked dynamic-range weights as uint8, though the bytes are signed.
-void correct_unsigned_weights(Node& node) {
-  FileTensor weights = node.declared(1);
-  if (!is_floating(node.declared(0).type) || weights.type != DataType::uint8 || !weights.steps) return;
-  weights.type = DataType::int8;
-  require_support(!weights.data.empty() && weights.steps.zero_point() == 0, "its uint8 weights need a uint8 input");
-  node.inputs[1].symbol = {dequantised(decode_constant(weights), weights.steps)};
-}
-
 // One of the sizes of an input, as the file declares it.
 Index declared_size(const Node& node, std::size_t input, Index axis) {
   const Shape& shape = node.declared(input).shape;
@@ -42,7 +34,7 @@ void give_convolution(Node& node, const Order& weight_order, Index groups, int a
   const int dilation_down = activation_field + 2;
   Layer layer = Sliding::of(options).layer("Conv");
   layer.groups(groups).dilation({options.integer(dilation_down, 1), options.integer(dilation_across, 1)});
-  correct_unsigned_weights(node);
+  if (is_floating(node.declared(0).type)) take_bytes_as_signed(node, 1);
   const Symbol y = node.apply(layer, node.picture(0), node.arrange(node.as_stored(1), weight_order), bias_at(node, 2));
   node.give_picture(node.activate(y, activation_field));
 }
@@ -96,7 +88,7 @@ void import_transposed_convolution(Node& node, const char* layer) {
 void import_fully_connected(Node& node, const char* /*layer*/) {
   enum { activation, weights_format, keeps_rank };
   require_support(node.op.options.byte(weights_format) == 0, "shuffled weights are not supported");
-  correct_unsigned_weights(node);
+  if (is_floating(node.declared(0).type)) take_bytes_as_signed(node, 1);
   const Arranged& x = node.input(0);
   const Symbol weights = node.arrange(node.as_stored(1), file_order(2));
   const Symbol bias = bias_at(node, 2);
@@ -119,7 +111,10 @@ void import_batch_product(Node& node, const char* layer) {
     Order order = file_order(node.input(i).rank());
     require(order.size() >= 2, "input ", i, " needs at least 2 axes");
     if (node.op.options.byte(i) != 0) std::swap(order[order.size() - 2], order.back());
-    return node.arrange(node.input(i), order);
+    const Symbol reals = node.arrange(node.input(i), order);
+    if (node.declared_outputs[0].type != DataType::int32 || is_floating(node.declared(i).type)) return reals;
+    // LiteRT's sums in int32 are of the bytes themselves, whatever their steps.
+    return node.as_result_type(to_stored(node.builder, reals, node.declared(i)));
   };
   node.give_plain(node.apply(layer, factor(0), factor(1)), std::max(node.input(0).rank(), node.input(1).rank()));
 }

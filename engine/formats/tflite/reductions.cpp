@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/tflite/quantised.hpp"
 #include "formats/tflite/rules.hpp"
 
 namespace texelnet::tflite {
@@ -53,6 +54,7 @@ void import_cumulative_sum(Node& node, const char* layer) {
 }
 
 void import_largest(Node& node, const char* layer) {
+  give_inputs_the_steps_of_the_result(node);
   const Arranged& x = node.input(0);
   const Symbol count = node.apply("Reshape", node.plain(1), list_of({1}));
   const Symbols found =
@@ -78,7 +80,7 @@ Rules reduction_rules() {
       {"LOG_SOFTMAX", import_softmax, "LogSoftmax"},
       {"L2_NORMALIZATION", import_unit_length, "ReduceL2"},
       {"CUMSUM", import_cumulative_sum, "CumSum"},
-      {"TOPK_V2", import_largest, "TopK", Rule::picks},
+      {"TOPK_V2", import_largest, "TopK"},
   };
   return rules;
 }

@@ -11,7 +11,8 @@ namespace texelnet::tflite {
 struct Rule {
   enum Kind {
     computes,
-    picks,      // Its results are elements of its inputs, so they need no rounding if all have the same steps.
+    picks,      // Its results are integers of its inputs, so they need no rounding.
+    rescales,   // Its results are numbers of its inputs, so they need no rounding if all have the same steps.
     reads_raw,  // It takes and gives the integers themselves.
   };
 

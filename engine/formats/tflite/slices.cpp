@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/tflite/quantised.hpp"
 #include "formats/tflite/rules.hpp"
 
 namespace texelnet::tflite {
@@ -12,6 +13,7 @@ Symbol wide_list(Node& node, std::size_t input) { return node.builder.cast(node.
 
 void import_concatenation(Node& node, const char* layer) {
   enum { axis, activation };
+  if (node.declared_outputs[0].type != DataType::uint8) give_inputs_the_steps_of_the_result(node);
   const Arranged joined{{}, node.common_order()};
   Symbols parts;
   for (const Arranged& part : node.inputs) parts.push_back(node.arrange(part, joined.order));
@@ -109,6 +111,11 @@ void import_strided_slice(Node& node, const char* /*layer*/) {
     }
     Symbol end = node.op.options.byte(ends_are_lengths) != 0 ? node.apply("Add", entry(1), entry(2)) : entry(2);
     if (is_in(open_end_mask, i)) end = list_of({is_forwards ? far_end : -far_end});
+    if (!is_forwards && !is_in(open_start_mask, i)) {
+      // From before the first element, a Slice would still give that one.
+      const Symbol size = node.apply("Gather", node.apply("Shape", y), list_of({position}));
+      end = node.apply("Where", node.apply("Less", start, node.apply("Neg", size)), list_of({0}), end);
+    }
     y = node.slice(y, start, end, {position}, {steps[i]});
   }
 
@@ -163,7 +170,7 @@ void import_mirror_pad(Node& node, const char* /*layer*/) {
 
 Rules slice_rules() {
   static constexpr Rule rules[]{
-      {"CONCATENATION", import_concatenation, "Concat", Rule::picks},
+      {"CONCATENATION", import_concatenation, "Concat", Rule::rescales},
       {"PACK", import_pack, "Concat", Rule::picks},
       {"UNPACK", import_unpack, nullptr, Rule::picks},
       {"SPLIT", import_equal_split, nullptr, Rule::picks},

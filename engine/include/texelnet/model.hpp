@@ -16,4 +16,10 @@ TEXELNET_API Network load_model(const std::string& path);
 /// Reads either kind of model from memory, which may be freed afterwards.
 TEXELNET_API Network load_model(std::span<const std::byte> bytes);
 
+/// Reads one signature of a .tflite model. An empty name takes the only one, or else serving_default.
+TEXELNET_API Network load_model(const std::string& path, const std::string& signature);
+
+/// The same from memory.
+TEXELNET_API Network load_model(std::span<const std::byte> bytes, const std::string& signature);
+
 }  // namespace texelnet

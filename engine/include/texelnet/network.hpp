@@ -80,6 +80,12 @@ class TEXELNET_API Network {
   /// The names of the outputs, in their order. Their shapes are known once an Engine is built.
   std::vector<std::string> output_names() const;
 
+  /// For each input, the second name that a .tflite signature gives it, or an empty one. It answers to both.
+  std::vector<std::string> input_aliases() const;
+
+  /// The same for each output.
+  std::vector<std::string> output_aliases() const;
+
  private:
   friend struct graph::Access;
   graph::Graph& edit();

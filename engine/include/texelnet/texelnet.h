@@ -112,6 +112,14 @@ TEXELNET_API texelnet_status texelnet_network_load(const char* path, texelnet_ne
 /// Reads an ONNX or .tflite model from memory, which may be freed afterwards.
 TEXELNET_API texelnet_status texelnet_network_load_bytes(const void* bytes, size_t size, texelnet_network** network);
 
+/// Reads one signature of a .tflite model. An empty name takes the only one, or else serving_default.
+TEXELNET_API texelnet_status texelnet_network_load_signature(const char* path, const char* signature,
+                                                             texelnet_network** network);
+
+/// The same from memory.
+TEXELNET_API texelnet_status texelnet_network_load_signature_bytes(const void* bytes, size_t size,
+                                                                   const char* signature, texelnet_network** network);
+
 /// Makes an empty network. The next five calls add to it. They know its values by numbers, which they hand out.
 TEXELNET_API texelnet_status texelnet_network_create(texelnet_network** network);
 
@@ -152,6 +160,15 @@ TEXELNET_API size_t texelnet_network_input_count(const texelnet_network* network
 /// network is destroyed.
 TEXELNET_API texelnet_status texelnet_network_input(const texelnet_network* network, size_t index, const char** name,
                                                     int32_t* type, const int64_t** shape, size_t* rank);
+
+/// The second name that a .tflite signature gives an input, or an empty one. The input answers to both. It is valid
+/// until the network is destroyed.
+TEXELNET_API texelnet_status texelnet_network_input_alias(const texelnet_network* network, size_t index,
+                                                          const char** alias);
+
+/// The same for an output.
+TEXELNET_API texelnet_status texelnet_network_output_alias(const texelnet_network* network, size_t index,
+                                                           const char** alias);
 
 /// Frees a network. Its engines do not need it.
 TEXELNET_API void texelnet_network_destroy(texelnet_network* network);

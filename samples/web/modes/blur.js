@@ -1,20 +1,23 @@
 // Background blur: a segmenter, a blur and the mix of two pictures, as one network. Nothing leaves the GPU.
 
 import { createNetwork } from "texelnet";
-import { applyMediaPipe } from "./mediapipe.js";
+import { withMediaPipe } from "./mediapipe.js";
 
 const SEGMENTER_SIZES = BigInt64Array.of(256n, 256n);
 const BOX_BLUR = { kernel_shape: [5, 5], pads: [2, 2, 2, 2] };
 
-async function compose() {
-  const network = await createNetwork();
+/**
+ * @param {import("texelnet").Network} network
+ * @param {import("./mediapipe.js").Applied} segmenter
+ */
+function compose(network, segmenter) {
   const layer = network.layer.bind(network);
   /** @type {(value: import("texelnet").Value, sizes: import("texelnet").Operand) => import("texelnet").Value} */
   const resize = (value, sizes) => layer("Resize", [value, null, null, sizes], { mode: "linear", axes: [2, 3] });
 
   const picture = network.input("picture", [1, 3, -1, -1]);
   const small = resize(picture, SEGMENTER_SIZES);
-  const [mask] = await applyMediaPipe(network, "selfie_segmentation", small);
+  const [mask] = segmenter(small);
   const person = layer("Transpose", [mask], { perm: [0, 3, 1, 2] });
 
   // The person has next to no weight in the blur, or their colours would spread around them as a halo.
@@ -28,12 +31,14 @@ async function compose() {
   const background = resize(blurred, sizes);
   const difference = layer("Sub", [picture, background]);
   network.output("mixed", layer("Add", [background, layer("Mul", [difference, resize(person, sizes)])]));
-  return network;
 }
 
 /** @type {import("./mode.js").DrawingMode} */
 export const blurMode = {
-  network: compose,
+  async network() {
+    const network = await createNetwork();
+    return withMediaPipe(network, ["selfie_segmentation"], (segmenter) => compose(network, segmenter));
+  },
   precision: "fp16",
   shapes: (_, width, height) => [[1, 3, height, width]],
   draw: (engine, image, mirror, canvas) => engine.draw({ image, mirror, fit: "crop", antialias: true }, canvas),

@@ -1,9 +1,18 @@
 // Calls the C++ that reads a detector's results and labels for the programs too: see ../detector_module.cpp.
 
+import { download, once } from "./download.js";
+
 /** @import { Tensor, TensorInfo } from "texelnet" */
 /** @import { FindSettings, Labels } from "./mode.js" */
 
 const MAX_LABELS_BYTES = 16 << 20;
+
+const fetchWasm = once(async () => (await download("modes/detector_module.wasm")).arrayBuffer());
+
+/** @param {unknown} cause */
+function lackScript(cause) {
+  throw new Error("modes/detector_module.js cannot be fetched. Check your connection, and reload the page", { cause });
+}
 
 /** Serves one detector. */
 export class Decoder {
@@ -16,8 +25,9 @@ export class Decoder {
 
   /** Only those who detect objects fetch the module. */
   static async create() {
-    const { default: instantiate } = await import("./detector_module.js");
-    return new Decoder(await instantiate());
+    const script = import("./detector_module.js");
+    const [wasmBinary] = await Promise.all([fetchWasm(), script.catch(lackScript)]);
+    return new Decoder(await (await script).default({ wasmBinary }));
   }
 
   /**

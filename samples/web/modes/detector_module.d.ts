@@ -6,4 +6,4 @@ export interface Module {
   UTF8ToString(pointer: number): string;
 }
 
-export default function instantiate(): Promise<Module>;
+export default function instantiate(settings: { wasmBinary: ArrayBuffer }): Promise<Module>;

@@ -1,10 +1,14 @@
-// Headless Chromium, through Playwright, with WebGL on SwiftShader.
+// Headless Chromium, through Playwright, with WebGL on a software rasteriser.
 
 import { chromium } from "playwright-core";
 import { TIMEOUT } from "./page.js";
 import { findProgram } from "./programs.js";
 
-const SOFTWARE_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
+/** ANGLE's backends. Chrome on Android has one of these two. Here they draw on SwiftShader and on Mesa. */
+const BACKENDS = {
+  vulkan: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
+  gl: ["--use-gl=angle", "--use-angle=gles-egl", "--ignore-gpu-blocklist", "--enable-gpu"],
+};
 const FAKE_CAMERA = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"];
 const OFFLINE = [
   "--disable-quic",
@@ -16,10 +20,16 @@ const OFFLINE = [
 ];
 
 /** @param {import("../browser.js").LaunchSettings} settings */
-export async function launchChromium({ fakeCamera, chromiumFlags = [] }) {
+export async function launchChromium({
+  fakeCamera,
+  chromiumFlags = [],
+  angle = process.env.TEXELNET_ANGLE ?? "vulkan",
+}) {
+  if (!Object.hasOwn(BACKENDS, angle)) throw new Error(`TEXELNET_ANGLE is "${angle}", but must be gl or vulkan`);
   const browser = await chromium.launch({
     executablePath: findProgram("CHROMIUM", "chromium", "chromium-browser", "google-chrome"),
-    args: [...SOFTWARE_WEBGL, ...OFFLINE, ...(fakeCamera ? FAKE_CAMERA : []), ...chromiumFlags],
+    env: { ...process.env, EGL_PLATFORM: "surfaceless" },
+    args: [...BACKENDS[angle], ...OFFLINE, ...(fakeCamera ? FAKE_CAMERA : []), ...chromiumFlags],
   });
 
   async function open(url, { before }) {

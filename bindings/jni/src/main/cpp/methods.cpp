@@ -62,10 +62,12 @@ const char* context_report(texelnet_context* context) {
   return result_of<const char*>(texelnet_context_report, context);
 }
 
-auto* network_load(const char* path) { return result_of<texelnet_network*>(texelnet_network_load, path); }
+auto* network_load(const char* path, const char* signature) {
+  return result_of<texelnet_network*>(texelnet_network_load_signature, path, signature);
+}
 
-auto* network_load_bytes(Bytes bytes) {
-  return result_of<texelnet_network*>(texelnet_network_load_bytes, bytes.data(), bytes.size());
+auto* network_load_bytes(Bytes bytes, const char* signature) {
+  return result_of<texelnet_network*>(texelnet_network_load_signature_bytes, bytes.data(), bytes.size(), signature);
 }
 
 int network_add_input(texelnet_network* network, const char* name, int type, const Sizes& shape) {
@@ -90,8 +92,9 @@ Values network_add_network(texelnet_network* network, const texelnet_network* ap
   return outputs;
 }
 
-const char* network_output_name(const texelnet_network* network, std::size_t index) {
-  return result_of<const char*>(texelnet_network_output_name, network, index);
+template <auto function>
+const char* port_name(const texelnet_network* network, std::size_t index) {
+  return result_of<const char*>(function, network, index);
 }
 
 template <class Handle, auto function>
@@ -228,7 +231,9 @@ std::vector<Binding> bindings() {
       method<network_add_network>("networkAddNetwork"),
       checked<texelnet_network_add_output>("networkAddOutput"),
       method<texelnet_network_output_count>("networkOutputCount"),
-      method<network_output_name>("networkOutputName"),
+      method<port_name<texelnet_network_output_name>>("networkOutputName"),
+      method<port_name<texelnet_network_input_alias>>("networkInputAlias"),
+      method<port_name<texelnet_network_output_alias>>("networkOutputAlias"),
       method<texelnet_network_input_count>("networkInputCount"),
       method<describe<texelnet_network, texelnet_network_input>>("networkInput"),
       method<texelnet_network_destroy>("networkDestroy"),

@@ -8,14 +8,15 @@ import java.nio.Buffer
 import java.nio.channels.Channels
 
 /** Reads an ONNX or .tflite model from the APK's assets. It must hold its own weights: no other file is reached. */
-public fun AssetManager.loadNetwork(path: String): Network = try {
+@JvmOverloads
+public fun AssetManager.loadNetwork(path: String, signature: String = ""): Network = try {
     open(path).use { stream ->
         // An asset knows its size, so one buffer is the only copy.
         val bytes = directBuffer(stream.available())
         val channel = Channels.newChannel(stream)
         while (bytes.hasRemaining() && channel.read(bytes) >= 0) continue
         (bytes as Buffer).flip()
-        Network.load(bytes)
+        Network.load(bytes, signature)
     }
 } catch (error: IOException) {
     throw TexelnetException(ErrorCode.IO, "cannot read the asset $path: $error")

@@ -28,6 +28,9 @@ public class Engine @JvmOverloads constructor(
      */
     public val outputs: List<TensorInfo>
 
+    private val inputAliases = Aliases(network.inputs.map { it.name }, network.inputAliases)
+    private val outputAliases = Aliases(network.outputNames, network.outputAliases)
+
     // Each submit writes its sources and targets into these, so that it makes no native object.
     private val nativeSources: LongArray
     private val nativeTargets: LongArray
@@ -58,8 +61,11 @@ public class Engine @JvmOverloads constructor(
     /** The same with the inputs and the outputs by name. */
     public fun run(inputs: Map<String, Tensor>): Map<String, Tensor> {
         val names = this.inputs.map { it.name }
-        requireArgument(inputs.keys == names.toSet()) { "got tensors for ${inputs.keys}, but the inputs are $names" }
-        return outputs.map { it.name }.zip(run(*names.map(inputs::getValue).toTypedArray())).toMap()
+        val given = inputs.mapKeys { inputAliases.ownName(it.key) }
+        requireArgument(given.keys == names.toSet() && given.size == inputs.size) {
+            "got tensors for ${inputs.keys}, but the inputs are $names"
+        }
+        return outputAliases.findIn(outputs.map { it.name }.zip(run(*names.map(given::getValue).toTypedArray())).toMap())
     }
 
     /** Makes the next frame start from the initial [Options.state] again. */

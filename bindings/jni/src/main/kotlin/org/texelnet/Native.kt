@@ -21,8 +21,8 @@ internal object Native {
     external fun contextReport(context: Long): String
     external fun contextDestroy(context: Long)
 
-    external fun networkLoad(path: String): Long
-    external fun networkLoadBytes(bytes: ByteBuffer): Long
+    external fun networkLoad(path: String, signature: String): Long
+    external fun networkLoadBytes(bytes: ByteBuffer, signature: String): Long
     external fun networkCreate(): Long
     external fun networkAddInput(network: Long, name: String, type: Int, shape: LongArray): Int
     external fun networkAddConstant(network: Long, tensor: Long): Int
@@ -30,6 +30,8 @@ internal object Native {
     external fun networkAddNetwork(network: Long, applied: Long, inputs: LongArray): LongArray
     external fun networkAddOutput(network: Long, name: String, value: Int)
     external fun networkOutputCount(network: Long): Int
+    external fun networkInputAlias(network: Long, index: Int): String
+    external fun networkOutputAlias(network: Long, index: Int): String
     external fun networkOutputName(network: Long, index: Int): String
     external fun networkInputCount(network: Long): Int
     external fun networkInput(network: Long, index: Int): Any

@@ -19,19 +19,33 @@ public class Network private constructor(address: Long) : AutoCloseable {
             List(Native.networkOutputCount(network)) { Native.networkOutputName(network, it) }
         }
 
+    /** For each input, the second name that a .tflite signature gives it, or an empty one. It answers to both. */
+    public val inputAliases: List<String>
+        get() = handle.borrow { network ->
+            List(Native.networkInputCount(network)) { Native.networkInputAlias(network, it) }
+        }
+
+    /** The same for each output. */
+    public val outputAliases: List<String>
+        get() = handle.borrow { network ->
+            List(Native.networkOutputCount(network)) { Native.networkOutputAlias(network, it) }
+        }
+
     /** Frees the network. Its engines do not need it. */
     override fun close(): Unit = handle.close()
 
     public companion object {
-        /** Reads an ONNX or .tflite model from a file. */
+        /** Reads an ONNX or .tflite model from a file. [signature] names one of a .tflite model's. */
         @JvmStatic
-        public fun load(file: File): Network = Network(Native.networkLoad(file.path))
+        @JvmOverloads
+        public fun load(file: File, signature: String = ""): Network = Network(Native.networkLoad(file.path, signature))
 
         /** Reads an ONNX or .tflite model from the remaining bytes of a buffer, which is neither changed nor kept. */
         @JvmStatic
-        public fun load(bytes: ByteBuffer): Network {
+        @JvmOverloads
+        public fun load(bytes: ByteBuffer, signature: String = ""): Network {
             val direct = if (bytes.isDirect) bytes.slice() else directBuffer(bytes.remaining()).put(bytes.duplicate())
-            return Network(Native.networkLoadBytes(direct))
+            return Network(Native.networkLoadBytes(direct, signature))
         }
 
         /** Composes a network of layers and of other networks, which [describe] adds. */
