@@ -1,4 +1,6 @@
 // Cuts a rotated box out of a picture. Positions are in pixels from its top left corner.
+#include "sine.glsl"
+
 vec4 pixel_or_zero(int n, int s, ivec2 at) {
   ivec2 nearest = clamp(at, ivec2(0), ivec2($width, $height) - 1);
   vec4 value = $fetch($image, s, nearest.y, nearest.x);
@@ -15,8 +17,10 @@ vec4 between_pixels(int n, int s, vec2 position) {
 
 vec4 tn_compute_slice(int n, int s, int y, int x) {
   vec4 box = $box(n, 0, 0, 0);
-  float angle = $box(n, 1, 0, 0).x;
-  mat2 turn = mat2(cos(angle), sin(angle), -sin(angle), cos(angle));
+  vec4 angle = $box(n, 1, 0, 0).xxxx;
+  float sine = tn_sine(angle, 0.0).x;
+  float cosine = tn_sine(angle, 0.5).x;
+  mat2 turn = mat2(cosine, sine, -sine, cosine);
   vec2 pixel_size = box.zw / vec2($columns, $rows);
   vec2 corner = vec2(x, y) * pixel_size - 0.5 * box.zw;
   @if most_samples == 1

@@ -137,14 +137,16 @@ Prices videocore_prices() {
   return prices;
 }
 
-// These two are from their makers' limits and peak rates, which docs/devices.md lists. A draw takes the CPU as long as
-// anywhere, in which time such a GPU does far more multiply-adds.
+// These two are from their makers' limits and peak rates, which docs/devices.md lists. A fetch runs beside the
+// arithmetic, so it costs its instruction and about a third of its time in the texture unit, as was fitted for the
+// Mali. A draw takes the CPU as long as anywhere, in which time such a GPU does far more multiply-adds.
 Prices apple_prices(Family family) {
   Prices prices = gpu_prices;
-  prices.draw = 2e6;
+  prices.fetch = 2.25;
+  prices.draw = 4e6;
   prices.longest_job = 2e9;
   prices.fewest_fragments = 4096;
-  prices.registers = 96;
+  prices.registers = 64;
   prices.most_target_bits = family == Family::apple_m ? 512 : 256;
   prices.uniform_block_bytes = 65536;
   return prices;
@@ -153,11 +155,11 @@ Prices apple_prices(Family family) {
 Prices desktop_prices() {
   Prices prices = gpu_prices;
   prices.fp16_multiply_add = 1;
-  prices.fetch = 6;
-  prices.draw = 4e6;
+  prices.fetch = 3;
+  prices.draw = 8e6;
   prices.longest_job = 2e9;
   prices.fewest_fragments = 16384;
-  prices.registers = 96;
+  prices.registers = 64;
   prices.most_target_bits = 1024;
   prices.uniform_block_bytes = 65536;
   return prices;

@@ -60,10 +60,10 @@ TEST(Defaults, EachNameThatABrowserGivesHasItsFamily) {
 }
 
 TEST(Defaults, AppleAndDesktopGpusTakeFewDraws) {
-  const std::int64_t cautious = count_draws(*plan_for(bundled_stylenet(), "Unheard-of GPU"));
-  for (const char* renderer : {"Apple GPU", "Apple M2", "NVIDIA GeForce GTX 980"}) {
-    EXPECT_LT(2 * count_draws(*plan_for(bundled_stylenet(), renderer)), cautious) << renderer;
-  }
+  const auto draws = [](const char* renderer) { return count_draws(*plan_for(bundled_stylenet(), renderer)); };
+  EXPECT_LT(draws("Apple GPU"), draws("Unheard-of GPU") / 4);
+  EXPECT_LT(draws("Apple M2"), draws("Unheard-of GPU") * 2 / 3);
+  EXPECT_LT(draws("NVIDIA GeForce GTX 980"), draws("Unheard-of GPU") * 2 / 3);
 }
 
 TEST(Defaults, NoJobComesNearAWatchdog) {

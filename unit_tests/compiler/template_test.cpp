@@ -42,7 +42,7 @@ TEST(Template, RefusesToCalculateWithText) {
 TEST(Template, LiteralsAreExactFloats) {
   EXPECT_EQ(literal(1), "1.00000000e+00");
   EXPECT_EQ(literal(-0.1F), "(-1.00000001e-01)");
-  EXPECT_EQ(literal(std::numeric_limits<float>::infinity()), "uintBitsToFloat(2139095040u)");
+  EXPECT_EQ(literal(std::numeric_limits<float>::infinity()), "tn_not_finite(2139095040u)");
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ def positions(g, shape, count):
 def function(g, name):
     x = g.source("ffi" + QUANTISED, 0)
     using = {"GELU": options("Gelu", approximate=g.flag()), "LEAKY_RELU": options("LeakyRelu", alpha=g.pick(0.1, 1.5))}
-    g.add(name, x, gives=g.requantised(x.kind), using=using.get(name), slack=rounding(x.kind))
+    reach = 400 if name == "EXP" else 4  # LiteRT's table is far off where an exponential saturates.
+    g.add(name, x, gives=g.requantised(x.kind, reach), using=using.get(name), slack=rounding(x.kind))
 
 
 @draws("LOG SQRT RSQRT SQUARE")
@@ -116,7 +117,9 @@ def arithmetic(g, name):
 
 @draws("DIV FLOOR_DIV FLOOR_MOD POW")
 def division(g, name):
-    x = g.fresh(g.kind("ffiqQ" if name == "DIV" else "ffibh"), g.shape(), *((0.4, 2) if name == "POW" else ()))
+    kind = g.kind("ffiqQ" if name == "DIV" else "ffibh")
+    # LiteRT's quantised division is wrong for a dividend of zero.
+    x = g.fresh(kind, g.shape(), *((0.4, 2) if name == "POW" or kind.scale else ()))
     limits = (0.4, 1.5) if name == "POW" else g.pick((0.7, 3), (-3, -0.7))
     using = options("Div", **activation(g)) if name == "DIV" else None
     divisor = broadcast_with(g, x, g.requantised(x.kind), *limits)

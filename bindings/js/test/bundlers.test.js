@@ -28,13 +28,13 @@ describe("bundlers", { skip: browserName !== "chromium" }, () => {
     for (const cleanUp of cleanUps.reverse()) await cleanUp();
   });
 
-  function makeApp(prologue, script = "main.js") {
+  function makeApp(prologue, script = 'type="module" src="main.js"') {
     const root = mkdtempSync(path.join(tmpdir(), "texelnet-app-"));
     cleanUps.push(() => rmSync(root, { recursive: true }));
     cpSync(path.join(webBuild, "package/js"), path.join(root, "node_modules/texelnet"), { recursive: true });
     writeFileSync(path.join(root, "package.json"), '{"type": "module", "dependencies": {"texelnet": "*"}}');
     writeFileSync(path.join(root, "main.js"), prologue + PROGRAM);
-    const page = `<!doctype html><link rel="icon" href="data:,"><body><script type="module" src="${script}"></script>`;
+    const page = `<!doctype html><link rel="icon" href="data:,"><body><script ${script}></script>`;
     writeFileSync(path.join(root, "index.html"), page);
     return root;
   }
@@ -75,7 +75,7 @@ describe("bundlers", { skip: browserName !== "chromium" }, () => {
       ["esm", "file"],
       ["iife", "binary"],
     ]) {
-      const root = makeApp(locating("texelnet/texelnet.wasm"), "bundle.js");
+      const root = makeApp(locating("texelnet/texelnet.wasm"), 'type="module" src="bundle.js"');
       const files = { absWorkingDir: root, entryPoints: ["main.js"], outfile: "bundle.js" };
       await build({ ...files, bundle: true, format, loader: { ".wasm": loader }, logLevel: "error" });
       assert.equal(await outcomeIn(page, root), "gives -7");
@@ -83,7 +83,7 @@ describe("bundlers", { skip: browserName !== "chromium" }, () => {
   });
 
   pageTest("webpack builds it with no help", {}, async (page) => {
-    const root = makeApp("", "dist/main.js");
+    const root = makeApp("", 'src="dist/main.js"');
     const webpack = promisify((await import("webpack")).default);
     const output = { path: path.join(root, "dist") };
     const stats = await webpack({ mode: "production", context: root, entry: "./main.js", output });

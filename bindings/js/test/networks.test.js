@@ -62,7 +62,7 @@ moduleTest("a model may be bytes of any kind, and options change the plan", {}, 
     return {
       same: [await plan(url), await plan(bytes), await plan(padded.subarray(1)), await plan(new Blob([bytes]))],
       others: [
-        await plan(bytes, { precision: "fp32" }),
+        await plan(bytes, { precision: "fp16" }),
         await plan(bytes, { arithmetic: "fp16" }),
         await plan(bytes, { limits: "es30-min" }),
       ],

@@ -78,7 +78,7 @@ moduleTest("a labels file reads the same however it was saved", IN_SITE, async (
 const OBJECTS = { url, before: startWith({ mode: "objects", size: "160" }) + NO_CAMERA };
 
 // unit_tests/programs/make_web_detector.py writes the model.
-pageTest("the page reads a model's metadata, and takes a layout", OBJECTS, async (page) => {
+pageTest("the page reads a model's metadata, and takes labels and a layout", OBJECTS, async (page) => {
   const waitForLabel = (label) =>
     page.waitForFunction((end) => document.getElementById("marked").getAttribute("aria-label").endsWith(end), label);
   const nameLayout = (value) =>
@@ -95,6 +95,14 @@ pageTest("the page reads a model's metadata, and takes a layout", OBJECTS, async
   await drop(page, "detector.tflite", readFileSync(path.join(import.meta.dirname, "detector.tflite")));
   await waitForLabel("1 object: bee");
   await screenshot(page, "objects");
+
+  const detector = readFileSync(path.join(import.meta.dirname, "detector.tflite"));
+  for (const forget of [() => page.click("#clear-labels"), () => drop(page, "other.tflite", detector)]) {
+    await drop(page, "names.txt", Buffer.from("cat\ndog"));
+    await waitForLabel("1 object: dog");
+    await forget();
+    await waitForLabel("1 object: bee");
+  }
 
   await nameLayout("x1,y1,x2,y2,score,class");
   await waitForText(page, "#message", "does not fit");
@@ -114,24 +122,4 @@ moduleTest("labels do not cover each other, nor leave the picture", IN_SITE, asy
     return taken.map(({ x, y }) => `${x},${y}`);
   });
   assert.deepEqual(places, ["60,0", "60,12", "60,24"]);
-});
-
-pageTest("labels can be cleared", { url, before: startWith({ size: "160" }) + NO_CAMERA }, async (page) => {
-  const waitForLabel = (label) =>
-    page.waitForFunction((label) => document.getElementById("marked").ariaLabel.endsWith(label), label);
-  await drop(page, "detector.tflite", readFileSync(path.join(import.meta.dirname, "detector.tflite")));
-  await drop(
-    page,
-    "a.png",
-    await page.evaluate(async () => {
-      const canvas = Object.assign(document.createElement("canvas"), { width: 16, height: 16 });
-      canvas.getContext("2d");
-      return new Uint8Array(await (await new Promise((resolve) => canvas.toBlob(resolve))).arrayBuffer());
-    }),
-  );
-  await drop(page, "names.txt", Buffer.from("cat\ndog"));
-  await waitForLabel("dog");
-  await page.click("#clear-labels");
-  await waitForLabel("bee");
-  assert.equal(await page.textContent("#detector-files"), "detector.tflite");
 });
