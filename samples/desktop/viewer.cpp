@@ -70,7 +70,8 @@ void add_mode_options(CLI::App& arguments, sample::ModeSettings& mode) {
       ->check(CLI::PositiveNumber);
   add("--models", mode.models_folder, "blur, face: the folder of MediaPipe's models (default: the build's)")
       ->type_name("DIR");
-  add("--detector", mode.detector, "objects: an ONNX or .tflite file, which runs in fp32 unless you give --precision")->type_name("FILE");
+  add("--detector", mode.detector, "objects: an ONNX or .tflite file, which runs in fp32 unless you give --precision")
+      ->type_name("FILE");
   add("--labels", mode.labels, "objects: the classes' names, one a line (default: the model's)")->type_name("FILE");
   add("--box-layout", mode.box_layout, "objects: what the outputs hold, in order, as in class,score,x1,y1,x2,y2")
       ->type_name("NAMES");

@@ -108,7 +108,9 @@ def arithmetic(g, name):
     if name == "ATAN2":
         other = g.operand(x.kind, x.shape)
     if name == "PRELU":
-        other = g.constant(g.kind("q", 1) if x.kind.dtype is np.int16 else g.requantised(x.kind, 1), x.shape[-1:], -1, 1)
+        other = g.constant(
+            g.kind("q", 1) if x.kind.dtype is np.int16 else g.requantised(x.kind, 1), x.shape[-1:], -1, 1
+        )
     using = options(name.title(), **activation(g)) if name in ("ADD", "SUB", "MUL") else None
     if name in ("ADD", "SUB"):
         using.potScaleInt16 = False

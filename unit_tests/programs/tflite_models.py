@@ -139,7 +139,9 @@ class Model:
         inputs = [Path(folder, f"input_{i}.npy") for i in range(len(self.samples))]
         for path, sample in zip(inputs, self.samples, strict=True):
             np.save(path, sample)
-        texelnet("run", self.save(folder), *inputs, "-o", folder, *(["--precision", precision] if precision else []), *flags)
+        texelnet(
+            "run", self.save(folder), *inputs, "-o", folder, *(["--precision", precision] if precision else []), *flags
+        )
         return [np.load(Path(folder, f"output_{i}.npy")) for i in range(len(self.graph.outputs))]
 
 

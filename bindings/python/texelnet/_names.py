@@ -41,5 +41,5 @@ class Outputs(dict[str, Array]):
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and super().__contains__(self._aliases.own_name(name))
 
-    def get(self, name: str, default: Any = None, /) -> Any:
+    def get(self, name: str, default: Any = None, /) -> Any:  # noqa: ANN401 - as dict has it.
         return super().get(self._aliases.own_name(name), default)
