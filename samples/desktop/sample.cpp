@@ -17,7 +17,8 @@ Program::Program(const std::string& name, const std::string& description) : app_
     const std::size_t equals = hint.rfind('=');
     return equals == hint.npos || equals == 0 || equals + 1 == hint.size() ? "expected KEY=VALUE" : "";
   };
-  app_.add_option("--precision", precision_, "How the GPU stores values (default: fp16, which suits the samples' models)")
+  app_.add_option("--precision", precision_,
+                  "How the GPU stores values (default: fp16, which suits the samples' models)")
       ->check(CLI::IsMember({"fp16", "fp32"}))
       ->group("Engine");
   app_.add_option("--arithmetic", arithmetic_, "How convolutions multiply")

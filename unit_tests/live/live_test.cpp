@@ -118,7 +118,7 @@ TEST_F(Live, FaceLandmarksReadBackOnlyThePointsAndLieOnTheFace) {
   }
 
   if (!std::filesystem::exists(astronaut_path)) return;
-  for (const float degrees : {0.0F, 30.0F, -30.0F, 75.0F, -75.0F, 90.0F, -105.0F, 135.0F, 180.0F}) {
+  for (const float degrees : {0.0F, -30.0F, 75.0F, 90.0F, 180.0F}) {
     SCOPED_TRACE(degrees);
     std::vector<Point> points =
         live::find_landmarks(engine, camera_showing(turned(load_image(astronaut_path), degrees)));

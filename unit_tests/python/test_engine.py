@@ -181,9 +181,16 @@ def test_the_default_precision_is_exact():
     assert tn.Engine(doubling((1,))).run(np.float32([90_001]))["y"] == 180_002
 
 
+def test_a_nan_that_the_gpu_would_lose_is_refused():
+    network = tn.Network()
+    network.output("y", network.input("x", (1,)).then(tn.Relu()))
+    with pytest.raises(tn.Error, match='input "x".*NaN'):
+        tn.Engine(network).run(np.float32([np.nan]))
+
+
 @pytest.mark.parametrize(
     ("dtype", "given"),
-    [(np.uint8, [0.5]), (np.int8, np.uint8([200])), (np.uint8, [-1]), (np.int32, [2**40]), (np.float32, [np.nan])],
+    [(np.uint8, [0.5]), (np.int8, np.uint8([200])), (np.uint8, [-1]), (np.int32, [2**40]), (np.float32, [1e300])],
 )
 def test_an_array_that_does_not_fit_its_input_is_refused(dtype, given):
     engine = tn.Engine(doubling((1,), dtype))

@@ -35,7 +35,7 @@ def test_every_option_of_cpp_has_an_argument():
     assert [name for name in setters if name not in arguments and name + "s" not in arguments] == []
 
 
-@pytest.mark.parametrize(("option", "value"), [("precision", "fp32"), ("arithmetic", "fp16"), ("limits", "es30-min")])
+@pytest.mark.parametrize(("option", "value"), [("precision", "fp16"), ("arithmetic", "fp16"), ("limits", "es30-min")])
 def test_choices_reach_the_report(option, value):
     assert tn.Engine(convolution()).report()[option] != value
     assert tn.Engine(convolution(), **{option: value}).report()[option] == value
@@ -65,7 +65,7 @@ def test_automatic_precision_needs_samples_and_a_choice_needs_json(tmp_path):
 
 
 def test_verify_names_the_layer_that_overflows():
-    engine = tn.Engine(squaring())
+    engine = tn.Engine(squaring(), precision="fp16")
     assert engine.verify(LOUD / 100) is None
     assert "loud" in engine.verify(LOUD)
 

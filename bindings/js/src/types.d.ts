@@ -62,7 +62,7 @@ export type DataType =
   | "uint32"
   | "uint64";
 
-/** Elements in row-major order. An input takes any of these, if the values fit its type and none is NaN. */
+/** Elements in row-major order. An input takes any of these, if the values fit its type. */
 export type Elements =
   | Float32Array
   | Float64Array

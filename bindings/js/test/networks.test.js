@@ -69,7 +69,7 @@ moduleTest("a model may be bytes of any kind, and options change the plan", {}, 
       // Either may be a device's default.
       blocks: [
         await plan(bytes, { hints: { "conv.block": "1x1" } }),
-        await plan(bytes, { hints: { "conv.block": "2x2" } }),
+        await plan(bytes, { hints: { "conv.block": "1x2" } }),
       ],
     };
   });

@@ -85,7 +85,7 @@ Table signature_called(const Table& model, std::string_view wanted) {
   if (wanted.empty() && count <= 1) return count == 0 ? Table() : model.table(ModelField::signatures, 0);
   std::vector<std::string> keys;
   for (Index i = 0; i < count; ++i) {
-    const Table signature = model.table(ModelField::signatures, i);
+    Table signature = model.table(ModelField::signatures, i);
     const std::string_view key = signature.string(SignatureField::key);
     if (key == (wanted.empty() ? "serving_default" : wanted)) return signature;
     keys.push_back(text("\"", key, "\""));

@@ -111,7 +111,7 @@ void import_batch_product(Node& node, const char* layer) {
     Order order = file_order(node.input(i).rank());
     require(order.size() >= 2, "input ", i, " needs at least 2 axes");
     if (node.op.options.byte(i) != 0) std::swap(order[order.size() - 2], order.back());
-    const Symbol reals = node.arrange(node.input(i), order);
+    Symbol reals = node.arrange(node.input(i), order);
     if (node.declared_outputs[0].type != DataType::int32 || is_floating(node.declared(i).type)) return reals;
     // LiteRT's sums in int32 are of the bytes themselves, whatever their steps.
     return node.as_result_type(to_stored(node.builder, reals, node.declared(i)));

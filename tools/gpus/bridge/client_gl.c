@@ -1,6 +1,7 @@
 // The GL functions that the bridge knows. To add one, copy its prototype and say how each argument travels.
 #include <GLES3/gl32.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "client.h"
 #include "pixels.h"
@@ -208,6 +209,8 @@ void* glMapBufferRange(GLenum target, GLintptr offset, GLsizeiptr length, GLbitf
                      .reply_bytes = length,
                      .arguments = {word(target), word(offset), word(length), word(access)}};
   mapping = (void*)forward(__func__, call);
+  // Nothing was drawn, and whatever the memory held could pass for a failed check.
+  if (mapping != NULL) memset(mapping, 0, (size_t)length);
   return mapping;
 }
 

@@ -114,7 +114,7 @@ def test_cost_counts_a_few_slots_for_each_multiply_add(gpu: str, tmp_path: Path)
     plan = json.loads(gpus("run", gpu, TEXELNET, "info", tmp_path / "conv.onnx", "--json").stdout)["totals"]
     assert (totals["draws"], totals["programs"]) == (plan["draws"], plan["programs"])
     assert totals["slots"] == cost["passes"][0]["slots"] > totals["vertex_slots"] > 0
-    assert totals["bytes_written"] == 2 * np.prod(shape)
+    assert totals["bytes_written"] == 4 * np.prod(shape)
     # A slot does at most one multiply-add, and a loop that went uncounted would give far fewer.
     assert 1 <= totals["slots"] / (plan["flops"] / 2) <= 4
 

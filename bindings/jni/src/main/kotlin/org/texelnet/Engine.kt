@@ -65,7 +65,8 @@ public class Engine @JvmOverloads constructor(
         requireArgument(given.keys == names.toSet() && given.size == inputs.size) {
             "got tensors for ${inputs.keys}, but the inputs are $names"
         }
-        return outputAliases.findIn(outputs.map { it.name }.zip(run(*names.map(given::getValue).toTypedArray())).toMap())
+        val results = run(*names.map(given::getValue).toTypedArray())
+        return outputAliases.findIn(outputs.map { it.name }.zip(results).toMap())
     }
 
     /** Makes the next frame start from the initial [Options.state] again. */
