@@ -176,7 +176,7 @@ TEXELNET_API void texelnet_network_destroy(texelnet_network* network);
 /// Makes the default options.
 TEXELNET_API texelnet_status texelnet_options_create(texelnet_options** options);
 
-/// Sets one of texelnet_precisions. The default is fp16.
+/// Sets one of texelnet_precisions. The default is 32 bits, or fewer where that loses nothing.
 TEXELNET_API texelnet_status texelnet_options_precision(texelnet_options* options, int32_t precision);
 
 /// Adds the inputs of one typical frame, which TEXELNET_PRECISION_AUTO needs. The tensors may be destroyed afterwards.
@@ -184,6 +184,7 @@ TEXELNET_API texelnet_status texelnet_options_sample(texelnet_options* options, 
                                                      size_t input_count);
 
 /// Keeps in fp32 what texelnet_engine_precision_choice() once gave for this network, at any size and on any device.
+/// The rest is fp16, unless a precision is set.
 TEXELNET_API texelnet_status texelnet_options_precision_choice(texelnet_options* options, const char* json);
 
 /// Sets the one of texelnet_precisions in which convolutions multiply. The default is fp32. Phones are faster in fp16.
