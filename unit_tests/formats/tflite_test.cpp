@@ -80,7 +80,7 @@ TEST(Tflite, DamageGetsAnErrorOrAModel) {
 TEST(Tflite, PortsAnswerToTheNamesOfTheirSignature) {
   const Network network = load_model(TEXELNET_SOURCE_DIR "/unit_tests/formats/signatures.tflite", "square");
   EXPECT_EQ(network.input_aliases(), std::vector<std::string>{"x"});
-  Engine engine(network, context(), Options().shape("x", {1, 2}));
+  Engine engine(network, Options().shape("x", {1, 2}).backends("reference"));
   const Tensor x({1, 2}, {3, -2});
   EXPECT_EQ(engine.run_by_name({{"x", x}}).at("y").floats()[0], 9);
   EXPECT_EQ(engine.run_by_name({{"square_x:0", x}}).size(), 1U);

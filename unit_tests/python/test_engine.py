@@ -184,7 +184,7 @@ def test_the_default_precision_is_exact():
 def test_a_nan_that_the_gpu_would_lose_is_refused():
     network = tn.Network()
     network.output("y", network.input("x", (1,)).then(tn.Relu()))
-    with pytest.raises(tn.Error, match='input "x".*NaN'):
+    with pytest.raises(tn.Error, match=r'input "x".*NaN'):
         tn.Engine(network).run(np.float32([np.nan]))
 
 
