@@ -21,7 +21,7 @@ class _Prepared(onnx.backend.base.BackendRep):
         self._input_names = [declared.name for declared in model.graph.input if declared.name not in weights]
         self._output_types = {declared.name: declared.type.tensor_type.elem_type for declared in model.graph.output}
         self._content = model.SerializeToString()
-        self._options = options
+        self._options = {"precision": "fp32", **options}
         self._engine: Engine | Error
         try:
             self._engine = Engine(self._content, **self._options)
@@ -69,7 +69,7 @@ class _Backend(onnx.backend.base.Backend):
 
     @classmethod
     def prepare(cls, model: onnx.ModelProto, device: str = "CPU", **options: Any) -> _Prepared:  # noqa: ANN401
-        """Makes `model` ready to run. The options are Engine's."""
+        """Makes `model` ready to run. The options are Engine's, but the precision is fp32 unless you give one."""
         if not cls.supports_device(device):
             raise Error(f'the device must be "CPU", not "{device}"', "unsupported")
         return _Prepared(model, options)
