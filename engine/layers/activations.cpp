@@ -117,8 +117,9 @@ class CastOperator : public GpuOperator {
     ir::Terms& terms = lowering.terms;
     if (to == DataType::boolean)
       return {terms.pointwise("vec4(notEqual($a, $b))", {source, terms.scalar(0)}, 1, Role::test)};
-    if (to == DataType::float16) return {terms.pointwise("tn_round_to_half($a)", {source}, 3)};
-    if (to == DataType::bfloat16) return {terms.pointwise("tn_round_to_bfloat($a)", {source}, 3)};
+    // Rounding multiplies by nearly 1, and keeps a NaN.
+    if (to == DataType::float16) return {terms.pointwise("tn_round_to_half($a)", {source}, 3, Role::product)};
+    if (to == DataType::bfloat16) return {terms.pointwise("tn_round_to_bfloat($a)", {source}, 3, Role::product)};
     const Term* whole = size_of(to) > 2 ? terms.pointwise({"trunc($a)", 1, Role::other, bounds::truncated}, {source})
                                         : wrapped(terms, source, to);
     return {terms.with_exact_operand(0, whole)};

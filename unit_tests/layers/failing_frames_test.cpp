@@ -174,6 +174,16 @@ TEST(Nans, MayStandForMissingValues) {
   expect_matches_reference_in(modes_of(""), network, {input});
 }
 
+TEST(Nans, OutlastACastToFewerBits) {
+  const Tensor input({2}, {1, not_a_number});
+  for (const DataType type : {DataType::float16, DataType::bfloat16}) {
+    Engine engine(applied_to(input, [&](const Value& x) { return x.then(Cast(type)); }), context());
+    const Tensor output = engine.run({input})[0].cast(DataType::float32);
+    EXPECT_EQ(output.floats()[0], 1);
+    EXPECT_TRUE(std::isnan(output.floats()[1]));
+  }
+}
+
 TEST(Nans, ThatALayerMakesGetPastSigmoidAndTanh) {
   const Tensor input({2}, {4, -4});
   for (const Layer& layer : std::vector<Layer>{Sigmoid(), Tanh()}) {
