@@ -150,9 +150,15 @@ TEST_F(Live, Fp16SuitsBothModels) {
   const auto [blurred, exactly_blurred] =
       in_each_precision(live::background_blur(load_model(model_path("selfie_segmentation")), side, side));
   EXPECT_TRUE(is_within(blurred, exactly_blurred, 8.0 / 255)) << "too little to see at the mask's edge";
-  const auto [points, exact_points] = in_each_precision(live::face_landmarks(
-      load_model(model_path("face_detection_short_range")), load_model(model_path("face_landmark"))));
-  EXPECT_TRUE(is_within(points, exact_points, 1)) << "a pixel of the photo";
+  const Network face = live::face_landmarks(load_model(model_path("face_detection_short_range")),
+                                            load_model(model_path("face_landmark")));
+  Engine in_halves(face, adopted, fp16_options());
+  Engine exact(face, adopted);
+  const std::vector<Point> points = live::find_landmarks(in_halves, camera);
+  const std::vector<Point> exact_points = live::find_landmarks(exact, camera);
+  ASSERT_EQ(exact_points.size(), std::filesystem::exists(astronaut_path) ? 468U : 0U);
+  ASSERT_EQ(points.size(), exact_points.size());
+  for (std::size_t i = 0; i < points.size(); ++i) EXPECT_LT(distance(points[i], exact_points[i]), 1) << i;
 }
 
 }  // namespace
