@@ -86,6 +86,13 @@ std::vector<Case> single_layers() {
   return cases;
 }
 
+std::vector<Case> whole_suite() {
+  constexpr unsigned graph_count = 20;
+  std::vector<Case> cases = single_layers();
+  for (unsigned seed = 1; seed <= graph_count; ++seed) cases.push_back(graph_case(seed));
+  return cases;
+}
+
 Case graph_case(unsigned seed) {
   const auto make = [seed] {
     RandomGraph graph = random_graph(seed);

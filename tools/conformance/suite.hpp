@@ -32,6 +32,9 @@ std::vector<Case> single_layers();
 /// The case called "graph/SEED".
 Case graph_case(unsigned seed);
 
+/// The cases of every layer, and then the graphs of the first 20 seeds.
+std::vector<Case> whole_suite();
+
 /// What is being tested.
 struct Subject {
   std::string backends;

@@ -6,16 +6,8 @@
 namespace texelnet::survey {
 namespace {
 
-constexpr unsigned graph_count = 20;
-
 // The suite is walked in strides, so that a survey which is quick or runs out of time still tries all kinds of layer.
 constexpr std::size_t case_stride = 12;
-
-std::vector<conformance::Case> whole_suite() {
-  std::vector<conformance::Case> cases = conformance::single_layers();
-  for (unsigned seed = 1; seed <= graph_count; ++seed) cases.push_back(conformance::graph_case(seed));
-  return cases;
-}
 
 // The suite calls any error a wrong result. This throws if the cause is that the context can no longer draw.
 void require_working(const Context& context) {
@@ -41,7 +33,7 @@ void check_case(const conformance::Case& test, Precision precision, const std::s
 }  // namespace
 
 Steps conformance_steps(Precision precision, bool quick) {
-  const std::vector<conformance::Case> cases = whole_suite();
+  const std::vector<conformance::Case> cases = conformance::whole_suite();
   const bool is_half = precision == Precision::fp16;
   Steps steps;
   for (std::size_t walk = 0; walk < (quick ? 1 : case_stride); ++walk) {

@@ -12,14 +12,8 @@ namespace {
 
 namespace tn = texelnet;
 
-std::vector<tn::conformance::Case> whole_suite() {
-  std::vector<tn::conformance::Case> cases = tn::conformance::single_layers();
-  for (unsigned seed = 1; seed <= 20; ++seed) cases.push_back(tn::conformance::graph_case(seed));
-  return cases;
-}
-
 const std::vector<tn::conformance::Case>& suite() {
-  static const std::vector<tn::conformance::Case> cases = whole_suite();
+  static const std::vector<tn::conformance::Case> cases = tn::conformance::whole_suite();
   return cases;
 }
 
