@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "core/data_type.hpp"
+#include "formats/importing/quantisation.hpp"
 #include "formats/tflite/rules.hpp"
 
 namespace texelnet::tflite {
@@ -37,8 +38,7 @@ void give_like_input(Node& node, const Symbol& y) { node.give(y, node.input(0).o
 void import_conversion(Node& node, const char* /*layer*/) {
   Arranged x = node.as_stored(0);
   if (const Steps& from = node.declared(0).wide_steps) {
-    const Symbol count = node.apply("Sub", node.builder.cast(x.symbol, DataType::float32), scalar(from.zero_point()));
-    x.symbol = node.apply("Mul", count, scalar(from.scale()));
+    x.symbol = importing::dequantise(node.builder, x.symbol, {{from.scales}, {from.zero_points}});
   }
   if (const Steps& to = node.declared_outputs[0].wide_steps) {
     const Symbol count = node.apply("Round", node.apply("Div", x.symbol, scalar(to.scale())));
