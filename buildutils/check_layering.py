@@ -14,12 +14,15 @@ MAY_INCLUDE = {
     "ir": {"device"},
     "layers": {"graph", "ir"},
     "formats": {"graph", "layers"},
-    "compiler": {"device", "graph", "ir", "layers"},
+    "plan": {"device", "ir"},
+    "compiler": {"device", "graph", "ir", "layers", "plan"},
     "gl": {"device"},
     "platform": {"gl"},
     "backends": {"graph", "layers"},
-    "runtime": {"graph", "ir", "compiler", "gl", "backends"},
-    "api": {"graph", "gl", "platform", "backends", "runtime"},
+    "player": {"ir", "plan", "gl"},
+    "runtime": {"graph", "ir", "plan", "compiler", "gl", "backends", "player"},
+    "execution": {"graph", "backends", "player", "runtime"},
+    "api": {"gl", "platform", "player", "execution"},
 }
 SYSTEM_FILE = Path("engine/core/system.cpp")
 PORTABLE = ("engine", "plugins", "samples/desktop", "samples/networks", "tools")

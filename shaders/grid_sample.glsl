@@ -1,4 +1,4 @@
-const ivec2 picture_size = ivec2($width, $height);
+#define picture_size ivec2($width, $height)
 
 float tap_weight(float gap) {
   @if taps == 4
@@ -11,7 +11,7 @@ float tap_weight(float gap) {
 vec4 padded_pixel(int n, int s, ivec2 at) {
   @if reflects
   // Mirrored first, since % is undefined for a negative operand.
-  const ivec2 period = ivec2($period_x, $period_y);
+  ivec2 period = ivec2($period_x, $period_y);
   at = max(at, -at - $(!aligns)) % period;
   at = min(at, period - $(!aligns) - at);
   @end

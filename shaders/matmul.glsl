@@ -21,6 +21,9 @@ void tn_compute_block(int n, int tile, int y, int x, out vec4 sum[$pixels]) {
     @for p in pixels
     vec4 right$p = $right_at(channels + column$p);
     @for i in products[kind]
+@if kind == 1 && is_rest_open
+    if ($i < $left_over)
+@end
     sum$p += left$i * right$p[$i];
     @end
     @end

@@ -42,7 +42,7 @@ int tn_quotient(int value, int divisor) {
   return (divisor & (divisor - 1)) == 0 ? int(uint(value) / uint(divisor)) : tn_size_quotient(value, divisor);
 }
 int tn_remainder(int value, int divisor) { return value - tn_quotient(value, divisor) * divisor; }
-int tn_digit(int value, int divisor, int modulus) { return tn_remainder(tn_quotient(value, divisor), modulus); }
+int tn_size_remainder(int value, int divisor) { return value - tn_size_quotient(value, divisor) * divisor; }
 bool tn_is_inside(int position, int size) { return uint(position) < uint(size); }
 
 // mix() with a bvec4 would do, but Safari's interpolates, so an infinity or NaN that is not selected leaks through.

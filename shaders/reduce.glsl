@@ -7,8 +7,8 @@ vec4 tn_compute_slice(int n, int c, int y, int x) {
   for (int i = 0; i < $steps; ++i) {
     bool inside = true;
     @for a in rank
-    int at$a = $position[a] * $window[a] + tn_digit(i, $window_stride[a], $window[a]);
-    @if size[a] % window[a] != 0
+    int at$a = $position[a] * $window[a] + $in_window[a];
+    @if overshoots[a]
     inside = inside && at$a < $size[a];
     @end
     @end

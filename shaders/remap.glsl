@@ -16,14 +16,14 @@ $Value $name(int n, int c, int y, int x) {
   @end
   @if reflects
   // Without abs(), which Intel Macs get wrong for integers.
-  at$i = tn_remainder(at$i + $whole_periods[i], $period[i]);
+  at$i = $in_period[i];
   at$i = min(at$i, $period[i] - at$i);
   @end
   @if clamps
-  at$i = clamp(at$i, 0, $(size[i] - 1));
+  at$i = clamp(at$i, 0, $size[i] - 1);
   @end
   @if wraps
-  at$i = tn_remainder(at$i + $whole_periods[i], $period[i]);
+  at$i = $in_period[i];
   @end
   @end
   @if by_slice

@@ -3,14 +3,14 @@ $Value $name(int n, int c, int y, int x) {
   int index = y * $to_width + x;
   @if !keeps_channels
   index += (n * $to_channels + c) * $to_pixels;
-  c = tn_quotient(index, $from_pixels);
+  c = $plane;
   index -= c * $from_pixels;
   @if from_batched
-  n = tn_quotient(c, $from_channels);
+  n = $image;
   c -= n * $from_channels;
   @else
   n = 0;
   @end
   @end
-  return $source(n, c, tn_quotient(index, $from_width), tn_remainder(index, $from_width));
+  return $source(n, c, $row, $column);
 }

@@ -10,7 +10,7 @@ $Value $compute(int n, int c, int y, int x) {
   $Value sum = $Value(0.0);
   @for k in axes
   for (int pair$k = 0; pair$k < $pairs[k]; ++pair$k) {
-    vec4 taps$axis[k] = $table_at[k]($table_channels[k](0, 0) + $table_row[k](0) + $table_column[k](first$k + pair$k, 0));
+    vec4 taps$axis[k] = $table[k](0, 0, 0, first$k + pair$k);
   @end
     @for corner in corners
     $go_to[corner]

@@ -27,9 +27,8 @@ uniform sampler2D tn_texture2;
 vec4 tap(vec2 pixel) {
   vec2 at = coordinates_of(clamp(pixel, vec2(0.0), picture_size - 1.0) + 0.5);
   @if yuv
-  vec2 chroma_at = at * picture_size / (2.0 * ceil(picture_size / 2.0));  // An odd size has half a sample to spare.
-  return vec4(textureLod(tn_texture0, at, 0.0).r, textureLod(tn_texture1, chroma_at, 0.0).r,
-              textureLod(tn_texture2, chroma_at, 0.0).r, 1.0);
+  return vec4(textureLod(tn_texture0, at, 0.0).r, textureLod(tn_texture1, at, 0.0).r,
+              textureLod(tn_texture2, at, 0.0).r, 1.0);
   @else
   return textureLod(tn_texture0, at, 0.0);
   @end

@@ -1,12 +1,12 @@
 #include "api/job.hpp"
 
 #include "core/text.hpp"
-#include "runtime/ends.hpp"
+#include "player/ends.hpp"
 
 namespace texelnet::api {
 
-using runtime::Access;
-using runtime::TargetData;
+using player::Access;
+using player::TargetData;
 
 Job::Job(std::vector<Source> sources, std::vector<Target> targets, gl::Device& host)
     : sources_(std::move(sources)), targets_(std::move(targets)), pixels_(sources_.size()) {
@@ -29,10 +29,10 @@ std::vector<Tensor> Job::run(Engine& engine, gl::Device& device) const {
   const gl::Device::Scope scope(device);
   if (handover_) handover_->precede(device);
   engine.submit(sources_, targets_);
+  const bool is_polled = player::gives_tensors(targets_);
+  std::vector<Tensor> outputs = is_polled ? engine.wait() : std::vector<Tensor>(engine.outputs().size());
   device.wait();
-  if (!runtime::gives_tensors(targets_)) engine.poll();  // It throws if the frame has failed.
-  std::vector<Tensor> outputs =
-      runtime::gives_tensors(targets_) ? engine.wait() : std::vector<Tensor>(engine.outputs().size());
+  if (!is_polled) engine.poll();  // It throws if the frame has failed.
   device.check("running the network");
   return outputs;
 }

@@ -49,6 +49,16 @@ Options& Options::shape(const std::string& input, Shape shape) {
   return *this;
 }
 
+Options& Options::reserve(const std::string& input, Shape largest) {
+  edit().reserved[input] = std::move(largest);
+  return *this;
+}
+
+Options& Options::resizable(bool resizable) {
+  edit().is_resizable = resizable;
+  return *this;
+}
+
 Options& Options::state(const std::string& output, const std::string& input, Tensor initial) {
   edit().states[input] = {output, std::move(initial)};
   return *this;
@@ -70,7 +80,8 @@ Options& Options::progress(std::function<void(double)> callback) {
 }
 
 Options& Options::hint(const std::string& key, const std::string& value) {
-  edit().hints[key] = value;
+  const Hint hint = checked_hint(key, value);
+  edit().hints[hint] = value;
   return *this;
 }
 

@@ -2,13 +2,13 @@
 #include <cmath>
 
 #include "core/text.hpp"
-#include "runtime/ends.hpp"
-#include "runtime/geometry.hpp"
+#include "player/ends.hpp"
+#include "player/geometry.hpp"
 
 namespace texelnet {
 namespace {
 
-using runtime::SourceData;
+using player::SourceData;
 
 // Deviations for colours are at most about 1, and those for bytes at least about 50.
 constexpr float least_byte_deviation = 16;
@@ -17,8 +17,8 @@ void require_picture_size(int width, int height) {
   require(width > 0 && height > 0, "a picture cannot be ", width, " by ", height, " pixels");
 }
 
-runtime::Plane plane_of(const std::uint8_t* pixels, int width, int height, int channels, int row_stride,
-                        int pixel_stride) {
+player::Plane plane_of(const std::uint8_t* pixels, int width, int height, int channels, int row_stride,
+                       int pixel_stride) {
   require(pixels != nullptr, "the picture's pixels are null");
   require_picture_size(width, height);
   require(pixel_stride >= channels, "the pixel stride must be at least ", channels, ", not ", pixel_stride);
@@ -112,9 +112,7 @@ Source& Source::region(float x, float y, float width, float height) {
   return *this;
 }
 
-Source& Source::rotate(int degrees) { return turn(degrees); }
-
-Source& Source::turn(double degrees) {
+Source& Source::rotate(double degrees) {
   require(std::isfinite(degrees), "a rotation must be finite");
   const double within_circle = std::fmod(degrees, 360);
   data_->further_degrees = std::remainder(within_circle, 90);
@@ -139,6 +137,13 @@ Source& Source::mirror(bool mirror) {
 
 Source& Source::fit(Fit fit) {
   data_->fit = fit;
+  return *this;
+}
+
+Source& Source::size(int width, int height) {
+  if (width != 0 || height != 0) require_picture_size(width, height);
+  data_->input_width = width;
+  data_->input_height = height;
   return *this;
 }
 
@@ -173,7 +178,7 @@ Source& Source::clear_normalization() {
 std::array<float, 6> Source::transform(int input_width, int input_height) const {
   require(data_->is_texture() || !data_->planes().empty(), "the source has no picture");
   require_picture_size(input_width, input_height);
-  return runtime::input_to_picture(*data_, input_width, input_height);
+  return player::input_to_picture(*data_, input_width, input_height);
 }
 
 }  // namespace texelnet

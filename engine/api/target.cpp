@@ -1,12 +1,12 @@
 #include <cmath>
 
 #include "core/text.hpp"
-#include "runtime/ends.hpp"
+#include "player/ends.hpp"
 
 namespace texelnet {
 namespace {
 
-using runtime::TargetData;
+using player::TargetData;
 
 void set_rectangle(TargetData& data, TargetData::Kind kind, unsigned name, int x, int y, int width, int height) {
   require(width > 0 && height > 0, "a target cannot be ", width, " by ", height, " pixels");

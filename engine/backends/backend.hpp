@@ -2,32 +2,14 @@
 
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "backends/drawing_report.hpp"
 #include "core/settings.hpp"
 #include "graph/graph.hpp"
-#include "texelnet/frame.hpp"
 
 namespace texelnet::backends {
-
-// Frames that run while their caller goes on. Engine::submit() and Engine::poll() say what these do.
-class FrameQueue {
- public:
-  // There is a source for each given input, and a target for each output or none.
-  virtual bool submit(std::span<const Source> sources, std::span<const Target> targets) = 0;
-  virtual std::optional<std::vector<Tensor>> take(bool waits) = 0;
-  virtual void reset_state() = 0;
-
-  // Makes `source` read one of the outputs where it lies, as Source::output() says.
-  virtual void lend(std::size_t output, Source& source) = 0;
-
- protected:
-  FrameQueue() = default;
-  ~FrameQueue() = default;
-};
 
 // One frame of a graph, as the CPU references computed it.
 struct ReferenceFrame {
@@ -53,20 +35,14 @@ class Compiled {
   virtual void finish_building() {}
   virtual bool ready() { return true; }
 
-  // Null if a frame can only run while its caller waits.
-  virtual FrameQueue* frame_queue() { return nullptr; }
-
   // Names the first thing that departs from the reference. By default, only the outputs can be seen.
   virtual std::optional<std::string> verify(const ReferenceFrame& reference);
-
-  // Engine::profile()'s JSON, if the backend can time its layers.
-  virtual std::optional<Json> profile(const std::vector<Tensor>& /*inputs*/) { return std::nullopt; }
 
   // Adds its passes, if it draws.
   virtual void add_to(DrawingReport& /*report*/) const {}
 };
 
-// Something that runs layers. Its graphs have every size known.
+// Something that runs layers. Its graphs are resolved, and only the gl backend gets open sizes.
 class Backend {
  public:
   explicit Backend(std::string called) : name(std::move(called)) {}

@@ -41,9 +41,8 @@ double relative_error(const Tensor& actual, const Tensor& expected, double negli
 }
 
 Index differing_integers(const Tensor& actual, const Tensor& expected) {
-  const Tensor converted = actual.cast(expected.type());
-  const std::span<const Index> got = converted.integers();
-  const std::span<const Index> wanted = expected.integers();
+  const std::vector<Index> got = integers_of(actual.cast(expected.type()));
+  const std::vector<Index> wanted = integers_of(expected);
   Index count = 0;
   for (std::size_t i = 0; i < wanted.size(); ++i) count += got[i] != wanted[i] ? 1 : 0;
   return count;

@@ -25,6 +25,7 @@ struct DrawingReport {
   Index constant_bytes = 0;
   Index shared_bytes = 0;
   Index flops = 0;
+  Index fragments = 0;
 };
 
 }  // namespace texelnet::backends

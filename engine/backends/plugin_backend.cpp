@@ -73,8 +73,8 @@ class Host : public texelnet_plugin_host {
 // Room for one output.
 struct OutputBuffer {
   explicit OutputBuffer(const graph::Operand& output)
-      : floats(is_floating(output.type) ? element_count(output.shape) : 0),
-        integers(is_floating(output.type) ? 0 : element_count(output.shape)) {}
+      : floats(is_floating(output.type) ? element_count(output.shape()) : 0),
+        integers(is_floating(output.type) ? 0 : element_count(output.shape())) {}
 
   void* data() { return integers.empty() ? static_cast<void*>(floats.data()) : integers.data(); }
 
@@ -98,7 +98,8 @@ class PluginCompiled : public Compiled {
   std::vector<Tensor> run(const std::vector<Tensor>& inputs) override {
     const graph::Graph& graph = graph_.graph();
     std::vector<const void*> sources;
-    for (const Tensor& input : inputs) sources.push_back(elements_of(input));
+    std::vector<Tensor> wide;
+    for (const Tensor& input : inputs) sources.push_back(elements_of(wide.emplace_back(widened(input))));
     std::vector<OutputBuffer> buffers;
     std::vector<void*> targets;
     for (const graph::Port& port : graph.outputs) buffers.emplace_back(graph.values[port.value]);
@@ -109,7 +110,7 @@ class PluginCompiled : public Compiled {
     std::vector<Tensor> outputs;
     for (std::size_t i = 0; i < buffers.size(); ++i) {
       const graph::Operand& output = graph.values[graph.outputs[i].value];
-      outputs.push_back(buffers[i].take(output.shape).cast(output.type));
+      outputs.push_back(buffers[i].take(output.shape()).cast(output.type));
     }
     return outputs;
   }
@@ -129,17 +130,6 @@ bool is_built_in(const graph::Node& node) {
          graph::Access::data(Layer(node.op)).definition == node.definition;
 }
 
-// Release 1.0 had neither of these, so a plugin that was written for it may not check for them.
-std::optional<std::string> unexpected_form(const graph::Graph& graph) {
-  const graph::Node& node = graph.nodes[0];
-  if (node.op == "MaxPool" && node.outputs.size() > 1) return "it gives indices";
-  const auto is_computed = [&](int id) { return id != graph::no_value && !graph.values[id].value; };
-  const bool convolves = node.op == "Conv" || node.op == "ConvTranspose";
-  if (convolves && std::any_of(node.inputs.begin() + 1, node.inputs.end(), is_computed))
-    return "its weights are computed";
-  return std::nullopt;
-}
-
 }  // namespace
 
 PluginBackend::PluginBackend(const texelnet_plugin* table) : Backend(checked_name(table)) {
@@ -148,7 +138,7 @@ PluginBackend::PluginBackend(const texelnet_plugin* table) : Backend(checked_nam
 
 std::optional<std::string> PluginBackend::refusal(const graph::Graph& graph, const Settings& settings) {
   if (!is_built_in(graph.nodes[0])) return "it is a custom layer";
-  if (std::optional<std::string> reason = unexpected_form(graph)) return reason;
+
   return Host(table_, settings).attempt(table_.supports, PluginGraph(graph).view());
 }
 

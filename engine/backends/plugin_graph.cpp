@@ -1,6 +1,7 @@
 #include "backends/plugin_graph.hpp"
 
 #include "core/data_type.hpp"
+#include "core/elements.hpp"
 #include "layers/window.hpp"
 
 namespace texelnet::backends {
@@ -10,11 +11,12 @@ namespace {
 void spell_out_window(graph::Node& node, const graph::Call& call) {
   const bool convolves = node.op == "Conv";
   if (!convolves && node.op != "MaxPool" && node.op != "AveragePool") return;
+  const Shape weights = convolves ? call.shape(1) : Shape();
   const Integers kernel =
-      convolves ? Integers(call.shape(1).begin() + 2, call.shape(1).end()) : call.attributes.integers("kernel_shape");
+      convolves ? Integers(weights.begin() + 2, weights.end()) : call.attributes.integers("kernel_shape");
   const layers::Window window = layers::Window::sliding(call.attributes, call.shape(), kernel);
-  const auto each_axis = [&](Index layers::Slide::*field) {
-    return call.rank() == 4 ? Integers{window.y.*field, window.x.*field} : Integers{window.x.*field};
+  const auto each_axis = [&](auto field) {
+    return (call.rank() == 4 ? Sizes{window.y.*field, window.x.*field} : Sizes{window.x.*field}).fixed();
   };
   Integers pads = each_axis(&layers::Slide::pad_before);
   for (Index after : each_axis(&layers::Slide::pad_after)) pads.push_back(after);
@@ -25,28 +27,31 @@ void spell_out_window(graph::Node& node, const graph::Call& call) {
   attributes["strides"] = each_axis(&layers::Slide::stride);
   attributes["dilations"] = each_axis(&layers::Slide::dilation);
   attributes["pads"] = std::move(pads);
-  if (convolves) attributes["group"] = call.shape()[1] / call.shape(1)[1];
-}
-
-texelnet_plugin_tensor tensor_view(const Shape& shape, DataType type, const Tensor& constant) {
-  return {sizeof(texelnet_plugin_tensor),
-          static_cast<int>(type),
-          rank_of(shape),
-          shape.data(),
-          static_cast<std::size_t>(element_count(shape)),
-          constant ? elements_of(constant) : nullptr};
+  if (convolves) attributes["group"] = call.shape()[1] / weights[1];
 }
 
 }  // namespace
 
-const void* elements_of(const Tensor& tensor) {
+Tensor widened(const Tensor& tensor) {
+  return tensor.cast(is_floating(tensor.type()) ? DataType::float32 : DataType::int64);
+}
+
+const void* elements_of(const Tensor& wide) {
   static constexpr Index nothing = 0;
-  if (tensor.size() == 0) return &nothing;
-  return is_floating(tensor.type()) ? static_cast<const void*>(tensor.floats().data()) : tensor.integers().data();
+  return wide.size() == 0 ? static_cast<const void*>(&nothing) : detail::TensorAccess::packed(wide).data();
+}
+
+texelnet_plugin_tensor PluginGraph::tensor_view(const Shape& shape, DataType type, const Tensor& constant) {
+  return {sizeof(texelnet_plugin_tensor),
+          static_cast<int>(type),
+          rank_of(shape),
+          shapes_.emplace_back(shape).data(),
+          static_cast<std::size_t>(element_count(shape)),
+          constant ? elements_of(constants_.emplace_back(widened(constant))) : nullptr};
 }
 
 PluginGraph::PluginGraph(graph::Graph graph) : graph_(std::move(graph)) {
-  for (const graph::Operand& value : graph_.values) tensors_.add(tensor_view(value.shape, value.type, value.value));
+  for (const graph::Operand& value : graph_.values) tensors_.add(tensor_view(value.shape(), value.type, value.value));
   for (graph::Node& node : graph_.nodes) {
     spell_out_window(node, graph_.call_of(node));
     List<texelnet_plugin_attribute>& attributes = attributes_.emplace_back();

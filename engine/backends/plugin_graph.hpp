@@ -28,9 +28,12 @@ class PluginGraph {
     std::vector<const Item*> pointers;
   };
 
+  texelnet_plugin_tensor tensor_view(const Shape& shape, DataType type, const Tensor& constant);
   texelnet_plugin_attribute view_of(const std::string& name, const Attribute& value);
 
   graph::Graph graph_;
+  std::deque<Shape> shapes_;
+  std::vector<Tensor> constants_;
   List<texelnet_plugin_tensor> tensors_;
   List<texelnet_plugin_tensor> attribute_tensors_;
   List<texelnet_plugin_layer> layers_;
@@ -41,7 +44,10 @@ class PluginGraph {
   texelnet_plugin_graph view_;
 };
 
-// Where a tensor's floats or integers are. It is never null, even for an empty one.
-const void* elements_of(const Tensor& tensor);
+// A tensor as the float32 or int64 that plugins see.
+Tensor widened(const Tensor& tensor);
+
+// Where such a tensor's elements are. It is never null, even for an empty one.
+const void* elements_of(const Tensor& wide);
 
 }  // namespace texelnet::backends

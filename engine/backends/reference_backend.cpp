@@ -9,12 +9,7 @@ class Interpreted : public Compiled {
  public:
   explicit Interpreted(graph::Graph graph) : graph_(std::move(graph)) {}
 
-  std::vector<Tensor> run(const std::vector<Tensor>& inputs) override {
-    const std::vector<Tensor> values = evaluate(graph_, inputs, graph::Keep::outputs);
-    std::vector<Tensor> outputs;
-    for (const graph::Port& port : graph_.outputs) outputs.push_back(values[port.value]);
-    return outputs;
-  }
+  std::vector<Tensor> run(const std::vector<Tensor>& inputs) override { return evaluate_outputs(graph_, inputs); }
 
  private:
   graph::Graph graph_;

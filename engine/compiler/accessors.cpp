@@ -35,16 +35,32 @@ void ShaderAccessors::declare(const char* source, const ir::Bindings& bindings) 
 }
 
 std::string ShaderAccessors::declarations() const {
-  const ir::Bindings bindings{{"sizes", sizes_.size()},
+  const ir::Bindings bindings{{"sizes", arguments_.sizes.size()},
                               {"has_long_axes", has_long_axes_},
                               {"shifts_slowly", device_.workarounds.avoid_vector_shifts}};
   return expand(shaders::prelude, bindings) + (has_pointwise_terms_ ? shaders::pointwise : "") + declarations_;
 }
 
-std::string ShaderAccessors::size(Index value) {
-  if (!shares_) return value < 0 ? text("(", value, ")") : text(value);
-  sizes_.push_back(static_cast<int>(value));
-  return text("tn_size", sizes_.size() - 1);
+std::string ShaderAccessors::open_uniform(Size value, std::optional<Number> divisor) {
+  arguments_.open.push_back({arguments_.sizes.size(), value.number(), divisor});
+  arguments_.sizes.push_back(0);
+  return text("tn_size", arguments_.sizes.size() - 1);
+}
+
+std::string ShaderAccessors::number(Size value) {
+  if (value.is_open()) return open_uniform(value, std::nullopt);
+  return value < 0 ? text("(", value, ")") : text(value);
+}
+
+std::string ShaderAccessors::size(Size value) {
+  if (!shares_ || value.is_open()) return number(value);
+  arguments_.sizes.push_back(static_cast<int>(value.fixed()));
+  return text("tn_size", arguments_.sizes.size() - 1);
+}
+
+std::string ShaderAccessors::ratio(Size part, Size whole) {
+  if (part.is_open() || whole.is_open()) return text("intBitsToFloat(", open_uniform(part, whole.number()), ")");
+  return real(static_cast<float>(part.fixed()) / static_cast<float>(whole.fixed()));
 }
 
 std::string ShaderAccessors::real(float value) {
@@ -54,7 +70,7 @@ std::string ShaderAccessors::real(float value) {
 // shaders/prelude.glsl says why. There is room for the positions just past an edge.
 void ShaderAccessors::divides_up_to(Index value) { has_long_axes_ = has_long_axes_ || value >= 1'000'000; }
 
-ir::Bindings ShaderAccessors::layout_bindings(const ir::Layout& layout) {
+ir::Bindings ShaderAccessors::layout_bindings(const ir::Layout& layout, const ir::OpenGrid& pitch) {
   divides_up_to(std::max({layout.cells(), layout.grid.channels, layout.grid.height, layout.grid.width}));
   const bool paged = layout.pages() > 1;
   return {{"is_fp16", layout.storage == Storage::half},
@@ -70,9 +86,9 @@ ir::Bindings ShaderAccessors::layout_bindings(const ir::Layout& layout) {
           {"wraps", layout.wraps},
           {"paged", paged},
           {"batched", layout.grid.images > 1},
-          {"tiles_per_image", size(layout.tiles_per_image())},
-          {"tile_width", size(layout.tile_width())},
-          {"tile_height", size(layout.grid.height)},
+          {"tiles_per_image", size(ceil_div(pitch.slices(), layout.block.slices))},
+          {"tile_width", size(ceil_div(pitch.width, layout.block.pixels))},
+          {"tile_height", size(pitch.height)},
           {"column_bits", size(layout.column_bits)},
           {"row_bits", paged ? size(layout.row_bits) : ""}};
 }
@@ -83,15 +99,12 @@ ir::Addressing ShaderAccessors::TexelAccessor::for_multiples_of(Index x_multiple
   return parts;
 }
 
-ShaderAccessors::TexelAccessor ShaderAccessors::declare_texels(const ir::Layout& layout, int texture,
-                                                               const Extent& extent) {
+ShaderAccessors::TexelAccessor ShaderAccessors::declare_texels(const ir::Layout& layout, const ir::OpenGrid& pitch,
+                                                               int texture, const Extent& extent) {
   const std::string name = new_name("tensor");
   TexelAccessor accessor{name, parts_named(name, layout.wraps ? "ivec3" : "vec4"), name + "_aligned_column",
                          layout.block.pixels};
-  const auto fraction = [&](Index part, int whole) {
-    return real(static_cast<float>(part) / static_cast<float>(whole));
-  };
-  ir::Bindings bindings = layout_bindings(layout);
+  ir::Bindings bindings = layout_bindings(layout, pitch);
   bindings.merge(declared_parts(accessor.addressing));
   bindings.insert(
       {{"name", name},
@@ -104,23 +117,24 @@ ShaderAccessors::TexelAccessor ShaderAccessors::declare_texels(const ir::Layout&
        {"lowest_byte", layout.storage == Storage::signed_bytes ? "-128.0" : "0.0"},
        {"precision", fetches_halves_ && layout.storage == Storage::half ? "tn_half_sampler" : ""},
        {"Sampler", is_integer(layout.storage) ? "usampler2DArray" : "sampler2DArray"},
-       {"sampler", text("tn_texture", textures_.size())},
+       {"sampler", text("tn_texture", arguments_.textures.size())},
        {"c_per_tile", layout.block.slices / layout.slices_per_texel()},
        {"layers_per_c", layout.block.pixels / layout.pixels_per_texel()},
        {"column_mask", size((Index{1} << layout.column_bits) - 1)},
-       {"cell_width", fraction(layout.cell_width(), extent.width)},
-       {"cell_height", fraction(layout.cell_height(), extent.height)},
-       {"texel_width", fraction(1, extent.width)},
-       {"texel_height", fraction(1, extent.height)}});
-  textures_.push_back(texture);
+       {"cell_width", ratio(layout.wraps ? 1 : ceil_div(pitch.width, layout.block.pixels), extent.width)},
+       {"cell_height", ratio(layout.wraps ? 1 : pitch.height, extent.height)},
+       {"texel_width", ratio(1, extent.width)},
+       {"texel_height", ratio(1, extent.height)}});
+  arguments_.textures.push_back(texture);
   declare(shaders::stored, bindings);
   return accessor;
 }
 
 const ShaderAccessors::TexelAccessor& ShaderAccessors::texels_of(const Term& term) {
   if (const auto found = texels_.find(term.id); found != texels_.end()) return found->second;
-  const auto& [layout, texture] = placement_.locations[term];
-  return texels_[term.id] = declare_texels(layout, texture, placement_.textures[texture].extent);
+  const Location& at = placement_.locations[term];
+  return texels_[term.id] =
+             declare_texels(at.layout, at.pitch_of(term), at.texture, placement_.textures[at.texture].extent);
 }
 
 Form ShaderAccessors::stored_form(const Term& term) const {
@@ -178,7 +192,7 @@ ir::Addressing ShaderAccessors::table(ir::Table table) {
   const int texture = first_table_ + static_cast<int>(tables_.size());
   tables_.push_back({layout.storage, layout.extent(),
                      [layout, rows = std::move(table)](const Strip& strip) { return pack(layout, rows, strip); }});
-  return declare_texels(layout, texture, layout.extent()).for_multiples_of(1);
+  return declare_texels(layout, as_open(layout.grid), texture, layout.extent()).for_multiples_of(1);
 }
 
 ir::Addressing ShaderAccessors::uniform_table(ir::Table table) {

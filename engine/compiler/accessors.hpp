@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compiler/placement.hpp"
+#include "plan/plan.hpp"
 
 namespace texelnet::compiler {
 
@@ -24,10 +25,17 @@ class ShaderAccessors final : public ir::Accessors {
   }
   ir::Addressing table(ir::Table table) override;
   ir::Addressing uniform_table(ir::Table table) override;
-  std::string size(Index value) override;
+  std::string number(Size value) override;
+  std::string size(Size value) override;
   std::string real(float value) override;
   void share_across_sizes() override { shares_ = true; }
   void fetch_halves() override { fetches_halves_ = true; }
+
+  // For a shader with open sizes, so that a plan that grows can keep its program.
+  void share_across_capacities() { shares_ = shares_all_offsets_ = true; }
+
+  // As real(), of a quotient.
+  std::string ratio(Size part, Size whole);
 
   // Fetches a term if it is stored, and evaluates it if not.
   std::string fetch(const ir::Term& term, ir::Form form);
@@ -41,12 +49,11 @@ class ShaderAccessors final : public ir::Accessors {
   std::string from_given(const ir::Term& term, const ir::Term& given, ir::Form form, Index x_multiple);
 
   // A layout's numbers, for the templates that read and write it.
-  ir::Bindings layout_bindings(const ir::Layout& layout);
+  ir::Bindings layout_bindings(const ir::Layout& layout, const ir::OpenGrid& pitch);
 
   // The start of the shader, with all that has been declared, and what the shader must then be given.
   std::string declarations() const;
-  const std::vector<int>& textures() const { return textures_; }
-  const std::vector<int>& sizes() const { return sizes_; }
+  const plan::Arguments& arguments() const { return arguments_; }
   const std::vector<TextureSpec>& tables() const { return tables_; }
   const std::optional<ir::Table>& uniform_rows() const { return uniform_rows_; }
 
@@ -62,12 +69,13 @@ class ShaderAccessors final : public ir::Accessors {
 
   bool is_stored(const ir::Term& term) const { return placement_.locations[term].is_stored(); }
   std::string new_name(const char* stem) { return text("tn_", stem, names_++); }
+  std::string open_uniform(Size value, std::optional<Number> divisor);
   void declare(const char* source, const ir::Bindings& bindings);
 
   // These read stored terms.
   ir::Form stored_form(const ir::Term& term) const;
   const TexelAccessor& texels_of(const ir::Term& term);
-  TexelAccessor declare_texels(const ir::Layout& layout, int texture, const Extent& extent);
+  TexelAccessor declare_texels(const ir::Layout& layout, const ir::OpenGrid& pitch, int texture, const Extent& extent);
   std::string converted(const std::string& source, ir::Form from, ir::Form to);
 
   ir::Addressing addressing(const ir::Term& term, ir::Form form, Index x_multiple);
@@ -82,6 +90,8 @@ class ShaderAccessors final : public ir::Accessors {
   std::string evaluate_pointwise(const ir::Term& term, ir::Form form, const ir::Term* given, Index x_multiple);
   std::string fetch_call(const ir::Term& term, ir::Form form, Index x_multiple);
   std::string evaluate_remap(const ir::Term& term, ir::Form form);
+  std::vector<std::string> mapped_positions(const ir::Term& term);
+  std::string evaluate_count(const ir::Term& term);
   std::string evaluate_reshape(const ir::Term& term, ir::Form form);
   std::string evaluate_concat(const ir::Term& term, ir::Form form);
 
@@ -92,14 +102,14 @@ class ShaderAccessors final : public ir::Accessors {
 
   std::map<std::pair<int, ir::Form>, std::string> fetches_;  // By the term's id.
   std::map<int, TexelAccessor> texels_;                      // By the term's id.
-  std::vector<int> textures_;
-  std::vector<int> sizes_;
+  plan::Arguments arguments_;
   std::vector<TextureSpec> tables_;
   std::optional<ir::Table> uniform_rows_;
   std::string declarations_;
   int names_ = 0;
   bool shares_ = false;
-  bool shares_offsets_ = false;  // Of index maps.
+  bool shares_offsets_ = false;  // Of index maps that cut a part out.
+  bool shares_all_offsets_ = false;
   bool fetches_halves_ = false;
   bool has_long_axes_ = false;
   bool has_pointwise_terms_ = false;

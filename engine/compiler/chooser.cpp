@@ -69,7 +69,7 @@ void Chooser::add_sources(const Term& result, int reach) {
       add_tensor(*term);
       const Fused* pass = pass_of_[*term];
       if (pass == nullptr) continue;
-      if (pass->source->kernel.has_weights) choice_.weights.insert(name_of(*pass->source));
+      if (pass->source->traits.has_weights) choice_.weights.insert(name_of(*pass->source));
       std::copy_if(pass->reads.begin(), pass->reads.end(), std::back_inserter(nearest),
                    [&](const Term* read) { return seen.insert(read).second; });
     }

@@ -42,10 +42,10 @@ void hand_down(const Term& term, bool is_stored, PerTerm<Use>& uses) {
     Use& use = uses[*operand];
     use.scattered = use.scattered || own.scattered || (use.site != nullptr && use.site != site);
     use.site = site;
-    const bool repeats = term.kind == Kind::remap && element_count(term.shape) >= 2 * element_count(operand->shape);
+    const bool repeats = term.kind == Kind::remap && term.usual_count() >= 2 * operand->usual_count();
     use.shared = use.shared || own.shared || (use.pass != nullptr && use.pass != own.pass);
     use.pass = own.pass;
-    use.reread = use.reread || own.reread || repeats || (term.kind == Kind::kernel && term.kernel.rereads);
+    use.reread = use.reread || own.reread || repeats || (term.kind == Kind::kernel && term.traits.rereads);
     use.moved = use.moved || own.moved || term.kind != Kind::pointwise;
     if (!is_stored) use.pending_cost = std::max(use.pending_cost, own.pending_cost + term.expression.cost);
   }
@@ -54,7 +54,7 @@ void hand_down(const Term& term, bool is_stored, PerTerm<Use>& uses) {
 // Whether it weaves several parts of its source together, as a DepthToSpace does. No part of such an address can be
 // kept out of a reader's loop.
 bool interleaves(const Term& term) {
-  const auto repeats = [](const ir::Digit& digit) { return digit.modulus != 0; };
+  const auto repeats = [](const ir::Digit& digit) { return digit.has_modulus(); };
   for (const Term* moved = &term; moved->kind == Kind::remap; moved = moved->operands[0]) {
     if (std::any_of(moved->map.digits.begin(), moved->map.digits.end(), repeats)) return true;
   }
@@ -211,8 +211,9 @@ std::vector<const Term*> repeated_activations(const Lowered& lowered, Fusion fus
 
   std::vector<const Term*> found;
   for (const Fused& pass : fusion.passes) {
-    const auto& gains_by_blending = pass.source->kernel.gains_by_blending;
-    if (device.limits.blends_float && pass.is_additive() && gains_by_blending && gains_by_blending(device)) continue;
+    const ir::Kernel* kernel = pass.source->kernel.get();
+    if (device.limits.blends_float && pass.is_additive() && kernel != nullptr && kernel->gains_by_blending(device))
+      continue;
     const Term* last = pass.result;
     while (const Term* next = activation_after(*last)) last = next;
     if (last != pass.result) found.push_back(last);

@@ -38,7 +38,7 @@ void Guards::place_new_checks(ir::Terms& terms, const graph::Graph& graph, const
 
     // A state's own check is for its first value. The host never sees the later ones.
     const std::size_t input = std::find(inputs.begin(), inputs.end(), without_reshapes(check.term)) - inputs.begin();
-    if (input < (layer.empty() ? inputs.size() : graph.given_inputs().size())) {
+    if (input < inputs.size() && (layer.empty() || !graph.inputs[input].is_fed())) {
       of_inputs[input].push_back({check.allowed, check.code,
                                   text("which ", layer.empty() ? "" : text("for ", layer, " "), "is ", check.offence)});
     } else if (!is_sure_to_hold(check)) {

@@ -38,7 +38,8 @@ const Term* size_of_each(ir::Terms& terms, const Term* term) {
 
 bool are_exact_as_floats(const Tensor& constant) {
   if (!is_wide_integer(constant.type())) return true;
-  return std::all_of(constant.integers().begin(), constant.integers().end(), [](Index number) {
+  const Tensor wide = constant.cast(DataType::int64);
+  return std::all_of(wide.integers().begin(), wide.integers().end(), [](Index number) {
     const auto rounded = static_cast<float>(number);
     return rounded < 0x1p63F && static_cast<Index>(rounded) == number;
   });
@@ -49,8 +50,8 @@ void check_partial_sums(ir::Terms& terms, const Term& sum) {
   std::vector<const Term*> sizes;
   sizes.reserve(sum.operands.size());
   for (const Term* operand : sum.operands) sizes.push_back(size_of_each(terms, operand));
-  const Term* total =
-      terms.kernel(sum.kernel.without_signs ? sum.kernel.without_signs() : sum.kernel, sum.shape, sizes);
+  const std::shared_ptr<const ir::Kernel> unsigned_sum = sum.kernel->without_signs();
+  const Term* total = terms.kernel(unsigned_sum ? unsigned_sum : sum.kernel, sum.shape, sizes);
   check_size(terms, terms.with_rule(ir::PrecisionRule::fp32, total), last_certain, "integers whose sizes add up");
 }
 
@@ -138,7 +139,7 @@ void IntegerRules::follow_new_terms(ir::Terms& terms, bool hold_integers, bool c
   for (const std::size_t end = terms.all().size(); limits_.size() < end;) {
     const Term& term = terms.all()[limits_.size()];
     limits_.push_back(hold_integers || term.kind == Term::Kind::constant ? limit_of(term) : no_limit);
-    if (!hold_integers || term.only_picks() || term.kernel.only_picks) continue;
+    if (!hold_integers || term.only_picks() || term.traits.only_picks) continue;
     if (!term.addends) {
       check_operands(terms, term);
       continue;
@@ -158,7 +159,7 @@ double IntegerRules::limit_of(const Term& term) const {
   if (term.bounds.largest_size() <= last_certain) return no_limit;
   if (term.kind == Term::Kind::constant) return are_exact_as_floats(term.value) ? no_limit : last_certain;
   double limit = no_limit;
-  if (!term.only_picks() && !term.kernel.only_picks) {
+  if (!term.only_picks() && !term.traits.only_picks) {
     limit = term.kind == Term::Kind::kernel && term.bounds.largest_size() > last_exact ? last_certain : last_exact;
   }
   for (const Term* operand : term.operands) {

@@ -1,26 +1,59 @@
 #include "compiler/lower.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "compiler/nans.hpp"
 #include "core/data_type.hpp"
+#include "graph/feedback.hpp"
 #include "layers/lowering.hpp"
 
 namespace texelnet::compiler {
 namespace {
 
 bool is_next_state(const graph::Graph& graph, int value) {
-  return std::any_of(graph.feedbacks.begin(), graph.feedbacks.end(),
-                     [&](const graph::Feedback& feedback) { return graph.outputs[feedback.output].value == value; });
+  return std::any_of(graph.inputs.begin(), graph.inputs.end(), [&](const graph::Port& port) {
+    return port.is_fed() && graph.outputs[port.fed_by].value == value;
+  });
 }
 
-void lower_node(Lowered& lowered, const graph::Node& node) {
+// The nodes that give a state's next value by appending to it, and the axis of each.
+std::map<int, int> appending_nodes(const graph::Graph& graph) {
+  const std::vector<int> makers = graph.makers();
+  std::map<int, int> axes;
+  for (const graph::Port& port : graph.inputs) {
+    const int maker = port.is_fed() ? makers[without_identities(graph, makers, graph.outputs[port.fed_by].value)] : -1;
+    if (maker < 0) continue;
+    const graph::Node& node = graph.nodes[maker];
+    const std::optional<Index> along = node.definition->as_concat(node.attributes);
+    if (!along || without_identities(graph, makers, node.inputs[0]) != port.value) continue;
+    const Sizes& shape = graph.values[port.value].sizes;
+    const int axis = resolve_axis(*along, rank_of(shape));
+    // What lies between the channels and the width is one axis to a shader, and can only grow at its end.
+    const bool stays_in_place = axis <= 2 || axis == rank_of(shape) - 1;
+    if (stays_in_place && shape[axis].is_open()) axes[maker] = axis;
+  }
+  return axes;
+}
+
+const ir::Term* lower_append(const layers::Lowering& lowering, int axis) {
+  std::vector<const ir::Term*> added;
+  for (int i = 1; i < lowering.call.count(); ++i) {
+    if (!surely_equal(element_count(lowering.call.sizes(i)), 0)) added.push_back(lowering.input(i));
+  }
+  if (added.empty()) return lowering.input(0);
+  return lowering.terms.append_in_place(lowering.input(0), lowering.terms.concat(added, axis), axis);
+}
+
+void lower_node(Lowered& lowered, const graph::Node& node, std::optional<int> appends_along) {
   const auto* definition = dynamic_cast<const layers::GpuOperator*>(node.definition.get());
   require_support(definition != nullptr, "it has no shader");
+
   const auto input = [&](int position) {
     const int id = node.inputs[position];
-    require_support(element_count(lowered.graph.values[id].shape) > 0, "its input ", position, " is empty");
-    if (lowered.values[id] == nullptr) lowered.values[id] = lowered.terms.constant(lowered.graph.values[id].value);
+    const graph::Operand& operand = lowered.graph.values[id];
+    require_support(!surely_equal(element_count(operand.sizes), 0), "its input ", position, " is empty");
+    if (lowered.values[id] == nullptr) lowered.values[id] = layers::known_term(lowered.terms, operand);
     return lowered.values[id];
   };
   std::vector<graph::Operand> outputs;
@@ -28,9 +61,11 @@ void lower_node(Lowered& lowered, const graph::Node& node) {
   for (int id : node.outputs) outputs.push_back(lowered.graph.values[id]);
 
   const std::size_t first_term = lowered.terms.all().size();
+  const graph::Call call = lowered.graph.call_of(node);
+  const layers::Lowering lowering{call,          outputs, node.affine,
+                                  lowered.terms, input,   lowered.integers.must_be_exact(node.outputs[0])};
   const std::vector<const ir::Term*> terms =
-      definition->lower({lowered.graph.call_of(node), outputs, node.affine, lowered.terms, input,
-                         lowered.integers.must_be_exact(node.outputs[0])});
+      appends_along ? std::vector{lower_append(lowering, *appends_along)} : definition->lower(lowering);
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (outputs[i].value) continue;  // It is empty.
     lowered.values[node.outputs[i]] =
@@ -49,20 +84,23 @@ Lowered::Lowered(graph::Graph given)
     : graph(std::move(given)), integers(graph), turned(graph), values(graph.values.size()) {
   for (const graph::Port& port : graph.inputs) {
     // No layer reads an empty input, and no texture could hold it, so a scalar keeps its place.
-    Shape shape = graph.values[port.value].shape;
+    Sizes shape = graph.values[port.value].sizes;
     if (turned.inputs[inputs.size()]) shape = {shape[0], shape[3], shape[1], shape[2]};
-    const ir::Term* input = terms.input(element_count(shape) == 0 ? Shape() : shape);
+    const ir::Term* input = terms.input(surely_equal(element_count(shape), 0) ? Sizes() : shape);
     integers.start(terms, port.value, input);
     inputs.push_back(values[port.value] = input);
   }
   guards.place_new_checks(terms, graph, inputs);
+  const std::map<int, int> appending = appending_nodes(graph);
   for (int number = 0; number < std::ssize(graph.nodes); ++number) {
     terms.start_node(number);
     const graph::Node& node = graph.nodes[number];
     if (turned.absorbs[number]) {
       values[node.outputs[0]] = values[node.inputs[0]];
     } else {
-      blaming(node.label(), [&] { lower_node(*this, node); });
+      const auto axis = appending.find(number);
+      blaming(node.label(),
+              [&] { lower_node(*this, node, axis == appending.end() ? std::nullopt : std::optional(axis->second)); });
     }
   }
   terms.start_node(-1);

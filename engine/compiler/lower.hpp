@@ -12,7 +12,7 @@ namespace texelnet::compiler {
 
 // A graph as terms.
 struct Lowered {
-  // `given` has every size known.
+  // `given` is resolved.
   explicit Lowered(graph::Graph given);
   Lowered(const Lowered&) = delete;
   Lowered& operator=(const Lowered&) = delete;

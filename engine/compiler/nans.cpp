@@ -9,7 +9,7 @@ using ir::Role;
 using ir::Term;
 
 bool passes_nans_on(const Term& term) {
-  if (term.kind != Term::Kind::pointwise) return term.kind != Term::Kind::kernel || term.kernel.keeps_nans;
+  if (term.kind != Term::Kind::pointwise) return term.kind != Term::Kind::kernel || term.traits.keeps_nans;
   const Role role = term.expression.role;
   return role == Role::choice || role == Role::sum || role == Role::difference || role == Role::product;
 }
@@ -31,9 +31,10 @@ bool replaces_nans(const Term& term, const Term& operand) {
 std::vector<const Term*> terms_that_lose_nans(const Lowered& lowered) {
   const std::deque<Term>& terms = lowered.terms.all();
   ir::PerTerm<const Term*> loser(terms.size());
-  // The next frame would not see a NaN come in.
-  for (const graph::Feedback& feedback : lowered.graph.feedbacks) {
-    if (const Term* next = lowered.outputs[feedback.output]) loser[*next] = next;
+  // The next frame, or the next part of this one, would not see a NaN come in.
+  for (std::size_t i = 0; i < lowered.outputs.size(); ++i) {
+    const Term* output = lowered.outputs[i];
+    if (output != nullptr && lowered.graph.outputs[i].goes_on) loser[*output] = output;
   }
   for (auto term = terms.rbegin(); term != terms.rend(); ++term) {
     const Term* after = passes_nans_on(*term) ? loser[*term] : &*term;

@@ -8,7 +8,7 @@ namespace texelnet::compiler {
 
 // The first half of compiling: all that tuning cannot change. Each member is one stage's result, in order.
 struct Outline {
-  // `resolved` has every size known. The `given` settings may hold the `actual` device to lower limits.
+  // The `given` settings may hold the `actual` device to lower limits.
   Outline(const graph::Graph& resolved, const DeviceProfile& actual, Settings given);
 
   const Settings settings;

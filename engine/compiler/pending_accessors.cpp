@@ -16,8 +16,9 @@ using ir::Term;
 // The form that the term's own code gives, when `wanted` is asked for. Others are made from it.
 Form natural_form(const Term& term, Form wanted) {
   if (term.kind == Term::Kind::pointwise || term.kind == Term::Kind::constant || wanted == Form::element) return wanted;
+  if (term.kind == Term::Kind::count) return Form::element;
   if (term.kind == Term::Kind::concat) {
-    const auto fills_slices = [](const Term* part) { return part->grid().channels % 4 == 0; };
+    const auto fills_slices = [](const Term* part) { return surely_equal(part->grid().channels % 4, 0); };
     const bool aligned = term.axis != ir::channel_axis(term.shape) ||
                          std::all_of(term.operands.begin(), term.operands.end() - 1, fills_slices);
     return aligned ? Form::slice : Form::element;
@@ -29,21 +30,10 @@ Form natural_form(const Term& term, Form wanted) {
 
 // How many of a slice's channels can differ.
 Index distinct_channels(const Term& term) {
-  const bool repeats_one = term.kind == Term::Kind::remap && term.map.ignores_channel(term.shape);
-  return repeats_one ? 1 : std::min<Index>(term.grid().channels, 4);
-}
-
-// GLSL for the position along each input axis, before the map's edge is applied. `positions` starts as the offsets.
-std::vector<std::string> mapped_positions(const ir::IndexMap& map, const Shape& output_shape,
-                                          std::vector<std::string> positions) {
-  const std::vector<std::string> output = ir::axis_positions(output_shape);
-  for (const ir::Digit& digit : map.digits) {
-    const std::string& from = output[digit.from];
-    const std::string part = digit.modulus != 0 ? text("tn_digit(", from, ", ", digit.divisor, ", ", digit.modulus, ")")
-                                                : text("tn_quotient(", from, ", ", digit.divisor, ")");
-    positions[digit.to] += text(" + ", part, " * (", digit.step, ")");
-  }
-  return positions;
+  const bool repeats_one = term.kind == Term::Kind::count
+                               ? term.axis != ir::channel_axis(term.shape)
+                               : term.kind == Term::Kind::remap && term.map.ignores_channel(term.shape);
+  return repeats_one ? 1 : std::min<Index>(term.grid().channels.most(), 4);
 }
 
 }  // namespace
@@ -58,7 +48,7 @@ std::string ShaderAccessors::from_given(const Term& term, const Term& given, For
 }
 
 std::string ShaderAccessors::evaluate(const Term& term, Form form) {
-  const ir::Grid grid = term.grid();
+  const ir::Grid grid = term.room();
   divides_up_to(std::max({grid.images, grid.channels, grid.height, grid.width}));
   const Form natural = natural_form(term, form);
   if (natural != form && form == Form::pair) return converted(fetch(term, Form::slice), Form::slice, form);
@@ -68,6 +58,7 @@ std::string ShaderAccessors::evaluate(const Term& term, Form form) {
     declare(shaders::gathered, {{"name", name}, {"source", element}, {"channels", distinct_channels(term)}});
     return name;
   }
+  if (term.kind == Term::Kind::count) return evaluate_count(term);
   if (term.kind == Term::Kind::remap) return evaluate_remap(term, form);
   if (term.kind == Term::Kind::reshape) return evaluate_reshape(term, form);
   if (term.kind == Term::Kind::concat) return evaluate_concat(term, form);
@@ -138,38 +129,65 @@ std::string ShaderAccessors::evaluate_pointwise(const Term& term, Form form, con
   return name;
 }
 
+std::string ShaderAccessors::evaluate_count(const Term& term) {
+  std::string name = new_name("tensor");
+  declare(shaders::count, {{"name", name},
+                           {"first", number(term.first)},
+                           {"position", term.axis < 0 ? "0" : axis_positions(term.shape)[term.axis]}});
+  return name;
+}
+
+// GLSL for the position along each axis of a remap's input, before its edge is applied.
+std::vector<std::string> ShaderAccessors::mapped_positions(const Term& term) {
+  const ir::IndexMap& map = term.map;
+  std::vector<std::string> positions;
+  for (int axis = 0; axis < rank_of(map.offsets); ++axis) {
+    const Size offset = map.offsets[axis];
+    const bool is_cut =
+        shares_offsets_ && map.only_shifts() && term.shape[axis].usual() < term.operands[0]->shape[axis].usual();
+    positions.push_back(is_cut || (shares_all_offsets_ && !surely_equal(offset, 0)) ? size(offset) : number(offset));
+  }
+  const std::vector<std::string> output = axis_positions(term.shape);
+  for (const ir::Digit& digit : map.digits) {
+    const std::string part = quotient(output[digit.from], digit.divisor);
+    positions[digit.to] +=
+        text(" + ", digit.has_modulus() ? remainder(part, digit.modulus) : part, " * (", digit.step, ")");
+  }
+  return positions;
+}
+
 std::string ShaderAccessors::evaluate_remap(const Term& term, Form form) {
   const Term& source = *term.operands[0];
   const ir::IndexMap& map = term.map;
 
   // Reflecting and wrapping repeat the input. Adding whole periods first keeps positions from being negative.
-  Shape periods;
-  Shape whole_periods;
+  const bool repeats = map.edge == ir::Edge::reflect || map.edge == ir::Edge::wrap;
+  std::vector<std::string> periods;
+  std::vector<std::string> in_period;
+  std::vector<std::string> sizes;
   for (int axis = 0; axis < rank_of(source.shape); ++axis) {
-    const Index size = source.shape[axis];
-    periods.push_back(map.edge == ir::Edge::reflect ? std::max<Index>(2 * size - 2, 1) : size);
-    whole_periods.push_back(round_up(std::max<Index>(-map.offsets[axis], 0), periods.back()));
-    if (map.edge == ir::Edge::reflect || map.edge == ir::Edge::wrap) {
-      divides_up_to(whole_periods.back() + std::max<Index>(map.offsets[axis], 0) + term.shape[axis]);
-    }
+    const Size size = source.shape[axis];
+    sizes.push_back(map.edge != ir::Edge::none || axis == map.lookup_axis ? number(size) : "");
+    if (!repeats) continue;
+    const Size period = map.edge == ir::Edge::reflect ? max(2 * size - 2, 1) : size;
+    const Size whole_periods = round_up(max(-map.offsets[axis], 0), period);
+    divides_up_to(max(-map.offsets[axis], map.offsets[axis]).most() + period.most() + term.shape[axis].most());
+    periods.push_back(number(period));
+    in_period.push_back(remainder(text("at", axis, " + ", number(whole_periods)), period));
   }
-  std::vector<std::string> offsets;
-  for (int axis = 0; axis < rank_of(source.shape); ++axis) {
-    const bool is_cut = shares_offsets_ && map.only_shifts() && term.shape[axis] < source.shape[axis];
-    offsets.push_back(is_cut ? size(map.offsets[axis]) : text(map.offsets[axis]));
-  }
+
   std::string name = new_name("tensor");
   declare(shaders::remap, {{"name", name},
                            {"Value", type_of(form)},
                            {"by_slice", form == Form::slice},
                            {"source", fetch(source, form)},
-                           {"arguments", ir::grid_arguments(source.shape)},
+                           {"arguments", grid_arguments(source.shape)},
                            {"rank", source.shape.size()},
                            {"channel_axis", ir::channel_axis(source.shape)},
-                           {"size", source.shape},
+                           {"size", sizes},
                            {"period", periods},
-                           {"whole_periods", whole_periods},
-                           {"position", mapped_positions(map, term.shape, offsets)},
+                           {"in_period", in_period},
+                           {"position", mapped_positions(term)},
                            {"lookup_axis", map.lookup_axis},
                            {"lookup", map.lookup_axis >= 0 ? fetch(*term.operands[1], Form::element) : ""},
                            {"fills", map.edge == ir::Edge::constant},
@@ -181,21 +199,24 @@ std::string ShaderAccessors::evaluate_remap(const Term& term, Form form) {
 }
 
 std::string ShaderAccessors::evaluate_reshape(const Term& term, Form form) {
-  const ir::Grid from = term.operands[0]->grid();
-  const ir::Grid to = term.grid();
-  divides_up_to(term.moves_slices() ? to.height * to.width : element_count(term.shape));
+  const ir::OpenGrid from = term.operands[0]->grid();
+  const ir::OpenGrid to = term.grid();
+  divides_up_to((term.moves_slices() ? to.height * to.width : element_count(term.shape)).most());
   std::string name = new_name("tensor");
   declare(shaders::reshape, {{"name", name},
                              {"Value", type_of(form)},
                              {"source", fetch(*term.operands[0], form)},
                              {"keeps_channels", term.moves_slices()},
-                             {"from_batched", from.images > 1},
-                             {"from_channels", from.channels},
-                             {"from_pixels", from.height * from.width},
-                             {"from_width", from.width},
-                             {"to_channels", to.channels},
-                             {"to_pixels", to.height * to.width},
-                             {"to_width", to.width}});
+                             {"from_batched", !surely_equal(from.images, 1)},
+                             {"from_channels", number(from.channels)},
+                             {"from_pixels", number(from.height * from.width)},
+                             {"plane", quotient("index", from.height * from.width)},
+                             {"image", quotient("c", from.channels)},
+                             {"row", surely_equal(from.height, 1) ? "0" : quotient("index", from.width)},
+                             {"column", surely_equal(from.height, 1) ? "index" : remainder("index", from.width)},
+                             {"to_channels", number(to.channels)},
+                             {"to_pixels", number(to.height * to.width)},
+                             {"to_width", number(to.width)}});
   return name;
 }
 
@@ -205,22 +226,23 @@ std::string ShaderAccessors::evaluate_concat(const Term& term, Form form) {
   shares_offsets_ = shares_offsets_ || std::ssize(term.operands) == ir::Terms::most_parts;
   std::vector<std::string> sources;
   std::vector<std::string> arguments;
-  Shape sizes;
+  Sizes sizes;
   for (const Term* part : term.operands) {
-    sources.push_back(fetch(*part, form));
-    arguments.push_back(ir::grid_arguments(part->shape));
+    sources.push_back(term.is_in_place && sources.empty() ? "" : fetch(*part, form));
+    arguments.push_back(grid_arguments(part->shape));
     sizes.push_back(ceil_div(part->shape[term.axis], in_slices ? 4 : 1));
   }
   std::string name = new_name("tensor");
   declare(shaders::concat, {{"name", name},
                             {"Value", type_of(form)},
                             {"rank", term.shape.size()},
-                            {"position", ir::axis_positions(term.shape)},
+                            {"position", axis_positions(term.shape)},
                             {"axis", term.axis},
                             {"last", sources.size() - 1},
                             {"source", sources},
                             {"arguments", arguments},
-                            {"size", sizes}});
+                            {"is_in_place", term.is_in_place},
+                            {"size", numbers(sizes)}});
   return name;
 }
 

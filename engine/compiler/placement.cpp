@@ -19,25 +19,31 @@ constexpr Index fewest_to_widen = 1024;
 // It loses nothing, and any device can read it.
 ir::Packing packing_of_constant(const Term& constant) {
   const DataType type = constant.value.type();
-  if (size_of(type) == 1) return {constant.grid(), type == DataType::int8 ? Storage::signed_bytes : Storage::bytes};
+  if (size_of(type) == 1) return {constant.room(), type == DataType::int8 ? Storage::signed_bytes : Storage::bytes};
   if (const std::optional<ir::NarrowForm> form = ir::narrow_form(constant.value)) {
     const bool is_plain = form->storage == Storage::half && form->unit == 1;
     if (is_plain || std::ssize(constant.value) >= fewest_to_widen)
-      return {constant.grid(), form->storage, {}, form->unit};
+      return {constant.room(), form->storage, {}, form->unit};
   }
-  return {constant.grid(), type == DataType::float16 ? Storage::half : Storage::single};
+  return {constant.room(), type == DataType::float16 ? Storage::half : Storage::single};
 }
 
 // Inputs and constants have textures of their own.
 void place_given_terms(const Outline& outline, Placement& placement) {
+  ir::PerTerm<const Term*> grown(outline.lowered.terms.all().size());
+  for (const Term& term : outline.lowered.terms.all()) {
+    if (term.is_in_place) grown[*term.operands[0]] = &term;
+  }
   for (const Term& term : outline.lowered.terms.all()) {
     const bool is_constant = term.kind == Term::Kind::constant;
     if (!outline.fusion.is_stored[term] || (!is_constant && term.kind != Term::Kind::input)) continue;
-    const ir::Layout layout = compact_arrangement(
+    ir::Packing packing =
         is_constant ? packing_of_constant(term)
-                    : outline.precisions.packing(term, plain_storage(outline.precisions[term], outline.device)),
-        outline.device);
-    placement.locations[term] = {layout, static_cast<int>(placement.textures.size())};
+                    : outline.precisions.packing(term, plain_storage(outline.precisions[term], outline.device));
+    if (grown[term] != nullptr) packing.grid = grown[term]->room();
+    const ir::Layout layout = compact_arrangement(packing, outline.device);
+    placement.locations[term] = {layout, static_cast<int>(placement.textures.size()), grown[term] != nullptr};
+    if (grown[term] != nullptr) placement.locations[*grown[term]] = placement.locations[term];
     placement.textures.push_back({layout.storage, layout.extent()});
     if (!is_constant) continue;
     const ir::Table table = ir::table_of(term.value, layout.storage, layout.unit);
@@ -45,7 +51,7 @@ void place_given_terms(const Outline& outline, Placement& placement) {
   }
 }
 
-// One for each task.
+// One for each task that does not append to a state. A lifetime starts at its task.
 std::vector<Lifetime> lifetimes_of(const Outline& outline, const std::vector<Task>& tasks, std::size_t terms) {
   const int count = static_cast<int>(tasks.size());
   ir::PerTerm<int> last_read(terms);
@@ -57,6 +63,7 @@ std::vector<Lifetime> lifetimes_of(const Outline& outline, const std::vector<Tas
   std::vector<Lifetime> lifetimes;
   for (int i = 0; i < count; ++i) {
     const Task& task = tasks[i];
+    if (task.fused.result->is_in_place) continue;
     blaming(outline.lowered.label(*task.fused.source), [&] {
       const Term& result = *task.fused.result;
       lifetimes.push_back(
@@ -74,8 +81,9 @@ Placement place(const Outline& outline, const Schedule& schedule) {
 
   const std::vector<Lifetime> lifetimes = lifetimes_of(outline, schedule.tasks, placement.locations.size());
   for (const SharedTexture& texture : share_textures(lifetimes, outline.device.limits.max_texture_size)) {
-    for (const auto& [task, layout] : texture.occupants) {
-      placement.locations[*schedule.tasks[task].fused.result] = {layout, static_cast<int>(placement.textures.size())};
+    for (const auto& [lifetime, layout] : texture.occupants) {
+      placement.locations[*schedule.tasks[lifetimes[lifetime].first].fused.result] = {
+          layout, static_cast<int>(placement.textures.size())};
     }
     placement.textures.push_back({texture.storage, texture.extent});
     placement.drawn_bytes += bytes_of(texture.extent, texture.storage);

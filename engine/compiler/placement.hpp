@@ -17,8 +17,12 @@ struct TextureSpec {
 struct Location {
   ir::Layout layout = {};
   int texture = -1;
+  bool keeps_pitch = false;  // As in plan::Form.
 
   bool is_stored() const { return texture >= 0; }
+
+  // The grid that the term's addresses follow. The layout's own is its capacity.
+  ir::OpenGrid pitch_of(const ir::Term& term) const { return keeps_pitch ? as_open(layout.grid) : term.grid(); }
 };
 
 // The textures of inputs, constants and results, and each term's place in them.

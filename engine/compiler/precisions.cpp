@@ -67,8 +67,8 @@ bool inherits_fp32(const Term& term, const PerTerm<bool>& is_raised) {
   if (term.precision_rule == PrecisionRule::as_first_operand) return is_raised[*term.operands[0]];
   if (term.kind == Kind::kernel || term.precision_rule == PrecisionRule::small_integer) return false;
   return std::any_of(term.operands.begin(), term.operands.end(), [&](const Term* operand) {
-    return is_raised[*operand] && (term.kind == Kind::concat || term.shape.size() == 1 ||
-                                   element_count(operand->shape) >= element_count(term.shape));
+    return is_raised[*operand] &&
+           (term.kind == Kind::concat || term.shape.size() == 1 || operand->usual_count() >= term.usual_count());
   });
 }
 
@@ -124,7 +124,7 @@ std::vector<const Term*> factors_of_angles(const ir::Terms& terms, const PerTerm
 void mark_accumulation(const ir::Terms& terms, const Term& state, const Term& next, PerTerm<bool>& marked) {
   PerTerm<bool> has_state(terms.all().size());
   for (const Term& term : terms.all()) {
-    const bool mixes = term.kernel.has_weights || term.expression.role == Role::test;
+    const bool mixes = term.traits.has_weights || term.expression.role == Role::test;
     has_state[term] = &term == &state || (!mixes && has_operand_among(term, has_state));
   }
   std::vector<const Term*> way;
@@ -136,7 +136,7 @@ void mark_accumulation(const ir::Terms& terms, const Term& state, const Term& ne
     waiting.insert(waiting.end(), term->operands.begin(), term->operands.end());
   }
   const auto only_picks = [](const Term* term) {
-    return term->only_picks() || term->kernel.only_picks || term->kind == Kind::input;
+    return term->only_picks() || term->traits.only_picks || term->kind == Kind::input;
   };
   if (std::all_of(way.begin(), way.end(), only_picks)) return;
   for (const Term* term : way) marked[*term] = true;
@@ -163,10 +163,11 @@ Precisions choose_precisions(const Lowered& lowered, const Settings& settings) {
   Precisions chosen{settings.precision != Precision::fp32, usual_precisions(lowered, settings),
                     terms_past_halves(lowered.terms), terms_named(lowered, settings.precision_choice.weights),
                     PerTerm<bool>(terms.size())};
-  const Term* const* states = lowered.inputs.data() + lowered.graph.given_inputs().size();
   const auto for_each_state = [&](const auto& visit) {
-    for (std::size_t i = 0; i < lowered.graph.feedbacks.size(); ++i) {
-      if (const Term* next = lowered.outputs[lowered.graph.feedbacks[i].output]) visit(*states[i], *next);
+    for (std::size_t i = 0; i < lowered.inputs.size(); ++i) {
+      const graph::Port& port = lowered.graph.inputs[i];
+      if (port.is_fed() && lowered.outputs[port.fed_by] != nullptr)
+        visit(*lowered.inputs[i], *lowered.outputs[port.fed_by]);
     }
   };
   for_each_state(
@@ -186,8 +187,12 @@ Precisions choose_precisions(const Lowered& lowered, const Settings& settings) {
   }
   mark_back_to_kernels(factors_of_angles(lowered.terms, is_angle), is_unrounded);
   for (std::size_t i = 0; i < lowered.outputs.size(); ++i) {
-    const bool is_wanted = lowered.graph.outputs[i].is_unrounded && lowered.outputs[i] != nullptr;
+    const bool is_wanted = lowered.graph.outputs[i].is_inner && lowered.outputs[i] != nullptr;
     if (is_wanted) mark_back_to_kernels({lowered.outputs[i]}, is_unrounded);
+  }
+
+  for (std::size_t i = 0; i < lowered.inputs.size(); ++i) {
+    if (lowered.graph.inputs[i].is_inner) is_unrounded[*lowered.inputs[i]] = true;
   }
 
   // Those hand it on only to their copies, which must have the same values.

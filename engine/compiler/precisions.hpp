@@ -16,7 +16,7 @@ struct Precisions {
   bool may_pair(const ir::Term& term) const { return is_chosen_fp16 || is_narrowed[term]; }
 
   ir::Packing packing(const ir::Term& term, Storage storage, const ir::Block& block = {}) const {
-    return {term.grid(), storage, block, is_narrowed[term] && holds_halves(storage) ? term.bounds.step : 1};
+    return {term.room(), storage, block, is_narrowed[term] && holds_halves(storage) ? term.bounds.step : 1};
   }
 
   bool is_chosen_fp16;

@@ -43,15 +43,15 @@ ir::Bindings part_bindings(const ir::Packing& packing) {
 
 std::string main_of(ShaderAccessors& accessors, Computes computes, const Storing& storing) {
   const ir::Layout& layout = storing.layout;
-  ir::Bindings bindings = accessors.layout_bindings(layout);
+  ir::Bindings bindings = accessors.layout_bindings(layout, storing.pitch);
   bindings.merge(target_bindings(layout));
   bindings.merge(part_bindings(layout));
-  const auto width = static_cast<float>(layout.tile_width());
-  const auto height = static_cast<float>(layout.grid.height);
-  bindings.insert({{"real_tile_width", accessors.real(width)},
-                   {"real_tile_height", accessors.real(height)},
-                   {"per_tile_width", accessors.real(1 / width)},
-                   {"per_tile_height", accessors.real(1 / height)},
+  const Size width = ceil_div(storing.pitch.width, layout.block.pixels);
+  const Size height = storing.pitch.height;
+  bindings.insert({{"real_tile_width", accessors.ratio(width, 1)},
+                   {"real_tile_height", accessors.ratio(height, 1)},
+                   {"per_tile_width", accessors.ratio(1, width)},
+                   {"per_tile_height", accessors.ratio(1, height)},
                    {"per_unit", layout.unit != 1 ? accessors.real(1 / layout.unit) : ""},
                    {"by_block", computes == Computes::block},
                    {"by_slice", computes == Computes::slice},
@@ -73,9 +73,9 @@ ProgramSpec with_user_code(ProgramSpec program, const std::string& declarations,
     return interface + user.constants + "#line 1\n" + glsl + "\n" +
            expand(shaders::custom_call, {{"is_vertex", is_vertex}});
   };
-  program.fragment += own_part(user.fragment, false);
+  program.shaders.fragment += own_part(user.fragment, false);
   if (!user.vertex.empty()) {
-    program.vertex = declarations + expand(shaders::cover, {{"prepares", true}}) + own_part(user.vertex, true);
+    program.shaders.vertex = declarations + expand(shaders::cover, {{"prepares", true}}) + own_part(user.vertex, true);
   }
   return program;
 }
@@ -83,9 +83,9 @@ ProgramSpec with_user_code(ProgramSpec program, const std::string& declarations,
 }  // namespace
 
 ProgramSpec program_with(const ShaderAccessors& accessors, const std::string& body) {
-  ProgramSpec program{expand(shaders::cover, {{"prepares", false}}), accessors.declarations() + body,
-                      accessors.textures(), accessors.sizes()};
-  program.sizes.resize(round_up(std::ssize(program.sizes), 4));
+  ProgramSpec program{{expand(shaders::cover, {{"prepares", false}}), accessors.declarations() + body},
+                      accessors.arguments()};
+  program.arguments.sizes.resize(round_up(std::ssize(program.arguments.sizes), 4));
   return program;
 }
 

@@ -4,21 +4,20 @@
 #include <vector>
 
 #include "compiler/accessors.hpp"
+#include "plan/plan.hpp"
 
 // Putting whole programs together, from the accessors that were declared and the code that uses them.
 namespace texelnet::compiler {
 
-// A program's text, without the version line, and what it must be given.
 struct ProgramSpec {
-  std::string vertex;
-  std::string fragment;
-  std::vector<int> textures;  // For the samplers tn_texture0, tn_texture1 and so on.
-  std::vector<int> sizes;     // For `uniform ivec4 tn_sizes[]`.
+  plan::Shaders shaders;
+  plan::Arguments arguments;
 };
 
 // What a pass does with the values that its kernel computes.
 struct Storing {
   ir::Layout layout;
+  ir::OpenGrid pitch;       // See Location::pitch_of().
   std::string finish = {};  // A function from ShaderAccessors::from_given() to apply first, if there is one.
   bool blends = false;      // Then `finish` is a sum, and only the first draw applies it.
   bool may_be_nan = true;

@@ -71,24 +71,30 @@ struct Element {
 std::optional<Element> origin_of(const Element& element) {
   const Term& term = *element.term;
   if (term.keeps_elements()) return Element{term.operands[0], element.offset};
-  Shape position = strides_of(term.shape);
+  const auto is_open = [](const Term* operand) { return operand->shape.is_open(); };
+  if (term.shape.is_open() || term.map.offsets.is_open() ||
+      std::any_of(term.operands.begin(), term.operands.end(), is_open))
+    return std::nullopt;
+  Shape position = strides_of(term.shape.fixed());
   for (int axis = 0; axis < rank_of(position); ++axis)
-    position[axis] = element.offset / position[axis] % term.shape[axis];
+    position[axis] = element.offset / position[axis] % term.shape[axis].fixed();
   if (term.kind == Kind::remap && term.map.lookup_axis < 0 && term.map.edge != ir::Edge::constant) {
-    return Element{term.operands[0], term.map.source(term.operands[0]->shape, position)};
+    return Element{term.operands[0], term.map.source(term.operands[0]->shape.fixed(), position)};
   }
   if (term.kind != Kind::concat) return std::nullopt;
   auto part = term.operands.begin();
-  for (; position[term.axis] >= (*part)->shape[term.axis]; ++part) position[term.axis] -= (*part)->shape[term.axis];
-  return Element{*part, offset_of(position, strides_of((*part)->shape))};
+  for (; position[term.axis] >= (*part)->shape[term.axis]; ++part)
+    position[term.axis] -= (*part)->shape[term.axis].fixed();
+  return Element{*part, offset_of(position, strides_of((*part)->shape.fixed()))};
 }
 
 }  // namespace
 
 // Indices for several axes are often joined in one tensor, so each element is traced back through such moves.
 bool is_sure_to_hold(const ir::Check& check) {
-  const Index count = element_count(check.term->shape);
-  if (count > most_traced_elements) return Formula(*check.term).stays_within(check.allowed);
+  const Index count = check.term->usual_count();
+  if (check.term->shape.is_open() || count > most_traced_elements)
+    return Formula(*check.term).stays_within(check.allowed);
   std::vector<const Term*> proved;
   for (Index offset = 0; offset < count; ++offset) {
     Element element{check.term, offset};

@@ -15,16 +15,15 @@ Schedule::Schedule(const Outline& outline, const Picks& picks) {
 
     std::vector<const Term*> operands = fused.operands;
     for (const ir::EarlierPass& pass : variant.earlier_passes) {
-      const Term& result = intermediates.emplace_back(Term{
-          .kind = Term::Kind::kernel,
-          .shape = pass.shape,
-          .operands = operands,
-          .id = lowered_terms + static_cast<int>(intermediates.size()),
-          .node = fused.source->node,
-          .kernel = {[write = pass.write](ir::Accessors& accessors, const ir::Variant&) { return write(accessors); }}});
+      const Term& result = intermediates.emplace_back(Term{.kind = Term::Kind::kernel,
+                                                           .shape = pass.shape,
+                                                           .operands = operands,
+                                                           .id = lowered_terms + static_cast<int>(intermediates.size()),
+                                                           .node = fused.source->node,
+                                                           .kernel = pass.kernel});
       tasks.push_back({Fused::of(result, operands, result, is_stored),
                        {.block = pass.block},
-                       {result.grid(), pass.storage, pass.block},
+                       {result.room(), pass.storage, pass.block},
                        signature});
       operands = {&result};
     }

@@ -111,9 +111,9 @@ class Ranker {
     const auto is_short = [](const Term* term) {
       return term->kind == Term::Kind::pointwise || term->is_scalar() || term->moves_slices();
     };
-    const ir::Grid grid = pass.result->grid();
+    const ir::Grid grid = pass.result->usual_grid();
     const Index fragments = grid.images * grid.slices() * grid.height * grid.width / 4;
-    if (grid.width < 16) return 1;
+    if (grid.width < 16 || pass.result->is_in_place) return 1;
     if (!is_short(pass.source) || !std::all_of(pass.pending.begin(), pass.pending.end(), is_short) ||
         pass.reads.size() > 3 || fragments < device_.prices.fewest_fragments) {
       return situation.can_pair ? 2 : 1;
@@ -129,8 +129,8 @@ class Ranker {
     // Shaders read no infinity or NaN from pairs. So a pass with no variants uses them only if no pass reads its
     // result, or if it just moves values that were in pairs already. That result can then share a convolution's
     // texture.
-    const ir::Kernel& kernel = pass.source->kernel;
-    const bool suits_pairs = kernel.variants || !fusion_.is_read[*pass.result] || moves_pairs;
+    const bool has_variants = pass.source->traits.has_variants;
+    const bool suits_pairs = has_variants || !fusion_.is_read[*pass.result] || moves_pairs;
     const ir::Situation situation{.device = device_,
                                   .weight_precision = precisions_.of_weights(*pass.source),
                                   .arithmetic = arithmetic_of(pass),
@@ -141,12 +141,12 @@ class Ranker {
                                   .narrows_losslessly = precisions_.is_narrowed[*pass.result],
                                   .input = input};
 
-    std::vector<Variant> variants = kernel.variants ? kernel.variants(situation)
-                                                    : std::vector{Variant{.block = {1, plain_pixels(pass, situation)}}};
-    narrow(variants, settings_.hint("conv.block"), &Variant::block_name);
-    narrow(variants, settings_.hint("conv.weights"), &Variant::weights_name);
-    narrow(variants, settings_.hint("conv.taps"), [](const Variant& variant) { return text(variant.taps); });
-    narrow(variants, settings_.hint("conv.winograd"),
+    std::vector<Variant> variants = has_variants ? pass.source->kernel->variants(situation)
+                                                 : std::vector{Variant{.block = {1, plain_pixels(pass, situation)}}};
+    narrow(variants, settings_.hint(Hint::conv_block), &Variant::block_name);
+    narrow(variants, settings_.hint(Hint::conv_weights), &Variant::weights_name);
+    narrow(variants, settings_.hint(Hint::conv_taps), [](const Variant& variant) { return text(variant.taps); });
+    narrow(variants, settings_.hint(Hint::conv_winograd),
            [](const Variant& variant) { return variant.winograd ? "1" : "0"; });
 
     Offer offer{input, {}};

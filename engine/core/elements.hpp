@@ -15,10 +15,11 @@ struct detail::TensorAccess {
 
   // The elements as the tensor holds them: packed, in its own type.
   static std::span<const std::byte> packed(const Tensor& tensor);
-
-  // The memory that the tensor holds, with any widened copy that floats() or integers() has made.
-  static std::size_t held_bytes(const Tensor& tensor);
 };
+
+// The elements of any tensor, converted as by a cast.
+std::vector<float> floats_of(const Tensor& tensor);
+std::vector<Index> integers_of(const Tensor& tensor);
 
 // Reads the elements of any tensor as floats, one by one, so that large weights never need a widened copy.
 class FloatReader {

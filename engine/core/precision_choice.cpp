@@ -82,6 +82,18 @@ PrecisionChoice PrecisionChoice::parse(std::string_view json) {
   return std::move(reader.choice);
 }
 
+void PrecisionChoice::migrate_numbered_values(const std::set<std::string>& names) {
+  const auto is_numbered = [](const std::string& name) {
+    return name.starts_with("(branch value ") || name.starts_with("(function value ");
+  };
+  const auto first_inner = names.lower_bound("(");
+  const auto after_inner = names.lower_bound(")");
+  for (std::set<std::string>* chosen : {&tensors, &weights}) {
+    if (first_inner != after_inner && std::erase_if(*chosen, is_numbered) != 0)
+      chosen->insert(first_inner, after_inner);
+  }
+}
+
 Json PrecisionChoice::to_json() const {
   return Json::object(
       {{"version", precision_choice_version}, {"tensors", Json::array(tensors)}, {"weights", Json::array(weights)}});

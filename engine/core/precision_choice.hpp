@@ -14,6 +14,10 @@ struct PrecisionChoice {
   static PrecisionChoice parse(std::string_view json);
 
   Json to_json() const;
+
+  // Earlier files number the values inside an ONNX model's branches and functions, which now have names. The numbers
+  // cannot be told apart any more, so each stands for all such values among the network's `names`.
+  void migrate_numbered_values(const std::set<std::string>& names);
   bool empty() const { return tensors.empty() && weights.empty(); }
 
   // Names are held as printable() gives them, so that JSON can carry any.

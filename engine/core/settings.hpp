@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/hints.hpp"
 #include "core/precision_choice.hpp"
 #include "texelnet/options.hpp"
 
@@ -26,8 +27,10 @@ struct detail::Settings {
   bool tunes = false;
   std::string cache_folder;
   std::map<std::string, Shape> shapes;
+  std::map<std::string, Shape> reserved;
+  bool is_resizable = true;
   std::map<std::string, State> states;  // By their inputs.
-  std::map<std::string, std::string> hints;
+  std::map<Hint, std::string> hints;
   std::function<void(double)> progress;
   std::string backends;
   int threads = 0;
@@ -39,7 +42,7 @@ struct detail::Settings {
   Precision coarser_precision() const { return arithmetic == Precision::fp16 ? arithmetic : precision; }
 
   // The hint's value, or "".
-  std::string hint(const std::string& key) const {
+  std::string hint(Hint key) const {
     const auto found = hints.find(key);
     return found == hints.end() ? "" : found->second;
   }

@@ -64,20 +64,6 @@ Shape with_rank(Shape shape, int rank) {
   return shape;
 }
 
-Shape broadcast_shapes(const Shape& a, const Shape& b) {
-  Shape result = with_rank(a, rank_of(b));
-  const Shape other = with_rank(b, rank_of(a));
-  for (std::size_t axis = 0; axis < result.size(); ++axis) {
-    if (result[axis] == 1) result[axis] = other[axis];
-    require(other[axis] == 1 || other[axis] == result[axis], "the shapes ", a, " and ", b, " do not broadcast");
-  }
-  return result;
-}
-
-void require_broadcast(const Shape& from, const Shape& to) {
-  require(broadcast_shapes(from, to) == to, "the shape ", from, " does not broadcast to ", to);
-}
-
 Shape broadcast_strides(const Shape& shape, int rank) {
   const Shape padded = with_rank(shape, rank);
   Shape strides = strides_of(padded);

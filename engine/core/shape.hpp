@@ -50,12 +50,6 @@ std::vector<int> resolve_axes(const std::vector<Index>& axes, int rank);
 // `shape` with ones in front, up to `rank`.
 Shape with_rank(Shape shape, int rank);
 
-// The shape that both broadcast to, by NumPy's rules. Throws if there is none.
-Shape broadcast_shapes(const Shape& a, const Shape& b);
-
-// Throws unless `from` broadcasts to exactly `to`.
-void require_broadcast(const Shape& from, const Shape& to);
-
 // The strides at which a tensor of `shape` is read when it is broadcast to `rank` axes: 0 where it repeats.
 Shape broadcast_strides(const Shape& shape, int rank);
 

@@ -51,6 +51,8 @@ struct Extent {
   int width = 0;
   int height = 0;
   int layers = 0;
+
+  bool operator==(const Extent&) const = default;
 };
 
 // Some whole rows of one of its layers.

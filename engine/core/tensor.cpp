@@ -1,7 +1,6 @@
 #include "texelnet/tensor.hpp"
 
 #include <algorithm>
-#include <mutex>
 #include <utility>
 
 #include "core/data_type.hpp"
@@ -11,14 +10,12 @@
 
 namespace texelnet {
 
-// float32 lies in `floats` and int64 in `integers`. Any other type lies in `bytes`, and one of those two gets a widened
-// copy when that is first asked for.
+// float32 lies in `floats`, int64 in `integers`, and any other type in `bytes`.
 struct Tensor::Data {
   std::span<const std::byte> packed;
   std::vector<std::byte> bytes;
-  mutable std::vector<float> floats;
-  mutable std::vector<std::int64_t> integers;
-  mutable std::once_flag widened;
+  std::vector<float> floats;
+  std::vector<std::int64_t> integers;
 };
 
 namespace {
@@ -117,19 +114,13 @@ std::size_t Tensor::size() const noexcept {
 
 std::span<const float> Tensor::floats() const {
   require(data_ != nullptr, "the tensor is missing");
-  require(is_floating(type_), "expected a floating-point tensor, not ", type_);
-  if (type_ != DataType::float32) {
-    std::call_once(data_->widened, [&] { data_->floats = converted<float>(type_, data_->packed); });
-  }
+  require(type_ == DataType::float32, "the tensor is ", type_, ": cast() it to float32 to read its floats");
   return data_->floats;
 }
 
 std::span<const std::int64_t> Tensor::integers() const {
   require(data_ != nullptr, "the tensor is missing");
-  require(!is_floating(type_), "expected an integer tensor, not ", type_);
-  if (type_ != DataType::int64) {
-    std::call_once(data_->widened, [&] { data_->integers = converted<std::int64_t>(type_, data_->packed); });
-  }
+  require(type_ == DataType::int64, "the tensor is ", type_, ": cast() it to int64 to read its integers");
   return data_->integers;
 }
 
@@ -169,9 +160,12 @@ std::span<const std::byte> detail::TensorAccess::packed(const Tensor& tensor) {
   return tensor.data_->packed;
 }
 
-std::size_t detail::TensorAccess::held_bytes(const Tensor& tensor) {
-  const Tensor::Data& data = *tensor.data_;
-  return data.bytes.size() + data.floats.size() * sizeof(float) + data.integers.size() * sizeof(std::int64_t);
+std::vector<float> floats_of(const Tensor& tensor) {
+  return converted<float>(tensor.type(), detail::TensorAccess::packed(tensor));
+}
+
+std::vector<Index> integers_of(const Tensor& tensor) {
+  return converted<Index>(tensor.type(), detail::TensorAccess::packed(tensor));
 }
 
 FloatReader::FloatReader(Tensor tensor)

@@ -19,6 +19,9 @@ void Piece::append_to(std::string& out) const {
     case Kind::shape:
       out += to_string(*shape_);
       break;
+    case Kind::sizes:
+      out += to_string(sizes_->usual());
+      break;
     case Kind::type:
       out += to_string(static_cast<DataType>(integer_));
       break;

@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "core/size.hpp"
 #include "texelnet/error.hpp"
 #include "texelnet/tensor.hpp"
 
@@ -35,6 +36,8 @@ class Piece {
   Piece(std::string_view text) : text_(text) {}
   Piece(const std::string& text) : text_(text) {}
   Piece(const Shape& shape) : kind_(Kind::shape), shape_(&shape) {}
+  Piece(const Sizes& sizes) : kind_(Kind::sizes), sizes_(&sizes) {}
+  Piece(Size size) : Piece(size.usual()) {}
   Piece(DataType type) : kind_(Kind::type), integer_(static_cast<std::int64_t>(type)) {}
   Piece(double number) : kind_(Kind::real), real_(number) {}
   template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
@@ -44,9 +47,10 @@ class Piece {
   void append_printably_to(std::string& out) const;
 
  private:
-  enum class Kind { text, own_text, shape, type, integer, real } kind_ = Kind::text;
+  enum class Kind { text, own_text, shape, sizes, type, integer, real } kind_ = Kind::text;
   std::string_view text_;
   const Shape* shape_ = nullptr;
+  const Sizes* sizes_ = nullptr;
   std::int64_t integer_ = 0;
   double real_ = 0;
 };

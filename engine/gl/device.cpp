@@ -24,8 +24,8 @@ Device::Scope::Scope(Device& device, Entry entry) : device_(device), lock_(devic
 
 Device::Scope::~Scope() {
   if (holds_state_) device_.host_state_->give_back();
-  if (--device_.open_scopes_ > 0) return;
   device_.delete_discarded();
+  if (--device_.open_scopes_ > 0) return;
   if (device_.host_relation() != HostRelation::adopted) device_.unbind_framebuffers();
   device_.context_->leave();
 }
@@ -104,6 +104,9 @@ void Device::delete_discarded() noexcept {
   }
   discarded_.clear();
   std::erase_if(programs_, [](const auto& entry) { return entry.second.expired(); });
+  textures.forget_unheld();
+  uniforms.forget_unheld();
+  weight_layouts.forget_unheld();
 }
 
 Object::Object(Device& device, ObjectKind kind) : device_(&device), kind_(kind) {

@@ -9,11 +9,14 @@
 #include "core/cache_folder.hpp"
 #include "gl/driver.hpp"
 #include "gl/functions.hpp"
+#include "gl/shared_store.hpp"
 
 namespace texelnet::gl {
 
 class HostState;
 class Program;
+class Texture;
+struct UniformRange;
 
 // How one of our contexts is related to that of the host program.
 enum class HostRelation { unrelated, shares_textures, adopted };
@@ -74,17 +77,6 @@ class Device {
   // The program of this GLSL, which has no version line. Engines share it for as long as one holds it.
   std::shared_ptr<Program> program(const std::string& vertex, const std::string& fragment, const CacheFolder& cache);
 
-  // Something else that engines share for as long as one holds it, such as weights. The key must tell its type.
-  template <class Thing>
-  std::shared_ptr<const Thing> find_shared(std::uint64_t key) const {
-    const auto found = shared_.find(key);
-    return found == shared_.end() ? nullptr : std::static_pointer_cast<const Thing>(found->second.lock());
-  }
-  void share(std::uint64_t key, const std::shared_ptr<const void>& thing) { shared_[key] = thing; }
-  void forget_unshared() {
-    std::erase_if(shared_, [](const auto& entry) { return entry.second.expired(); });
-  }
-
   // Throws if a GL call has failed. `doing` completes "while ...".
   void check(const char* doing) const;
 
@@ -96,12 +88,20 @@ class Device {
   // From here on, no scope can be opened.
   void abandon();
 
+  // Sends the draws so far to the GPU.
+  void flush() const { gl().Flush(); }
+
   // Waits until the GPU has done all that it was given.
   void wait() const { gl().Finish(); }
 
   // Deletes an object when the next scope ends. It is safe on any thread, in a scope or not.
   void discard(ObjectKind kind, Name name) noexcept;
   void discard(Sync fence) noexcept;
+
+  // Constants, by a hash of their contents; and how each layer's weights are laid out. A scope guards these.
+  SharedStore<Texture> textures;
+  SharedStore<UniformRange> uniforms;
+  SharedStore<std::string> weight_layouts;
 
  private:
   bool was_reset() const;
@@ -115,7 +115,7 @@ class Device {
   mutable bool lost_ = false;
   std::unique_ptr<HostState> host_state_;  // Of an adopted context.
   std::map<std::string, std::weak_ptr<Program>> programs_;
-  std::map<std::uint64_t, std::weak_ptr<const void>> shared_;
+
   std::vector<std::pair<ObjectKind, Name>> discarded_;
   std::vector<Sync> discarded_fences_;
 };

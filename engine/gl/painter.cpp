@@ -51,6 +51,10 @@ void Painter::blend(bool enabled) {
   if (std::exchange(blends_, enabled) != enabled) (enabled ? gl_.Enable : gl_.Disable)(constant::blend);
 }
 
+void Painter::keep_channels(int count) {
+  if (std::exchange(kept_channels_, count) != count) gl_.ColorMask(count < 1, count < 2, count < 3, 1);
+}
+
 void Painter::lay_over() {
   gl_.BlendFunc(constant::one, constant::one_minus_src_alpha);
   blend(true);

@@ -36,13 +36,13 @@ class Painter {
   // Whether draws add to what is there.
   void blend(bool enabled);
 
+  // Draws leave so many of the first channels as they are. Set it back to 0 afterwards.
+  void keep_channels(int count);
+
   // From here on, draws give colours that have been multiplied by their alpha, and lie over what is there.
   void lay_over();
 
   void draw(int x, int y, int width, int height);
-
-  // Sends the draws so far to the GPU.
-  void flush() const { gl_.Flush(); }
 
  private:
   const Device& device_;
@@ -52,6 +52,7 @@ class Painter {
   std::array<Name, 16> textures_{};
   std::array<int, 4> viewport_{};
   bool blends_ = false;
+  int kept_channels_ = 0;
 };
 
 }  // namespace texelnet::gl

@@ -6,23 +6,33 @@ namespace texelnet::gl {
 
 bool is_texture(const Device& device, Name name) { return device.gl().IsTexture(name) != 0; }
 
-void PlaneTexture::upload(int width, int height, int channels, const PixelBuffer& buffer, std::size_t offset,
-                          LastRow last_row) {
-  const Enum format = channels == 1 ? constant::red : channels == 3 ? constant::rgb : constant::rgba;
+namespace {
+
+Enum format_with(int channels) {
+  return channels == 1 ? constant::red : channels == 3 ? constant::rgb : constant::rgba;
+}
+
+}  // namespace
+
+void PlaneTexture::allocate(int width, int height, int channels) {
   gl().ActiveTexture(constant::texture0);
   gl().BindTexture(constant::texture_2d, name());
-  if (width != width_ || height != height_ || channels != channels_) {
-    const int internal = channels == 1 ? constant::r8 : channels == 3 ? constant::rgb8 : constant::rgba8;
-    gl().TexImage2D(constant::texture_2d, 0, internal, width, height, 0, format, constant::unsigned_byte, nullptr);
-    width_ = width;
-    height_ = height;
-    channels_ = channels;
-  }
+  if (width == width_ && height == height_ && channels == channels_) return;
+  const int internal = channels == 1 ? constant::r8 : channels == 3 ? constant::rgb8 : constant::rgba8;
+  gl().TexImage2D(constant::texture_2d, 0, internal, width, height, 0, format_with(channels), constant::unsigned_byte,
+                  nullptr);
+  width_ = width;
+  height_ = height;
+  channels_ = channels;
+}
+
+void PlaneTexture::upload(int width, int height, const PixelBuffer& buffer, std::size_t offset,
+                          LastRow last_row) const {
   const PixelBuffer::Binding binding(buffer);
   gl().PixelStorei(constant::unpack_alignment, 1);
   upload_rows(height, last_row, [&](int row, int rows) {
-    const std::size_t start = offset + static_cast<std::size_t>(row) * width * channels;
-    gl().TexSubImage2D(constant::texture_2d, 0, 0, row, width, rows, format, constant::unsigned_byte,
+    const std::size_t start = offset + static_cast<std::size_t>(row) * width * channels_;
+    gl().TexSubImage2D(constant::texture_2d, 0, 0, row, width, rows, format_with(channels_), constant::unsigned_byte,
                        reinterpret_cast<const void*>(start));
   });
   gl().PixelStorei(constant::unpack_alignment, 4);

@@ -17,8 +17,11 @@ class PlaneTexture : public Object {
  public:
   explicit PlaneTexture(Device& device) : Object(device, ObjectKind::texture) {}
 
-  // From rows without gaps, `offset` bytes into `buffer`. It allocates only if the size or the channels change.
-  void upload(int width, int height, int channels, const PixelBuffer& buffer, std::size_t offset, LastRow last_row);
+  // Binds it. It takes new memory only if the size or the channels change.
+  void allocate(int width, int height, int channels);
+
+  // Then fills a corner, from rows without gaps that start `offset` bytes into `buffer`.
+  void upload(int width, int height, const PixelBuffer& buffer, std::size_t offset, LastRow last_row) const;
 
  private:
   int width_ = 0;

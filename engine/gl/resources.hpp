@@ -52,4 +52,10 @@ class UniformBuffer : public Object {
   void write(std::int64_t first_byte, std::span<const std::uint32_t> words) const;
 };
 
+// Where a pass's uniform weights lie.
+struct UniformRange {
+  std::shared_ptr<const UniformBuffer> buffer;
+  std::int64_t start = 0;
+};
+
 }  // namespace texelnet::gl

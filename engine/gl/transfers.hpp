@@ -58,6 +58,7 @@ class PixelBuffer : public Object {
 
   // Makes room for at least `size` bytes.
   void reserve(std::size_t size);
+  std::size_t size() const { return size_; }
 
   void write(std::span<const std::byte> bytes);
 

@@ -4,53 +4,44 @@
 
 #include "core/data_type.hpp"
 #include "core/text.hpp"
-#include "graph/evaluate.hpp"
-#include "graph/resolve.hpp"
 
 namespace texelnet::graph {
-namespace {
 
-bool comes_from_tail(const Graph& graph, int value) {
-  return std::any_of(graph.nodes.begin(), graph.nodes.end(), [&](const Node& node) {
-    return node.on_host && std::count(node.outputs.begin(), node.outputs.end(), value) != 0;
-  });
-}
-
-void connect(Graph& graph, const std::string& name, const Settings::State& state) {
-  const auto port = graph.inputs.begin() + static_cast<Index>(position_of(name, graph.inputs, "input"));
-  const Operand& input = graph.values[port->value];
-  const std::size_t position = position_of(state.output, graph.outputs, "output");
-  const Operand& output = graph.values[graph.outputs[position].value];
-  require_support(!comes_from_tail(graph, graph.outputs[position].value), "the output \"", state.output,
-                  "\" is finished on the host, so it can only be a tensor");
-  require_feedable(state.output, output, name, input);
-
-  const Tensor initial =
-      state.initial ? state.initial : Tensor(input.shape, std::vector<float>(element_count(input.shape)));
-  require(initial.shape() == input.shape, "the state \"", name, "\" has shape ", input.shape,
-          ", but its initial value has ", initial.shape());
-  graph.feedbacks.push_back({position, fitted(initial, input.type, name)});
-  std::rotate(port, port + 1, graph.inputs.end());
-}
-
-}  // namespace
-
-void require_feedable(const std::string& output_name, const Operand& output, const std::string& input_name,
-                      const Operand& input) {
-  const bool converts = output.type == input.type || is_floating(input.type);
-  require(output.shape == input.shape && converts, "the output \"", output_name, "\" (", output.shape, " ", output.type,
-          ") cannot feed the input \"", input_name, "\" (", input.shape, " ", input.type, ")");
-}
-
-Graph resolve_with_states(const Graph& network, const Settings& settings) {
-  std::map<std::string, Shape> shapes = settings.shapes;
-  for (const auto& [name, state] : settings.states) {
-    position_of(name, network.inputs, "input");
-    if (state.initial) shapes.try_emplace(name, state.initial.shape());
+int without_identities(const Graph& graph, const std::vector<int>& makers, int value) {
+  while (value != no_value && makers[value] >= 0) {
+    const Node& node = graph.nodes[makers[value]];
+    const Signature signature = node.definition->signature();
+    if (!signature.is_identity && !signature.only_adapts) break;
+    value = node.inputs[0];
   }
-  Graph graph = resolve(network, shapes);
-  for (const auto& [name, state] : settings.states) connect(graph, name, state);
-  return graph;
+  return value;
+}
+
+void feed(const Graph& graph, int output, Port& input) {
+  input.fed_by = output;
+  const std::vector<int> makers = graph.makers();
+  std::vector<bool> is_seen(graph.nodes.size());
+  for (std::vector waiting{graph.outputs[output].value}; !waiting.empty();) {
+    const int value = without_identities(graph, makers, waiting.back());
+    waiting.pop_back();
+    if (value == no_value || makers[value] < 0 || is_seen[makers[value]]) continue;
+    is_seen[makers[value]] = true;
+    const Node& node = graph.nodes[makers[value]];
+    if (node.definition->signature().is_branch)
+      waiting.insert(waiting.end(), node.inputs.begin() + 1, node.inputs.end());
+    if (without_identities(graph, makers, node.inputs[0]) != input.value) continue;
+    if (const std::optional<Index> axis = node.definition->as_concat(node.attributes)) input.grows_along = axis;
+  }
+}
+
+void require_feedable(const std::string& name, const Shape& shape, DataType type, const Graph& graph,
+                      const Port& input) {
+  const Operand& wanted = graph.values[input.value];
+  const auto fits = [](Size size, Index given) { return size.usual() == any_size || size.usual() == given; };
+  const bool converts = type == wanted.type || is_floating(wanted.type);
+  require(converts && std::equal(wanted.sizes.begin(), wanted.sizes.end(), shape.begin(), shape.end(), fits),
+          "the output \"", name, "\" (", shape, " ", type, ") cannot feed the input \"", input.name, "\" (",
+          wanted.sizes, " ", wanted.type, ")");
 }
 
 }  // namespace texelnet::graph

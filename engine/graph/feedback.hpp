@@ -1,15 +1,17 @@
 #pragma once
 
-#include "core/settings.hpp"
 #include "graph/graph.hpp"
 
 namespace texelnet::graph {
 
-// Throws unless the output can be copied to the input on the GPU.
-void require_feedable(const std::string& output_name, const Operand& output, const std::string& input_name,
-                      const Operand& input);
+// Notes that the graph's output at this position feeds one of its inputs, and whether it only appends to it.
+void feed(const Graph& graph, int output, Port& input);
 
-// Resolves a network at the settings' shapes, and connects their states. Those inputs move to the end.
-Graph resolve_with_states(const Graph& network, const Settings& settings);
+// The value that `value` is, once Identity layers are seen through. `makers` are the graph's.
+int without_identities(const Graph& graph, const std::vector<int>& makers, int value);
+
+// Throws unless the output of this name, shape and type can be copied to the input.
+void require_feedable(const std::string& name, const Shape& shape, DataType type, const Graph& graph,
+                      const Port& input);
 
 }  // namespace texelnet::graph

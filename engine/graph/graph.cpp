@@ -2,20 +2,27 @@
 
 #include <algorithm>
 
+#include "core/elements.hpp"
 #include "core/text.hpp"
 
 namespace texelnet::graph {
 
+Sizes Call::numbers(int i) const {
+  if (!has(i)) return {};
+  if (!inputs[i]->numbers.empty()) return inputs[i]->numbers;
+  return integers(i);
+}
+
 Integers Call::integers(int i) const {
   if (!has(i)) return {};
-  const Tensor converted = value(i).cast(DataType::int64);
-  return {converted.integers().begin(), converted.integers().end()};
+  if (!inputs[i]->numbers.empty()) return inputs[i]->numbers.fixed();
+  return integers_of(value(i));
 }
 
 std::vector<float> Call::floats(int i) const {
   if (!has(i)) return {};
-  const Tensor converted = value(i).cast(DataType::float32);
-  return {converted.floats().begin(), converted.floats().end()};
+  if (const Integers listed = inputs[i]->numbers.fixed(); !listed.empty()) return {listed.begin(), listed.end()};
+  return floats_of(value(i));
 }
 
 std::string Node::label() const { return message_of({op, " \"", name, "\""}); }
@@ -44,8 +51,17 @@ Call Graph::call_of(const Node& node) const {
 std::vector<TensorInfo> Graph::describe(std::span<const Port> ports) const {
   std::vector<TensorInfo> infos;
   infos.reserve(ports.size());
-  for (const Port& port : ports) infos.push_back({port.name, values[port.value].shape, values[port.value].type});
+  for (const Port& port : ports)
+    infos.push_back({port.name, values[port.value].sizes.usual(), values[port.value].type});
   return infos;
+}
+
+std::vector<int> Graph::makers() const {
+  std::vector<int> numbers(values.size(), -1);
+  for (int number = 0; number < std::ssize(nodes); ++number) {
+    for (const int id : nodes[number].outputs) numbers[id] = number;
+  }
+  return numbers;
 }
 
 std::vector<int> Graph::reader_counts() const {
@@ -64,7 +80,7 @@ void Graph::drop_unused_nodes() {
   for (const Port& port : outputs) needed[port.value] = true;
   std::vector<Node> kept;
   for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-    const auto is_wanted = [&](int id) { return needed[id] && !values[id].value; };
+    const auto is_wanted = [&](int id) { return needed[id] && !values[id].is_known(); };
     if (std::none_of(node->outputs.begin(), node->outputs.end(), is_wanted)) continue;
     for (int id : node->inputs) {
       if (id != no_value) needed[id] = true;

@@ -44,10 +44,6 @@ struct Node {
   // Set by hoist_transposes(): the value that has the same elements as its output, in another order.
   int rearranges = no_value;
 
-  // Set by resolve() for the graph's tail: a layer such as NonZero, and all that depends on its result. These run on
-  // the host after the readback. The shapes of their outputs are those of a frame in which every candidate is selected.
-  bool on_host = false;
-
   // How messages name it.
   std::string label() const;
 };
@@ -55,15 +51,21 @@ struct Node {
 struct Port {
   std::string name;
   int value = no_value;
-  bool is_unrounded = false;  // This output keeps 32 bits, since the host decides something from it.
   DeclaredNormalization normalization = {};
-  std::string alias = {};  // It answers to this too, unless that is empty or another port's name.
-};
+  std::string alias = {};                   // It answers to this too, unless that is empty or another port's name.
+  std::optional<TensorInfo> declared = {};  // What a model file says of an output.
 
-// What feeds an input that is a state.
-struct Feedback {
-  std::size_t output;  // Of the frame before, by its position.
-  Tensor initial;
+  // For an input that is a state, or that a loop carries: the position of the output that feeds it next time.
+  int fed_by = -1;
+  std::optional<Index> grows_along = {};  // Set if that output is this input with more appended along this axis.
+
+  // These are for the ports between the parts of a network: see Division.
+  bool is_inner = false;  // It keeps 32 bits. As an input, it is taken for sizes if it is a short list on the host.
+  bool has_any_shape = false;  // Not even its rank or its type is known beforehand.
+  bool decides = false;        // A size or a branch depends on this input's values, which are on the host.
+  bool goes_on = false;        // Further layers on the GPU read this output.
+
+  bool is_fed() const { return fed_by >= 0; }
 };
 
 // The position of the port called `name`. Throws an error that lists them if there is none. `kind` is what they are.
@@ -75,13 +77,13 @@ struct Graph {
   std::vector<Node> nodes;
   std::vector<Port> inputs;
   std::vector<Port> outputs;
-  std::vector<Feedback> feedbacks = {};  // One for each of the last inputs.
-
-  // Those that each frame is given.
-  std::span<const Port> given_inputs() const { return {inputs.data(), inputs.size() - feedbacks.size()}; }
+  std::shared_ptr<SizeTrace> trace = {};  // Of its open sizes, once it is resolved.
 
   Call call_of(const Node& node) const;
   std::vector<TensorInfo> describe(std::span<const Port> ports) const;
+
+  // For each value, the number of the node that computes it, or -1.
+  std::vector<int> makers() const;
 
   // For each value, how many node inputs and graph outputs read it.
   std::vector<int> reader_counts() const;
@@ -94,6 +96,8 @@ struct Graph {
 struct Access {
   static const Graph& graph(const Network& network);
   static Graph& edit(Network& network) { return network.edit(); }
+  static Value value(Network& network, int id) { return {network.graph_, id}; }
+  static int id(const Value& value) { return value.id_; }
   static const LayerData& data(const Layer& layer);
   static LayerData& edit(Layer& layer) { return layer.edit(); }
 };

@@ -22,7 +22,7 @@ class Hoister {
   bool can_hoist(int value, int depth = 0) {
     const Node* node = maker_of(value);
     if (node == nullptr || !node->definition->is_pointwise() || depth > most_hoisted_in_chain) return false;
-    if (graph_.values[value].shape.size() != order_.size()) return false;
+    if (graph_.values[value].sizes.size() != order_.size()) return false;
     if (const auto known = verdicts_.find(value); known != verdicts_.end()) return known->second;
     const auto is_free = [&](int input) {
       return input == no_value || done_.count(input) != 0 || undone(input) != no_value || is_line(input) ||
@@ -62,8 +62,8 @@ class Hoister {
   bool is_line(int value) const {
     const Operand& operand = graph_.values[value];
     const auto long_axes =
-        std::count_if(operand.shape.begin(), operand.shape.end(), [](Index size) { return size != 1; });
-    return long_axes <= 1 && (operand.value || operand.shape.size() == order_.size());
+        std::count_if(operand.sizes.begin(), operand.sizes.end(), [](Size size) { return !surely_equal(size, 1); });
+    return long_axes <= 1 && (operand.value || operand.sizes.size() == order_.size());
   }
 
   int transposed(int value) {
@@ -72,10 +72,10 @@ class Hoister {
     if (undone(value) != no_value) return undone(value);
 
     const Operand operand = graph_.values[value];
-    Shape shape;
-    for (int axis : order_) shape.push_back(with_rank(operand.shape, static_cast<int>(order_.size()))[axis]);
+    Sizes shape;
+    for (int axis : order_) shape.push_back(with_rank(operand.sizes, static_cast<int>(order_.size()))[axis]);
     const int result = static_cast<int>(graph_.values.size());
-    graph_.values.push_back({shape, operand.type, operand.value ? operand.value.reshaped(shape) : Tensor()});
+    graph_.values.push_back({shape, operand.type, operand.value ? operand.value.reshaped(shape.fixed()) : Tensor()});
     if (operand.value) return done_[value] = result;
     if (can_hoist(value)) {
       hoist(value, result);

@@ -76,11 +76,12 @@ Network Network::copy() const {
   return same;
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): programs are linked against this form.
 Value Network::input(const std::string& name, Shape shape, DataType type) {
   graph::Graph& graph = edit();
   require_new_name(graph.inputs, name, "input");
   for (Index size : shape) require(size >= any_size, "the input \"", name, "\" has a negative size: ", shape);
-  graph.inputs.push_back({name, add_value(graph, {std::move(shape), data_type_from_number(static_cast<int>(type))})});
+  graph.inputs.push_back({name, add_value(graph, {shape, data_type_from_number(static_cast<int>(type))})});
   return {graph_, graph.inputs.back().value};
 }
 

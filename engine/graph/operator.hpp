@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/shape.hpp"
+#include "core/size.hpp"
 #include "graph/attributes.hpp"
 #include "texelnet/tensor.hpp"
 
@@ -13,14 +14,21 @@ namespace texelnet::graph {
 
 // What is known of one tensor in a graph.
 struct Operand {
-  Shape shape;
+  Sizes sizes;
   DataType type = DataType::float32;
-  Tensor value = {};  // Set for constants, and for every input of a reference.
+  Tensor value = {};   // Set for constants, and for every input of a reference.
+  Sizes numbers = {};  // The elements of a short list of integers that follow from open sizes, such as a shape.
+
+  // A plan that relies on this holds only for this frame's sizes.
+  Shape shape() const { return sizes.fixed(); }
+  bool is_known() const { return value || !numbers.empty(); }
 };
 
-inline Operand operand_of(const Tensor& tensor) { return {tensor.shape(), tensor.type(), tensor}; }
+// The longest list whose elements are followed as sizes.
+inline constexpr Index most_followed_numbers = 16;
 
-inline Tensor empty_tensor(const Operand& like) { return Tensor(like.shape, {}).cast(like.type); }
+inline Operand operand_of(const Tensor& tensor) { return {tensor.shape(), tensor.type(), tensor}; }
+inline Tensor empty_tensor(const Operand& like) { return Tensor(like.shape(), {}).cast(like.type); }
 
 // y = x * scale + shift, with one pair for each channel.
 struct ChannelAffine {
@@ -36,12 +44,16 @@ struct Call {
 
   int count() const { return static_cast<int>(inputs.size()); }
   bool has(int i) const { return i < count() && inputs[i] != nullptr; }
-  const Shape& shape(int i = 0) const { return inputs[i]->shape; }
-  int rank(int i = 0) const { return rank_of(shape(i)); }
+  // The first leaves open sizes open. The second is simpler, but each new size then needs a new plan.
+  const Sizes& sizes(int i = 0) const { return inputs[i]->sizes; }
+  Shape shape(int i = 0) const { return inputs[i]->shape(); }
+  int rank(int i = 0) const { return rank_of(sizes(i)); }
+  bool is_single(int i) const { return element_count(sizes(i)) == 1; }
   DataType type(int i = 0) const { return inputs[i]->type; }
   const Tensor& value(int i = 0) const { return inputs[i]->value; }
 
-  // A constant input's elements, converted. Empty if the input is left out.
+  // A known input's elements, converted. Empty if the input is left out. Only the first leaves open sizes open.
+  Sizes numbers(int i) const;
   Integers integers(int i) const;
   std::vector<float> floats(int i) const;
 };
@@ -52,21 +64,24 @@ struct Signature {
 
   int min_inputs = 1;
   int max_inputs = 1;
-  std::vector<int> constant_inputs = {};  // These must be known when the engine is built.
+  std::vector<int> constant_inputs = {};  // These must be known on the host before the layer is compiled.
   int max_outputs = 1;
   bool reads_only_shapes = false;  // Its result is a constant whatever its inputs hold.
-  bool folds_only = false;         // It has no shader, so every input must be constant.
+  bool takes_real_sizes = false;   // Its constant inputs may be real numbers that change from frame to frame.
   bool is_branch = false;          // Its readers get input 1 if the constant input 0 is true, else input 2.
   std::vector<std::string_view> shorthands = {};  // The attributes that Layer's named setters, such as pad(), may set.
   std::vector<int> index_inputs = {};             // These say where in another input to look.
 
-  // It has no shader, and starts the graph's tail: see Node::on_host. infer() may give upper bounds, and reference()
-  // then gives the true lengths.
+  // It has no shader, and selects by value. infer() may give upper bounds, and reference() then gives the true lengths.
   bool runs_on_host = false;
 
   // It checks its input, and is left out of the resolved graph unless it changes the element type.
   bool only_adapts = false;
+  bool is_identity = false;
+  bool is_heavy = false;  // It never runs on the host beside the GPU, however small it is.
 };
+
+class Loop;
 
 // What a layer means. Errors need not name the layer: the caller adds that.
 class Operator {
@@ -88,14 +103,26 @@ class Operator {
   virtual std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const = 0;
   virtual bool has_reference() const { return true; }
 
+  // The same for shape arithmetic: the inputs are short lists that are all known, and some are open. Without this, the
+  // layer is computed in each frame.
+  virtual std::optional<std::vector<Sizes>> follow_sizes(const Call& /*call*/,
+                                                         const std::vector<Operand>& /*outputs*/) const {
+    return std::nullopt;
+  }
+
   // About how many steps reference() takes, if that can be far more than it has inputs and outputs.
-  virtual double steps(const Call& /*call*/, const Shape& /*output*/) const { return 0; }
+  virtual double steps(const Call& /*call*/, const Sizes& /*output*/) const { return 0; }
 
   // Set if the call only scales and shifts each channel of its one input that is not constant.
   virtual std::optional<ChannelAffine> as_affine(const Call& /*call*/) const { return std::nullopt; }
 
   // Set if the call only reorders the axes of its one input, as its attribute "perm" says: output axis i is order[i].
   virtual std::optional<std::vector<int>> as_transpose(const Call& /*call*/) const { return std::nullopt; }
+
+  // Set if it joins its inputs along this axis.
+  virtual std::optional<Index> as_concat(const Attributes& /*attributes*/) const { return std::nullopt; }
+
+  virtual const Loop* as_loop() const { return nullptr; }
 
   // Whether each element of its one output depends only on the inputs' elements at the same position.
   virtual bool is_pointwise() const { return false; }

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/data_type.hpp"
 #include "core/text.hpp"
+#include "graph/control.hpp"
 #include "graph/evaluate.hpp"
 #include "graph/folding_budget.hpp"
 #include "graph/problems.hpp"
+#include "graph/walk.hpp"
 
 namespace texelnet::graph {
 namespace {
@@ -14,199 +17,263 @@ namespace {
 // A second or two.
 constexpr Index max_folding_steps = Index{1} << 28;
 
-// Post-processing takes far fewer. More would mean that part of the network itself had left the GPU.
-constexpr Index max_tail_steps = Index{1} << 24;
+// Of a constant input that changes from frame to frame.
+constexpr Index most_deciding_elements = 64;
 
-bool is_open(const Shape& shape) { return std::find(shape.begin(), shape.end(), any_size) != shape.end(); }
+// Sizes that stay below this cannot overflow in the next step of arithmetic.
+constexpr double largest_followed_size = 0x1p31;
 
-// Walks the nodes in order. It carries on past a failure, so that one message can list them all.
+bool lacks_sizes(const Operand& input) {
+  return std::any_of(input.sizes.begin(), input.sizes.end(), [](Size size) { return size.usual() == any_size; });
+}
+
+bool is_short_list(const Operand& operand) {
+  return !is_floating(operand.type) && !operand.sizes.is_open() &&
+         element_count(operand.shape()) <= most_followed_numbers;
+}
+
+bool suits_type(const Sizes& numbers, DataType type) {
+  const Range range = range_of(type);
+  const auto lowest = static_cast<Index>(std::max(range.lowest, -largest_followed_size));
+  const auto highest = static_cast<Index>(std::min(range.highest, largest_followed_size));
+  return std::all_of(numbers.begin(), numbers.end(), [&](Size number) {
+    return (type == DataType::int64 && !number.is_open()) || (number >= lowest && number <= highest);
+  });
+}
+
+// Numbers that are all fixed, or have turned out to be, are a constant.
+void fold_fixed_numbers(Operand& operand) {
+  if (operand.numbers.empty() || operand.numbers.is_open()) return;
+  operand = operand_of(Tensor::from_integers(operand.shape(), operand.numbers.fixed()).cast(operand.type));
+}
+
+void check_call(const Node& node, const Signature& signature) {
+  const int count = static_cast<int>(node.inputs.size());
+  require(count <= signature.max_inputs, "it takes at most ", signature.max_inputs, " inputs, not ", count);
+  const int required =
+      signature.max_inputs == Signature::many ? std::max(count, signature.min_inputs) : signature.min_inputs;
+  for (int i = 0; i < required; ++i) require(i < count && node.inputs[i] != no_value, "input ", i, " is missing");
+  node.definition->check(node.attributes);
+}
+
+// Fills a Resolution in. It carries on past a failure, so that one message can list them all.
 class Resolver {
  public:
-  explicit Resolver(Graph& graph)
-      : graph_(graph),
-        sized_(graph.values.size(), true),
-        varies_(graph.values.size()),
-        starts_(graph.values.size()),
-        stands_for_(graph.values.size()) {
+  Resolver(Resolution& result, Resolution::Selections selections)
+      : result_(result), graph_(result.graph), selections_(selections), stands_for_(graph_.values.size()) {
     std::iota(stands_for_.begin(), stands_for_.end(), 0);
+  }
+
+  void run() {
     graph_.drop_unused_nodes();
-    for (const Operand& operand : graph_.values) budget_.add_given(static_cast<Index>(operand.value.size()));
-    for (const Port& port : graph_.inputs) {
-      Operand& input = graph_.values[port.value];
-      sized_[port.value] = !is_open(input.shape);
-      if (sized_[port.value] && element_count(input.shape) == 0) input.value = empty_tensor(input);
-      varies_[port.value] = !input.value;
+    for (const Operand& operand : graph_.values) {
+      budget_.add_given(static_cast<Index>(operand.value.size()));
+      result_.is_settled.push_back(operand.is_known());
     }
-    for (Node& node : graph_.nodes) {
-      for (int& id : node.inputs) id = id == no_value ? id : stands_for_[id];
-      place(node);
-      if (!take_branch(node)) visit(node);
-      if (changes_nothing(node)) stands_for_[node.outputs[0]] = node.inputs[0];
-    }
+    for (const Port& port : graph_.inputs) start(port);
+    walk_needed(
+        graph_, [&](const Node& branch) { return taken_input(branch); }, [&](int number) { visit(number); });
+
+    for (Node& node : graph_.nodes) see_through_aliases(node);
     for (Port& port : graph_.outputs) port.value = stands_for_[port.value];
-    // What the tail has folded is right only for the longest lengths.
-    for (std::size_t id = 0; id < starts_.size(); ++id) {
-      if (starts_[id] != nullptr) graph_.values[id].value = {};
-    }
-    graph_.drop_unused_nodes();
     list_problems();
   }
 
-  std::vector<std::string> problems;
-  ErrorCode code = ErrorCode::invalid_argument;
-
  private:
-  // Decides whether the node is in the tail.
-  void place(Node& node) {
-    const Node* start = nullptr;
-    for (int id : node.inputs) {
-      if (id == no_value || start != nullptr) continue;
-      start = varies_[id] && node.definition->signature().runs_on_host ? &node : starts_[id];
-    }
-    node.on_host = start != nullptr;
-    for (int id : node.outputs) starts_[id] = start;
+  void start(const Port& port) {
+    Operand& input = graph_.values[port.value];
+    result_.is_settled[port.value] = !lacks_sizes(input);
+    const auto is_zero = [](Size size) { return surely_equal(size, 0); };
+    if (!lacks_sizes(input) && std::any_of(input.sizes.begin(), input.sizes.end(), is_zero))
+      input.value = empty_tensor(input);
   }
 
-  bool take_branch(const Node& node) {
-    if (!node.definition->signature().is_branch || graph_.values[node.inputs[0]].value.size() != 1) return false;
-    const int taken = node.inputs[graph_.call_of(node).integers(0)[0] != 0 ? 1 : 2];
-    const int output = node.outputs[0];
-    if (starts_[node.inputs[0]] == nullptr) {
-      stands_for_[output] = taken;
-    } else {
-      // It depends on a length, so each frame decides anew.
-      graph_.values[output] = graph_.values[taken];
-      sized_[output] = sized_[taken];
-      varies_[output] = varies_[taken];
+  void see_through_aliases(Node& node) const {
+    for (int& id : node.inputs) id = id == no_value ? id : stands_for_[id];
+  }
+
+  std::optional<int> taken_input(const Node& branch) const {
+    const int condition = stands_for_[branch.inputs[0]];
+    const Operand& operand = graph_.values[condition];
+    if (!result_.is_settled[condition] || !operand.is_known() || element_count(operand.sizes) != 1) return std::nullopt;
+    return is_true(operand) ? 1 : 2;
+  }
+
+  void visit(int number) {
+    Node& node = graph_.nodes[number];
+    see_through_aliases(node);
+    const Signature signature = node.definition->signature();
+    if (const std::optional<int> side = signature.is_branch ? taken_input(node) : std::nullopt) {
+      stands_for_[node.outputs[0]] = node.inputs[*side];
+      return;
+    }
+    const auto is_ready = [&](int id) { return id == no_value || result_.is_settled[id]; };
+    if (!std::all_of(node.inputs.begin(), signature.is_branch ? node.inputs.begin() + 1 : node.inputs.end(), is_ready))
+      return;
+    try {
+      check_call(node, signature);
+      if (must_wait(node, signature)) return result_.waiting.push_back(number);
+      settle(node, signature);
+    } catch (const Error& error) {
+      failures_.emplace(node.outputs[0], error);
+      for (int id : node.outputs) graph_.values[id] = {};
+      return;
+    }
+    for (int id : node.outputs) result_.is_settled[id] = true;
+    if (signature.only_adapts && graph_.values[node.outputs[0]].type == graph_.values[node.inputs[0]].type) {
+      stands_for_[node.outputs[0]] = node.inputs[0];
+    }
+  }
+
+  bool must_wait(const Node& node, const Signature& signature) {
+    for (int id : node.inputs) {
+      if (id != no_value) fold_fixed_numbers(graph_.values[id]);
+    }
+    if (signature.is_branch) require(graph_.call_of(node).is_single(0), "its condition must have one element");
+    const std::vector<int> demands = result_.demands_of(node);
+    for (const int id : demands) {
+      const Operand& operand = graph_.values[id];
+      const bool can_decide = !is_floating(operand.type) || signature.takes_real_sizes || signature.is_branch;
+      require_support(can_decide && element_count(operand.sizes.usual()) <= most_deciding_elements, "input ",
+                      std::find(node.inputs.begin(), node.inputs.end(), id) - node.inputs.begin(),
+                      " must be a constant, but it depends on the values of the network's inputs");
+    }
+    const bool selects =
+        signature.runs_on_host && selections_ == Resolution::Selections::wait && !reads_constants(node);
+    return !demands.empty() || selects || node.definition->as_loop() != nullptr;
+  }
+
+  bool reads_constants(const Node& node) const {
+    return std::all_of(node.inputs.begin(), node.inputs.end(),
+                       [&](int id) { return id == no_value || graph_.values[id].value; });
+  }
+
+  void settle(const Node& node, const Signature& signature) {
+    infer_outputs(graph_, node);
+    const auto is_known = [&](int id) { return graph_.values[id].is_known(); };
+    if (std::all_of(node.outputs.begin(), node.outputs.end(), is_known) || follow_sizes(node, signature)) return;
+
+    if (!signature.reads_only_shapes && !(reads_constants(node) && node.definition->has_reference())) {
+      for (int id : node.outputs) {
+        const Sizes& shape = graph_.values[id].sizes;
+        require_support(rank_of(shape) <= max_rank, "its output of shape ", shape, " has more than ", max_rank,
+                        " axes");
+      }
+      return;
+    }
+    require_support(
+        node.definition->steps(graph_.call_of(node), graph_.values[node.outputs[0]].sizes) <= max_folding_steps,
+        "it reads only constants, and computing it is past the limit of ", max_folding_steps, " steps");
+    for (int id : node.outputs) budget_.add_folded(element_count(graph_.values[id].shape()));
+    fill_outputs(graph_, node);
+  }
+
+  bool follow_sizes(const Node& node, const Signature& signature) {
+    const auto is_followed = [&](int id) {
+      return id == no_value || (graph_.values[id].is_known() && is_short_list(graph_.values[id]));
+    };
+    if (!signature.reads_only_shapes &&
+        (reads_constants(node) || !std::all_of(node.inputs.begin(), node.inputs.end(), is_followed))) {
+      return false;
+    }
+    std::vector<Operand> outputs;
+    for (int id : node.outputs) outputs.push_back(graph_.values[id]);
+    if (!std::all_of(outputs.begin(), outputs.end(), is_short_list)) return false;
+    const std::optional<std::vector<Sizes>> results = node.definition->follow_sizes(graph_.call_of(node), outputs);
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      if (!results || !suits_type(results->at(i), outputs[i].type)) return false;
+    }
+    for (std::size_t i = 0; results && i < outputs.size(); ++i) {
+      graph_.values[node.outputs[i]].numbers = (*results)[i];
+      fold_fixed_numbers(graph_.values[node.outputs[i]]);
     }
     return true;
   }
 
-  bool changes_nothing(const Node& node) const {
-    return node.definition->signature().only_adapts && sized_[node.outputs[0]] &&
-           graph_.values[node.outputs[0]].type == graph_.values[node.inputs[0]].type;
-  }
-
-  // Only of the nodes that are left: a branch that is not taken need not make sense.
+  // Of a node that is not settled, only what needs no sizes can be checked yet.
   void list_problems() {
-    const auto is_sized = [&](const Port& port) { return sized_[port.value]; };
-    if (std::all_of(graph_.outputs.begin(), graph_.outputs.end(), is_sized)) {
-      for (int id : failed_at_longest_) failures_.erase(id);
-    }
+    std::vector<bool> is_needed(graph_.values.size());
+    for (const Port& port : graph_.outputs) is_needed[port.value] = true;
     std::vector<Problem> found;
-    for (const Node& node : graph_.nodes) {
-      const auto failure = failures_.find(node.outputs[0]);
-      if (failure == failures_.end()) continue;
-      found.push_back({&node, failure->second.what()});
-      if (failure->second.code() == ErrorCode::unsupported) code = ErrorCode::unsupported;
+    for (auto node = graph_.nodes.rbegin(); node != graph_.nodes.rend(); ++node) {
+      if (std::none_of(node->outputs.begin(), node->outputs.end(), [&](int id) { return is_needed[id]; })) continue;
+      for (int id : node->inputs) {
+        if (id != no_value) is_needed[id] = true;
+      }
+      try {
+        if (const auto failure = failures_.find(node->outputs[0]); failure != failures_.end()) throw failure->second;
+        if (!result_.is_settled[node->outputs[0]]) check_call(*node, node->definition->signature());
+      } catch (const Error& error) {
+        found.push_back({&*node, error.what()});
+        if (error.code() == ErrorCode::unsupported) result_.code = ErrorCode::unsupported;
+      }
     }
-    problems = describe_problems(found);
+    std::reverse(found.begin(), found.end());
+    result_.problems = describe_problems(found);
   }
 
-  void visit(const Node& node) {
-    const Signature signature = node.definition->signature();
-    bool sized = true;
-    bool varies = false;
-    for (int id : node.inputs) {
-      sized = sized && (id == no_value || sized_[id]);
-      varies = varies || (id != no_value && varies_[id] && !signature.reads_only_shapes);
-    }
-    bool is_checked = false;
-    try {
-      check(node, signature);
-      is_checked = true;
-      if (sized) infer(node, varies || !node.definition->has_reference());
-    } catch (const Error& error) {
-      failures_.emplace(node.outputs[0], error);
-      const bool may_suit_other_lengths = node.on_host && is_checked && error.code() == ErrorCode::invalid_argument;
-      if (may_suit_other_lengths) failed_at_longest_.push_back(node.outputs[0]);
-      for (int id : node.outputs) graph_.values[id].value = {};
-      sized = false;
-    }
-    for (int id : node.outputs) {
-      sized_[id] = sized;
-      varies_[id] = sized ? !graph_.values[id].value : varies;
-    }
-  }
-
-  void check(const Node& node, const Signature& signature) const {
-    const int count = static_cast<int>(node.inputs.size());
-    require(count <= signature.max_inputs, "it takes at most ", signature.max_inputs, " inputs, not ", count);
-    const int required =
-        signature.max_inputs == Signature::many ? std::max(count, signature.min_inputs) : signature.min_inputs;
-    for (int i = 0; i < std::max(count, required); ++i) {
-      const bool given = i < count && node.inputs[i] != no_value;
-      require(given || i >= required, "input ", i, " is missing");
-      const auto& constants = signature.constant_inputs;
-      const bool must_be_constant = signature.folds_only || std::count(constants.begin(), constants.end(), i) != 0;
-      require_support(!given || !must_be_constant || !varies_[node.inputs[i]], "input ", i,
-                      " must be a constant, but it depends on the values of the network's inputs");
-    }
-    node.definition->check(node.attributes);
-    require_unless_on_host(node, node.definition->has_reference() && !node.op.starts_with("Conv"));
-  }
-
-  void require_unless_on_host(const Node& node, bool suits_host) const {
-    if (!node.on_host || suits_host) return;
-    fail(ErrorCode::unsupported, "it comes after ", starts_[node.outputs[0]]->label(),
-         ", and only light post-processing may follow that on the host");
-  }
-
-  void infer(const Node& node, bool varies) {
-    infer_outputs(graph_, node);
-    for (int id : node.outputs) {
-      const Shape& shape = graph_.values[id].shape;
-      require_support(!varies || rank_of(shape) <= max_rank, "its output of shape ", shape, " has more than ", max_rank,
-                      " axes");
-    }
-    const auto is_empty = [&](int id) { return element_count(graph_.values[id].shape) == 0; };
-    if (std::all_of(node.outputs.begin(), node.outputs.end(), is_empty)) return;
-    const double steps = node.definition->steps(graph_.call_of(node), graph_.values[node.outputs[0]].shape);
-    require_unless_on_host(node, steps <= max_tail_steps);
-    if (varies) return;
-    require_support(steps <= max_folding_steps, "it reads only constants, and computing it is past the limit of ",
-                    max_folding_steps, " steps");
-    for (int id : node.outputs) budget_.add_folded(element_count(graph_.values[id].shape));
-    fill_outputs(graph_, node);
-  }
-
+  Resolution& result_;
   Graph& graph_;
+  Resolution::Selections selections_;
   FoldingBudget budget_;
-  std::vector<bool> sized_;
-  std::vector<bool> varies_;
-  std::vector<const Node*> starts_;  // For a value of the tail, a layer such as NonZero that it depends on.
   std::vector<int> stands_for_;
-  std::vector<int> failed_at_longest_;  // Nodes of the tail that may lie in a branch for shorter lengths.
-  std::map<int, Error> failures_;       // By the node's first output.
+  std::map<int, Error> failures_;  // By the node's first output.
 };
-
-void apply_shape(Graph& graph, const std::string& name, const Shape& given) {
-  Shape& declared = graph.values[graph.inputs[position_of(name, graph.inputs, "input")].value].shape;
-  const auto fits = [](Index size, Index wanted) { return size == any_size || size == wanted; };
-  require(std::equal(declared.begin(), declared.end(), given.begin(), given.end(), fits), "the input \"", name,
-          "\" has shape ", declared, ", which ", given, " does not fit");
-  declared = given;
-}
 
 }  // namespace
 
-Graph resolve(const Graph& graph, const std::map<std::string, Shape>& shapes) {
-  require(!graph.outputs.empty(), "the network has no outputs");
-  Graph resolved = graph;
-  for (const auto& [name, shape] : shapes) apply_shape(resolved, name, shape);
-  for (const Port& port : resolved.inputs) {
-    const Shape& shape = resolved.values[port.value].shape;
-    require(!is_open(shape), "the input \"", port.name, "\" has open sizes (", shape, "): give its shape");
-    require_support(rank_of(shape) <= max_rank, "the input \"", port.name, "\" has more than ", max_rank, " axes");
-  }
-  const Resolver resolver(resolved);
-  if (!resolver.problems.empty()) fail(resolver.code, join_lines(resolver.problems, "\n"));
-  return resolved;
+Resolution::Resolution(Graph given, Selections selections) : graph(std::move(given)) {
+  Resolver(*this, selections).run();
 }
 
-std::vector<std::string> find_problems(const Graph& graph) {
-  Graph scratch = graph;
-  return Resolver(scratch).problems;
+void Resolution::require_no_problems() const {
+  require(!graph.outputs.empty(), "the network has no outputs");
+  for (const Port& port : graph.inputs) {
+    require_support(rank_of(graph.values[port.value].sizes) <= max_rank, "the input \"", port.name, "\" has more than ",
+                    max_rank, " axes");
+  }
+  if (!problems.empty()) fail(code, join_lines(problems, "\n"));
 }
+
+std::vector<int> Resolution::demands_of(const Node& node) const {
+  std::vector<int> demands;
+  for (const int position : node.definition->signature().constant_inputs) {
+    const int id = position < std::ssize(node.inputs) ? node.inputs[position] : no_value;
+    if (id != no_value && !graph.values[id].is_known()) demands.push_back(id);
+  }
+  return demands;
+}
+
+bool leaves_sizes_open(const Graph& graph) {
+  return std::any_of(graph.inputs.begin(), graph.inputs.end(),
+                     [&](const Port& port) { return lacks_sizes(graph.values[port.value]); });
+}
+
+void pin_sizes(Graph& graph) {
+  for (Operand& operand : graph.values) {
+    operand.sizes = operand.sizes.fixed();
+    operand.numbers = operand.numbers.fixed();
+    fold_fixed_numbers(operand);
+  }
+}
+
+Graph resolve(const Graph& graph, const std::map<std::string, Shape>& shapes) {
+  Graph sized = graph;
+  for (const auto& [name, shape] : shapes) {
+    const Port& input = graph.inputs[position_of(name, graph.inputs, "input")];
+    require_fitting_shape(graph, input, shape);
+    sized.values[input.value].sizes = shape;
+  }
+  for (const Port& port : sized.inputs) {
+    const Operand& input = sized.values[port.value];
+    require(!lacks_sizes(input), "the input \"", port.name, "\" has open sizes (", input.sizes, "): give its shape");
+  }
+  Resolution resolution(std::move(sized));
+  resolution.require_no_problems();
+  resolution.graph.drop_unused_nodes();
+  return std::move(resolution.graph);
+}
+
+std::vector<std::string> find_problems(const Graph& graph) { return Resolution(graph).problems; }
 
 }  // namespace texelnet::graph

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/size.hpp"
 #include "ir/glsl_text.hpp"
 #include "ir/texels.hpp"
 
@@ -51,8 +52,12 @@ class Accessors {
   // each tile, and c counts from the first in the block. With either kind of fp16, x counts pairs of vec4s.
   virtual Addressing uniform_table(Table table) = 0;
 
-  // A number that the shader needs. It is a literal until share_across_sizes() is called, and then a uniform.
-  virtual std::string size(Index value) = 0;
+  // A number that the shader needs. It is a uniform if it is open, and otherwise a literal.
+  virtual std::string number(Size value) = 0;
+  std::vector<std::string> numbers(const Sizes& values);
+
+  // The same, but always a uniform once share_across_sizes() has been called.
+  virtual std::string size(Size value) = 0;
   virtual std::string real(float value) = 0;
 
   // Lets layers that differ only in their sizes share a program.
@@ -60,6 +65,16 @@ class Accessors {
 
   // Says that the kernel computes in fp16, so that fp16 textures need not be widened as they are fetched.
   virtual void fetch_halves() = 0;
+
+  // GLSL that divides `value`, which is not negative, in the fastest way for this divisor.
+  std::string quotient(const std::string& value, Size divisor);
+  std::string remainder(const std::string& value, Size divisor);
+
+  // GLSL for the position along each axis of `shape`, from the variables n, c, y and x.
+  std::vector<std::string> axis_positions(const Sizes& shape);
+
+  // The arguments "n, c, y, x" of an accessor, from the variables at0, at1 and so on: one for each axis of `shape`.
+  std::string grid_arguments(const Sizes& shape);
 
  protected:
   Accessors() = default;

@@ -5,7 +5,6 @@
 #include <cstdio>
 
 #include "core/half.hpp"
-#include "ir/layout.hpp"
 
 namespace texelnet::ir {
 
@@ -21,29 +20,6 @@ std::string literal(float value) {
   const std::string_view printed = buffer.data();
   const std::string digits = text(printed.substr(0, 1), ".", printed.substr(printed.find('e') - 8));
   return std::signbit(value) ? "(-" + digits + ")" : digits;
-}
-
-std::vector<std::string> axis_positions(const Shape& shape) {
-  const int rank = rank_of(shape);
-  std::vector<std::string> positions;
-  for (int axis = 0; axis < rank; ++axis) {
-    if (axis == channel_axis(shape)) {
-      positions.emplace_back("c");
-    } else if (axis == 0 || axis == rank - 1 || rank == 4) {
-      positions.emplace_back(axis == 0 ? "n" : axis == rank - 1 ? "x" : "y");
-    } else {
-      positions.push_back(text("tn_digit(y, ", element_count(shape, axis + 1, rank - 1), ", ", shape[axis], ")"));
-    }
-  }
-  return positions;
-}
-
-std::string grid_arguments(const Shape& shape) {
-  const int rank = rank_of(shape);
-  if (rank < 3) return rank == 0 ? "0, 0, 0, 0" : rank == 1 ? "0, at0, 0, 0" : "at0, at1, 0, 0";
-  std::string y = "0";
-  for (int axis = 2; axis < rank - 1; ++axis) y += text(" + at", axis, " * ", element_count(shape, axis + 1, rank - 1));
-  return text("at0, at1, ", y, ", at", rank - 1);
 }
 
 }  // namespace texelnet::ir

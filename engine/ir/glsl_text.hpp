@@ -30,10 +30,4 @@ using Bindings = std::map<std::string, Binding, std::less<>>;
 // A GLSL float that is exactly `value`.
 std::string literal(float value);
 
-// GLSL for the position along each axis of `shape`, from the variables n, c, y and x.
-std::vector<std::string> axis_positions(const Shape& shape);
-
-// The arguments "n, c, y, x" of an accessor, from the variables at0, at1 and so on: one for each axis of `shape`.
-std::string grid_arguments(const Shape& shape);
-
 }  // namespace texelnet::ir

@@ -8,7 +8,7 @@
 namespace texelnet::ir {
 
 IndexMap IndexMap::identity(int rank) {
-  IndexMap map{{}, Shape(rank)};
+  IndexMap map{{}, Sizes(rank)};
   for (int axis = 0; axis < rank; ++axis) map.digits.push_back({axis, axis});
   return map;
 }
@@ -19,28 +19,38 @@ IndexMap IndexMap::transposing(const std::vector<int>& order) {
   return map;
 }
 
-IndexMap IndexMap::broadcasting(const Shape& from, int rank) {
-  IndexMap map{{}, Shape(from.size())};
+IndexMap IndexMap::broadcasting(const Sizes& from, const Sizes& to) {
+  IndexMap map{{}, Sizes(from.size())};
   for (int axis = 0; axis < rank_of(from); ++axis) {
-    if (from[axis] != 1) map.digits.push_back({axis + rank - rank_of(from), axis});
+    const int output = axis + rank_of(to) - rank_of(from);
+    if (!surely_equal(from[axis], 1) && from[axis] == to[output]) map.digits.push_back({output, axis});
   }
   return map;
 }
 
-bool IndexMap::only_shifts() const { return lookup_axis < 0 && digits == identity(rank_of(offsets)).digits; }
+bool IndexMap::only_shifts() const {
+  for (int axis = 0; axis < std::ssize(digits); ++axis) {
+    const Digit& digit = digits[axis];
+    if (digit.from != axis || digit.to != axis || digit.step != 1 || digit.divisor != 1 || digit.has_modulus())
+      return false;
+  }
+  return lookup_axis < 0 && digits.size() == offsets.size();
+}
 
-bool IndexMap::keeps_slices(const Shape& input, const Shape& output) const {
+bool IndexMap::keeps_slices(const Sizes& input, const Sizes& output) const {
   if (input.empty() || output.empty() || looks_up_each_element) return false;
+  const auto fills_slices = [](Size size) { return surely_equal(size % 4, 0); };
   const int from = channel_axis(output);
   const int to = channel_axis(input);
-  if (offsets[to] % 4 != 0 || (lookup_axis >= 0 && lookup_axis <= std::max(from, to))) return false;
-  const bool pads_whole_slices = edge == Edge::constant && input[to] % 4 == 0;
-  if (edge != Edge::none && !pads_whole_slices && (offsets[to] != 0 || input[to] != output[from])) return false;
+  if (!fills_slices(offsets[to]) || (lookup_axis >= 0 && lookup_axis <= std::max(from, to))) return false;
+  const bool pads_whole_slices = edge == Edge::constant && fills_slices(input[to]);
+  const bool keeps_channels = surely_equal(offsets[to], 0) && surely_equal(input[to], output[from]);
+  if (edge != Edge::none && !pads_whole_slices && !keeps_channels) return false;
   int straight = 0;
   for (const Digit& digit : digits) {
     if (digit.from != from) {
       if (digit.to == to && digit.step % 4 != 0) return false;
-    } else if (digit.to == to && digit.step == 1 && digit.divisor == 1 && digit.modulus % 4 == 0) {
+    } else if (digit.to == to && digit.step == 1 && digit.divisor == 1 && fills_slices(digit.modulus)) {
       ++straight;
     } else {
       return false;
@@ -49,9 +59,9 @@ bool IndexMap::keeps_slices(const Shape& input, const Shape& output) const {
   return straight == 1;
 }
 
-bool IndexMap::ignores_channel(const Shape& output) const {
+bool IndexMap::ignores_channel(const Sizes& output) const {
   const auto reads_channel = [&](const Digit& digit) { return digit.from == channel_axis(output); };
-  return Grid::of(output).channels == 1 ||
+  return surely_equal(OpenGrid::of(output).channels, 1) ||
          (lookup_axis < 0 && std::none_of(digits.begin(), digits.end(), reads_channel));
 }
 
@@ -59,11 +69,12 @@ Index IndexMap::source(const Shape& input, const Shape& position, Index lookup) 
   Index element = 0;
   for (int axis = 0; axis < rank_of(input); ++axis) {
     const Index size = input[axis];
-    Index at = offsets[axis];
+    Index at = offsets[axis].fixed();
     for (const Digit& digit : digits) {
       if (digit.to != axis) continue;
       const Index quotient = position[digit.from] / digit.divisor;
-      at += (digit.modulus == 0 ? quotient : quotient % digit.modulus) * digit.step;
+      const Index modulus = digit.modulus.fixed();
+      at += (modulus == 0 ? quotient : quotient % modulus) * digit.step;
     }
     if (axis == lookup_axis) {
       require(lookup >= -size && lookup < size, "the index ", lookup, " is outside an axis of size ", size);

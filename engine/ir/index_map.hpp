@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/shape.hpp"
+#include "core/size.hpp"
 
 namespace texelnet::ir {
 
@@ -12,9 +13,9 @@ struct Digit {
   int to;
   Index step = 1;
   Index divisor = 1;
-  Index modulus = 0;  // None if 0.
+  Size modulus = 0;  // None if 0.
 
-  bool operator==(const Digit&) const = default;
+  bool has_modulus() const { return !surely_equal(modulus, 0); }
 };
 
 // What lies beyond the input. With `none`, a map never goes there.
@@ -23,7 +24,7 @@ enum class Edge { none, constant, reflect, edge, wrap };
 // Says which element of the input each element of the output is. Every layer that only moves data is one of these.
 struct IndexMap {
   std::vector<Digit> digits;
-  Shape offsets;  // One for each input axis.
+  Sizes offsets;  // One for each input axis.
   Edge edge = Edge::none;
   float fill = 0;                      // For Edge::constant.
   int lookup_axis = -1;                // A second tensor, of the output's shape, gives the position along this axis.
@@ -34,17 +35,17 @@ struct IndexMap {
   // Output axis i is input axis order[i].
   static IndexMap transposing(const std::vector<int>& order);
 
-  // NumPy's broadcasting of `from` to a tensor of `rank` axes.
-  static IndexMap broadcasting(const Shape& from, int rank);
+  // NumPy's broadcasting.
+  static IndexMap broadcasting(const Sizes& from, const Sizes& to);
 
   // Whether each output axis is the same input axis, moved by its offset.
   bool only_shifts() const;
 
   // Whether each slice of the output is a whole slice of the input, and so takes one fetch rather than four.
-  bool keeps_slices(const Shape& input, const Shape& output) const;
+  bool keeps_slices(const Sizes& input, const Sizes& output) const;
 
   // Whether all the channels of an output pixel are the same element.
-  bool ignores_channel(const Shape& output) const;
+  bool ignores_channel(const Sizes& output) const;
 
   // The input's element for an output position, or -1 for the fill. `lookup` is the second tensor's element there.
   Index source(const Shape& input, const Shape& position, Index lookup = 0) const;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +18,14 @@ struct UserCode {
   std::string vertex;
 };
 
+// How often a loop turns for one fragment in one draw. That is a fraction where draws share the turns unevenly.
+struct Turns {
+  Turns(Size all = 0, Index sharing = 1) : count(all), shared_by(sharing) {}  // NOLINT(google-explicit-constructor)
+
+  Size count;
+  Index shared_by;
+};
+
 // A kernel's part of a shader: a template from shaders/, and what its names stand for.
 struct KernelCode {
   // Which function the template defines. shaders/pass.glsl gives their signatures.
@@ -26,17 +34,19 @@ struct KernelCode {
   Computes computes;
   const char* source;
   Bindings bindings;
-  std::vector<double> loop_turns = {};  // For each loop in order, how often it turns for one fragment in one draw.
+  std::vector<Turns> loop_turns = {};  // For each loop, in order.
   std::optional<UserCode> user = {};
 };
+
+class Kernel;
 
 // A pass that a variant runs before the kernel's own. The first reads the kernel's operands. Each later pass, and then
 // the kernel, reads only the result of the one before it, as operand 0.
 struct EarlierPass {
-  Shape shape;
+  Sizes shape;
   Storage storage;
   Block block;
-  std::function<KernelCode(Accessors&)> write;
+  std::shared_ptr<const Kernel> kernel;  // It is written for a variant with that block.
 };
 
 enum class WeightSource { none, texture, uniform };
@@ -103,24 +113,40 @@ struct Situation {
   int targets_of(const Variant& variant) const { return variant.block.vec4s() / vec4s_per_texel(storage_of(variant)); }
 };
 
-// A computation that needs a pass of its own. It describes GLSL, and never calls GL.
-struct Kernel {
-  std::function<KernelCode(Accessors&, const Variant&)> write;
-
-  // The variants that suit the situation. Without this there is one, whose block is one slice of a few pixels.
-  std::function<std::vector<Variant>(const Situation&)> variants = {};
-
-  double flops = 0;
-  bool rereads = true;  // It fetches an operand's element more than once.
+// What the compiler needs to know of a kernel, beyond its shader.
+struct KernelTraits {
+  Size flops = 0;
+  bool has_variants = false;  // Otherwise the compiler picks its block, which is one slice of a few pixels.
+  bool rereads = true;        // It fetches an operand's element more than once.
   bool has_weights = false;
   bool keeps_nans = false;  // It treats them as its layer's reference does, on any GPU.
   bool only_picks = false;  // Each element of its result is one of its first operand's.
+};
+
+// A computation that needs a pass of its own. It describes GLSL, and never calls GL.
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+
+  virtual KernelTraits traits() const { return {}; }
+  virtual KernelCode write(Accessors& accessors, const Variant& variant) const = 0;
+
+  // Those that suit the situation, if its traits say that it has any. By default a fragment computes one texel, which
+  // suits a kernel that searches: its fragments branch apart, so they gain nothing from computing several pixels.
+  virtual std::vector<Variant> variants(const Situation& /*situation*/) const { return {{}}; }
 
   // Whether it is worth leaving the activation that follows to the next layer's fetch, so that its sums can blend.
-  std::function<bool(const DeviceProfile&)> gains_by_blending = {};
+  virtual bool gains_by_blending(const DeviceProfile& /*device*/) const { return false; }
 
   // For a sum with weights: the same with each weight's size in its place.
-  std::function<Kernel()> without_signs = {};
+  virtual std::shared_ptr<const Kernel> without_signs() const { return nullptr; }
+
+ protected:
+  Kernel() = default;
+  Kernel(const Kernel&) = default;
+  Kernel(Kernel&&) = default;
+  Kernel& operator=(const Kernel&) = default;
+  Kernel& operator=(Kernel&&) = default;
 };
 
 }  // namespace texelnet::ir

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/shape.hpp"
+#include "core/size.hpp"
 #include "core/storage.hpp"
 
 // Where a tensor's elements lie in an array texture. docs/architecture.md has a glossary and an example.
@@ -10,19 +11,36 @@ namespace texelnet::ir {
 
 // How shaders see a tensor of any rank: the first axis, the second, all those between, and the last.
 // The one axis of a vector is its channels. Four channels make a slice, which fills a vec4.
-struct Grid {
-  Index images = 1;
-  Index channels = 1;
-  Index height = 1;
-  Index width = 1;
+template <class Count>
+struct GridOf {
+  Count images = 1;
+  Count channels = 1;
+  Count height = 1;
+  Count width = 1;
 
-  static Grid of(const Shape& shape);
-  Index slices() const { return ceil_div(channels, 4); }
-  bool operator==(const Grid&) const = default;
+  template <class List>
+  static GridOf of(const List& shape) {
+    const int rank = rank_of(shape);
+    if (rank < 2) return {1, element_count(shape)};
+    if (rank == 2) return {shape[0], shape[1]};
+    return {shape[0], shape[1], element_count(shape, 2, rank - 1), shape.back()};
+  }
+
+  Count slices() const { return ceil_div(channels, 4); }
+  bool operator==(const GridOf&) const = default;
 };
 
-// The axis that Grid takes for the channels.
-inline int channel_axis(const Shape& shape) { return shape.size() > 1 ? 1 : 0; }
+using Grid = GridOf<Index>;
+using OpenGrid = GridOf<Size>;
+
+inline OpenGrid as_open(const Grid& grid) { return {grid.images, grid.channels, grid.height, grid.width}; }
+inline Sizes sizes_of(const OpenGrid& grid) { return {grid.images, grid.channels, grid.height, grid.width}; }
+
+// The axis that a grid takes for the channels.
+template <class List>
+int channel_axis(const List& shape) {
+  return shape.size() > 1 ? 1 : 0;
+}
 
 // What one fragment computes: neighbouring slices of neighbouring pixels.
 struct Block {
@@ -52,6 +70,7 @@ struct Packing {
 
   // The bytes of its elements, with no padding but that of the last slice.
   Index tensor_bytes() const;
+  bool operator==(const Packing&) const = default;
 };
 
 // A rectangle of one page.
@@ -61,6 +80,8 @@ struct Region {
   int y;
   int width;
   int height;
+
+  Index fragments() const { return Index{width} * height; }
 };
 
 // A packing, arranged in a texture. A page is the texture layers that one framebuffer draws to. It holds rows and
@@ -86,8 +107,15 @@ struct Layout : Packing {
   // The rectangles that hold exactly these tiles.
   std::vector<Region> regions(Index first_tile, Index count) const;
 
+  // Those that hold the elements from `start` up to but without `end` along each axis, in whole blocks.
+  std::vector<Region> regions(const Grid& start, const Grid& end) const;
+
+  // The layout of a smaller tensor in the same texture. It takes a corner of what this one takes.
+  Layout shrunk_to(const Grid& smaller) const;
+
   // The number of the texel that holds this slice of this pixel, counting by rows and then by layers through extent().
   Index texel(Index image, Index slice, Index y, Index x) const;
+  bool operator==(const Layout&) const = default;
 };
 
 }  // namespace texelnet::ir

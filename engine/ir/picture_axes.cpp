@@ -13,6 +13,11 @@ std::optional<PictureAxes> PictureAxes::of(const Shape& shape) {
   return PictureAxes{first + 1, first, last, size(first + 1), size(first), size(last)};
 }
 
+PictureAxes PictureAxes::in(const Shape& shape) const {
+  const auto size = [&](int axis) { return axis < 0 ? 1 : static_cast<int>(shape[axis]); };
+  return {x_axis, y_axis, channel_axis, size(x_axis), size(y_axis), size(channel_axis)};
+}
+
 PictureAxes PictureAxes::turned() const {
   const auto moved = [](int axis) { return axis % 3 + 1; };
   return {moved(x_axis), moved(y_axis), moved(channel_axis), width, height, channels};

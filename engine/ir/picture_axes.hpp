@@ -21,8 +21,13 @@ struct PictureAxes {
   // The same picture, once the last of its four axes has moved to second place.
   PictureAxes turned() const;
 
+  // The same axes of a tensor of another size.
+  PictureAxes in(const Shape& shape) const;
+  PictureAxes at_any_size() const { return {x_axis, y_axis, channel_axis, 0, 0, channels}; }
+
   // Whether a texel holds the channels of one pixel.
   bool is_sliced() const { return channel_axis == 1; }
+  bool operator==(const PictureAxes&) const = default;
 };
 
 }  // namespace texelnet::ir

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -42,12 +43,18 @@ enum class PrecisionRule {
   small_integer,     // For whole numbers that fp16 holds exactly.
 };
 
+// A tensor that the host works out anew whenever these sizes change, such as the taps of a Resize.
+struct SizedConstant {
+  Sizes arguments;
+  std::function<Tensor(const Shape& arguments)> compute;
+};
+
 // A tensor as shaders compute it. Layers lower to terms, and no later stage changes them.
 struct Term {
-  enum class Kind { input, constant, pointwise, remap, reshape, concat, kernel };
+  enum class Kind { input, constant, count, pointwise, remap, reshape, concat, kernel };
 
   Kind kind;
-  Shape shape;
+  Sizes shape;
   std::vector<const Term*> operands = {};
   int id = 0;     // Its position among the terms. Operands come first.
   int node = -1;  // The layer that made it.
@@ -55,8 +62,14 @@ struct Term {
   Tensor value = {};           // Of a constant.
   Expression expression = {};  // Of a pointwise term.
   IndexMap map = {};           // Of a remap.
-  int axis = 0;                // Of a concatenation.
-  Kernel kernel = {};
+  int axis = 0;                // Of a concatenation or a count.
+  Size first = 0;  // A count is this plus the position along its axis. With an axis of -1 it is this everywhere.
+  bool is_in_place =
+      false;  // This concatenation adds its second operand to the texture of its first, which is a state.
+  std::shared_ptr<const Kernel> kernel = {};
+  KernelTraits traits = {};
+  std::optional<SizedConstant> from_sizes = {};  // Set for an input that no frame gives.
+  Size is_needed = 1;                            // Its pass is left out of a frame in which this is 0.
 
   Bounds bounds = {};
   std::optional<Bounds> addends = {};  // Set for a kernel that adds many numbers up: the bounds of each.
@@ -66,7 +79,11 @@ struct Term {
   const Term* exact_operand = nullptr;  // It needs fp32, as does all that it comes from, back to the nearest kernels.
   bool must_be_stored = false;
 
-  Grid grid() const { return Grid::of(shape); }
+  OpenGrid grid() const { return OpenGrid::of(shape); }
+  Grid room() const { return Grid::of(shape.most()); }
+  // For estimates: see Size::usual().
+  Grid usual_grid() const { return Grid::of(shape.usual()); }
+  Index usual_count() const { return element_count(shape.usual()); }
   bool is_scalar() const { return kind == Kind::constant && value.size() == 1; }
 
   // Whether it only moves whole slices, so that leaving it pending costs its readers no further fetch.
@@ -113,22 +130,34 @@ class Terms {
   // Each part of a concatenation may need a texture unit, so more than these are joined in groups.
   static constexpr std::ptrdiff_t most_parts = 8;
 
-  const Term* input(Shape shape);
+  const Term* input(Sizes shape);
   const Term* constant(const Tensor& value);
   const Term* scalar(float value) { return constant(Tensor({}, {value})); }
-  const Term* kernel(Kernel kernel, Shape shape, std::vector<const Term*> operands);
+  const Term* kernel(std::shared_ptr<const Kernel> kernel, Sizes shape, std::vector<const Term*> operands);
+  template <class Type, std::enable_if_t<std::is_base_of_v<Kernel, Type>, int> = 0>
+  const Term* kernel(Type own, Sizes shape, std::vector<const Term*> operands) {
+    return kernel(std::shared_ptr<const Kernel>(std::make_shared<Type>(std::move(own))), std::move(shape),
+                  std::move(operands));
+  }
+
+  // These follow the sizes. Each is a constant if those are fixed.
+  const Term* number(Size value);
+  const Term* list(const Sizes& values, const Sizes& shape);
+  const Term* positions(const Sizes& shape, int axis);  // Along that axis. The others have a size of one.
+  const Term* sized_constant(SizedConstant constant, Sizes shape);
 
   // These broadcast their operands.
   const Term* pointwise(std::string glsl, std::vector<const Term*> operands, int cost = 1, Role role = Role::other);
   const Term* pointwise(Expression expression, std::vector<const Term*> operands);
   const Term* sum(const Term* a, const Term* b) { return pointwise("$a + $b", {a, b}, 1, Role::sum); }
 
-  const Term* remap(const Term* source, Shape shape, IndexMap map, const Term* lookup = nullptr);
-  const Term* reshape(const Term* source, Shape shape);
-  const Term* expand(const Term* source, const Shape& shape);
+  const Term* remap(const Term* source, Sizes shape, IndexMap map, const Term* lookup = nullptr);
+  const Term* reshape(const Term* source, Sizes shape);
+  const Term* expand(const Term* source, const Sizes& shape);
   const Term* transpose(const Term* source, const std::vector<int>& order);
-  const Term* crop(const Term* source, Shape start, Shape shape);
+  const Term* crop(const Term* source, Sizes start, Sizes shape);
   const Term* concat(const std::vector<const Term*>& parts, int axis);
+  const Term* append_in_place(const Term* state, const Term* added, int axis);
 
   // Each of these sets one of Term's requests, and gives back the term.
   const Term* with_rule(PrecisionRule rule, const Term* term);
@@ -137,13 +166,13 @@ class Terms {
 
   // These say what is known of a term that the layer has just made, and give it back.
   const Term* with_bounds(const Bounds& bounds, const Term* term);
-  const Term* adding_up(Index count, const Bounds& addends, const Term* kernel);
+  const Term* adding_up(Size count, const Bounds& addends, const Term* kernel);
 
   // Makes a frame fail unless all the term's values are `allowed`. That costs nothing if its bounds show that they are.
   void check(const Term* term, Range allowed, std::string offence, ErrorCode code = ErrorCode::invalid_argument);
 
   // The same for indices into an axis of this size, which may count from its end.
-  void check_indices(const Term* indices, Index size);
+  void check_indices(const Term* indices, Size size);
 
   const std::vector<Check>& checks() const { return checks_; }
   const std::deque<Term>& all() const { return all_; }
@@ -151,13 +180,17 @@ class Terms {
   // The terms made from here on belong to this layer, or to none if it is -1.
   void start_node(int node) { node_ = node; }
 
+  // The terms made from here on are needed only in frames where this is 1, and not 0.
+  void need_only_if(Size truth) { is_needed_ = truth; }
+
  private:
   const Term* add(Term term);
-  const Term* gather(const Term* source, int axis, const std::vector<Index>& positions);
+  const Term* gather(const Term* source, int axis, const std::vector<Index>& picked);
 
   std::deque<Term> all_;
   std::vector<Check> checks_;
   int node_ = -1;
+  Size is_needed_ = 1;
 };
 
 }  // namespace texelnet::ir

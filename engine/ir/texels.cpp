@@ -62,8 +62,7 @@ struct TexelRun {
 };
 
 template <class Visit>
-void for_each_run(const Layout& layout, const Visit& visit) {
-  const Grid& grid = layout.grid;
+void for_each_run(const Layout& layout, const Grid& grid, const Visit& visit) {
   const Index pixels = layout.block.pixels;
   const Index texel_channels = Index{4} * layout.slices_per_texel();
   const Index columns = Index{1} << layout.column_bits;
@@ -111,11 +110,11 @@ Table table_of(const Tensor& tensor, Storage storage, float unit) {
   return {grid.images * grid.slices(), grid.height, grid.width, storage, fill, unit};
 }
 
-void pack(const Layout& layout, std::span<const float> values, std::uint32_t* texels) {
-  const Index plane = layout.grid.height * layout.grid.width;
+void pack(const Layout& layout, const Grid& grid, std::span<const float> values, std::uint32_t* texels) {
+  const Index plane = grid.height * grid.width;
   const Index texel_channels = Index{4} * layout.slices_per_texel();
   std::vector<float> interleaved(layout.tile_width() * texel_channels);
-  for_each_run(layout, [&](const TexelRun& run) {
+  for_each_run(layout, grid, [&](const TexelRun& run) {
     for (Index c = 0; c < run.channels; ++c) {
       const float* source = &values[run.element + c * plane];
       for (Index i = 0; i < run.count; ++i) interleaved[i * texel_channels + c] = source[i * layout.block.pixels];
@@ -155,12 +154,11 @@ Texels pack(const Layout& layout, const Table& table, const Strip& strip) {
   return texels;
 }
 
-std::vector<float> unpack(const Layout& layout, const std::uint32_t* texels) {
-  const Grid& grid = layout.grid;
+std::vector<float> unpack(const Layout& layout, const Grid& grid, const std::uint32_t* texels) {
   const Index plane = grid.height * grid.width;
   const bool pairs = layout.storage == Storage::half_pairs;
   std::vector<float> values(grid.images * grid.channels * plane);
-  for_each_run(layout, [&](const TexelRun& run) {
+  for_each_run(layout, grid, [&](const TexelRun& run) {
     for (Index c = 0; c < run.channels; ++c) {
       const std::uint32_t* words = texels + run.texel * 4 + c % 4;
       const int shift = c >= 4 || run.is_second_pixel ? 16 : 0;

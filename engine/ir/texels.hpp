@@ -31,8 +31,8 @@ struct Table {
   void pack(std::uint32_t* texels, const std::function<Index(Index, Index)>& start) const;
 };
 
-// Lays out a row-major tensor. `texels` has room for the extent, and no texel holds two pixels.
-void pack(const Layout& layout, std::span<const float> values, std::uint32_t* texels);
+// Lays out a row-major tensor, whose `grid` is the layout's or smaller. `texels` has room for the layout's extent.
+void pack(const Layout& layout, const Grid& grid, std::span<const float> values, std::uint32_t* texels);
 
 // One strip of a table whose sheets are the layout's tiles.
 Texels pack(const Layout& layout, const Table& table, const Strip& strip);
@@ -41,6 +41,6 @@ Texels pack(const Layout& layout, const Table& table, const Strip& strip);
 Table table_of(const Tensor& tensor, Storage storage, float unit);
 
 // The reverse of pack(), from texels as GL reads them back: 16 bytes each, whatever the storage.
-std::vector<float> unpack(const Layout& layout, const std::uint32_t* texels);
+std::vector<float> unpack(const Layout& layout, const Grid& grid, const std::uint32_t* texels);
 
 }  // namespace texelnet::ir

@@ -63,7 +63,7 @@ const Formula tanh_gelu{"Gelu", "$a * tn_sigmoid($a * (1.59576912 + 0.07135482 *
                         CPU(a * sigmoid(std::sqrt(8 / std::numbers::pi) * (a + 0.044715 * a * a * a)))};
 const Formula clip{"Clip", "min(max($a, $b), $c)", 2, CPU(std::min(std::max(a, b), c)), {}, 3,
                    [](Index a, Index b, Index c) { return std::min(std::max(a, b), c); }, Role::limit,
-                   bounds::clipped};
+                   bounds::clipped, nullptr, of_sizes::clipped};
 // clang-format on
 
 #undef CPU
@@ -105,7 +105,13 @@ class CastOperator : public GpuOperator {
 
   bool only_picks(const Call& call) const override { return size_of(type_of(call)) > 2; }
 
-  std::vector<Operand> infer(const Call& call) const override { return {{call.shape(), type_of(call)}}; }
+  std::vector<Operand> infer(const Call& call) const override { return {{call.sizes(), type_of(call)}}; }
+
+  std::optional<std::vector<Sizes>> follow_sizes(const Call& call, const std::vector<Operand>& outputs) const override {
+    Sizes numbers = call.numbers(0);
+    for (Size& number : numbers) number = outputs[0].type == DataType::boolean ? min(max(number, -number), 1) : number;
+    return std::vector<Sizes>{numbers};
+  }
 
   std::vector<const Term*> lower(const Lowering& lowering) const override {
     const DataType to = lowering.outputs[0].type;

@@ -17,26 +17,30 @@ class Addresses {
   // For each addressed element, its offset in the data. The indices must have values. Throws if one is out of range.
   Integers offsets() const;
 
+  // Throws for a constant index that is out of range, if the sizes are fixed. Otherwise each frame checks.
+  void check_constant_indices() const;
+
   // The row that each address picks, as a vector.
   const Term* row_numbers(const Lowering& lowering) const;
 
-  Shape shape;  // Of all the addressed elements.
-  Index count = 0;
-  Index rows = 0;
-  Index row_length = 0;
-  Index most_to_one_row = 0;
+  Sizes shape;  // Of all the addressed elements.
+  Size count = 0;
+  Size rows = 0;
+  Size row_length = 0;
+  Size most_to_one_row = 0;
 
  private:
   explicit Addresses(const Call& call);
 
   // The part of each row's number that follows from where its address lies among the indices.
   Integers first_rows() const;
+  const Term* first_rows(ir::Terms& terms) const;
 
   const Call& call_;
-  Shape positions_;       // Of the addresses.
-  Shape position_steps_;  // What each of those axes adds to the row's number.
-  Shape index_sizes_;     // Of the axes that the indices of one address run along.
-  Shape index_steps_;
+  Sizes positions_;       // Of the addresses.
+  Sizes position_steps_;  // What each of those axes adds to the row's number.
+  Sizes index_sizes_;     // Of the axes that the indices of one address run along.
+  Sizes index_steps_;
 };
 
 }  // namespace texelnet::layers

@@ -19,10 +19,15 @@ class InputAdapter : public layers::GpuOperator {
   bool only_picks(const graph::Call& call) const override { return cast_.only_picks(call); }
 
   std::vector<graph::Operand> infer(const graph::Call& call) const override {
-    const auto fits = [](Index wanted, Index given) { return wanted == any_size || wanted == given; };
-    require(std::equal(shape_.begin(), shape_.end(), call.shape().begin(), call.shape().end(), fits),
-            "this input of the applied network has shape ", shape_, ", but was given ", call.shape());
+    const auto fits = [](Index wanted, Size given) { return wanted == any_size || wanted == given; };
+    require(std::equal(shape_.begin(), shape_.end(), call.sizes().begin(), call.sizes().end(), fits),
+            "this input of the applied network has shape ", shape_, ", but was given ", call.sizes());
     return cast_.infer(call);
+  }
+
+  std::optional<std::vector<Sizes>> follow_sizes(const graph::Call& call,
+                                                 const std::vector<graph::Operand>& outputs) const override {
+    return cast_.follow_sizes(call, outputs);
   }
 
   std::vector<const ir::Term*> lower(const layers::Lowering& lowering) const override { return cast_.lower(lowering); }

@@ -36,8 +36,8 @@ Number with_sign_of(Number divisor, Number rest) {
   return rest != 0 && (rest < 0) != (divisor < 0) ? rest + divisor : rest;
 }
 
-constexpr Formula as(Role role, ir::BoundsRule rule, const Formula& formula) {
-  return bounded(rule, with_role(role, formula));
+constexpr Formula as(Role role, ir::BoundsRule rule, SizeFunction sized, const Formula& formula) {
+  return on_sizes(sized, bounded(rule, with_role(role, formula)));
 }
 
 constexpr Formula near_limit(const char* glsl, Formula formula) {
@@ -50,43 +50,52 @@ constexpr Formula near_limit(const char* glsl, Formula formula) {
 #define ROW(op, glsl, cost, inputs, real, exact) \
   Formula { op, glsl, cost, ON(double, real), {}, inputs, ON(Index, exact) }
 #define SAME(op, glsl, cost, inputs, result) ROW(op, glsl, cost, inputs, result, result)
-#define SUM(op, inputs) \
-  near_limit("tn_whole_sum($a, $b)", as(Role::sum, bounds::sum, ROW(op, "$a + $b", 1, inputs, a + b, wrapping(a) + b)))
-#define TEST(op, glsl, inputs, result) \
-  Formula { op, glsl, 1, ON(double, result), {}, inputs, ON(Index, result), Role::test }
+#define SUM(op, inputs)              \
+  near_limit("tn_whole_sum($a, $b)", \
+             as(Role::sum, bounds::sum, of_sizes::sum, ROW(op, "$a + $b", 1, inputs, a + b, wrapping(a) + b)))
+#define TEST(op, glsl, inputs, sized, result) \
+  on_sizes(sized, Formula{op, glsl, 1, ON(double, result), {}, inputs, ON(Index, result), Role::test})
 
 // clang-format off
 const std::array plain_arithmetic{
-    as(Role::product, bounds::negated, ROW("Neg", "-$a", 1, 1, -a, 0 - wrapping(a))),
-    as(Role::product, bounds::absolute, ROW("Abs", "abs($a)", 1, 1, std::abs(a), a < 0 ? 0 - wrapping(a) : wrapping(a))),
+    as(Role::product, bounds::negated, of_sizes::negated,
+       ROW("Neg", "-$a", 1, 1, -a, 0 - wrapping(a))),
+    as(Role::product, bounds::absolute, of_sizes::absolute,
+       ROW("Abs", "abs($a)", 1, 1, std::abs(a), a < 0 ? 0 - wrapping(a) : wrapping(a))),
     SUM("Sum", Signature::many),
-    as(Role::limit, bounds::least, SAME("Min", "min($a, $b)", 1, Signature::many, std::min(a, b))),
-    as(Role::limit, bounds::greatest, SAME("Max", "max($a, $b)", 1, Signature::many, std::max(a, b))),
+    as(Role::limit, bounds::least, of_sizes::least,
+       SAME("Min", "min($a, $b)", 1, Signature::many, std::min(a, b))),
+    as(Role::limit, bounds::greatest, of_sizes::greatest,
+       SAME("Max", "max($a, $b)", 1, Signature::many, std::max(a, b))),
     Formula{"PRelu", "tn_select(lessThan($a, vec4(0.0)), $a * $b, $a)", 3, ON(double, a < 0 ? a * b : a), {}, 2},
-    TEST("Equal", "tn_truth(equal($a, $b))", 2, a == b),
-    TEST("Less", "tn_truth(lessThan($a, $b))", 2, a < b),
-    TEST("LessOrEqual", "tn_truth(lessThanEqual($a, $b))", 2, a <= b),
-    TEST("Greater", "tn_truth(greaterThan($a, $b))", 2, a > b),
-    TEST("GreaterOrEqual", "tn_truth(greaterThanEqual($a, $b))", 2, a >= b),
-    TEST("IsNaN", "vec4(isnan($a))", 1, std::isnan(a)),
-    TEST("Not", "1.0 - $a", 1, a == 0),
-    TEST("And", "$a * $b", 2, a != 0 && b != 0),
-    TEST("Or", "max($a, $b)", 2, a != 0 || b != 0),
-    TEST("Xor", "abs($a - $b)", 2, (a != 0) != (b != 0)),
+    TEST("Equal", "tn_truth(equal($a, $b))", 2, of_sizes::is_equal, a == b),
+    TEST("Less", "tn_truth(lessThan($a, $b))", 2, of_sizes::is_less, a < b),
+    TEST("LessOrEqual", "tn_truth(lessThanEqual($a, $b))", 2, of_sizes::is_at_most, a <= b),
+    TEST("Greater", "tn_truth(greaterThan($a, $b))", 2, of_sizes::is_greater, a > b),
+    TEST("GreaterOrEqual", "tn_truth(greaterThanEqual($a, $b))", 2, of_sizes::is_at_least, a >= b),
+    TEST("IsNaN", "vec4(isnan($a))", 1, nullptr, std::isnan(a)),
+    TEST("Not", "1.0 - $a", 1, of_sizes::is_false, a == 0),
+    TEST("And", "$a * $b", 2, of_sizes::least, a != 0 && b != 0),
+    TEST("Or", "max($a, $b)", 2, of_sizes::greatest, a != 0 || b != 0),
+    TEST("Xor", "abs($a - $b)", 2, of_sizes::differs, (a != 0) != (b != 0)),
 };
 const Formula addition = SUM("Add", 2);
 const Formula subtraction = near_limit(
-    "tn_whole_sum($a, -$b)", as(Role::difference, bounds::difference, ROW("Sub", "$a - $b", 1, 2, a - b, wrapping(a) - b)));
+    "tn_whole_sum($a, -$b)",
+    as(Role::difference, bounds::difference, of_sizes::difference, ROW("Sub", "$a - $b", 1, 2, a - b, wrapping(a) - b)));
 const Formula multiplication = near_limit(
-    "tn_whole_product($a, $b)", as(Role::product, bounds::product, ROW("Mul", "$a * $b", 1, 2, a * b, wrapping(a) * b)));
-const Formula division = as(Role::product, bounds::quotient, ROW("Div", "$a / $b", 2, 2, a / b, whole_quotient(a, b)));
-const Formula truncated_rest = bounded(
-    bounds::truncated_rest, ROW("Mod", "tn_fmod($a, $b)", 8, 2, std::fmod(a, b), whole_remainder(a, b)));
-const Formula floored_rest = bounded(
-    bounds::floored_rest, ROW("Mod", "tn_floored(tn_fmod($a, $b), $b)", 8, 2, with_sign_of(b, std::fmod(a, b)),
-                              with_sign_of(b, whole_remainder(a, b))));
+    "tn_whole_product($a, $b)",
+    as(Role::product, bounds::product, of_sizes::product, ROW("Mul", "$a * $b", 1, 2, a * b, wrapping(a) * b)));
+const Formula division = as(Role::product, bounds::quotient, of_sizes::truncated_quotient,
+                            ROW("Div", "$a / $b", 2, 2, a / b, whole_quotient(a, b)));
+const Formula truncated_rest = as(Role::other, bounds::truncated_rest, of_sizes::truncated_rest,
+                                  ROW("Mod", "tn_fmod($a, $b)", 8, 2, std::fmod(a, b), whole_remainder(a, b)));
+const Formula floored_rest = as(Role::other, bounds::floored_rest, of_sizes::floored_rest,
+                                ROW("Mod", "tn_floored(tn_fmod($a, $b), $b)", 8, 2, with_sign_of(b, std::fmod(a, b)),
+                                    with_sign_of(b, whole_remainder(a, b))));
 const Formula selection =
-    as(Role::choice, bounds::selected, SAME("Where", "tn_select(bvec4($a), $b, $c)", 2, 3, a != 0 ? b : c));
+    as(Role::choice, bounds::selected, of_sizes::selected,
+       SAME("Where", "tn_select(bvec4($a), $b, $c)", 2, 3, a != 0 ? b : c));
 const Formula power = ROW("Pow", "tn_pow($a, $b)", ir::Terms::costly, 2, std::pow(a, b), whole_power(a, b));
 // clang-format on
 
@@ -107,17 +116,17 @@ class FoldingArithmetic : public Pointwise {
 
   std::optional<graph::ChannelAffine> as_affine(const Call& call) const override {
     const int constant = call.value(0) ? 0 : 1;
-    const Shape& shape = call.shape(1 - constant);
+    const Sizes& shape = call.sizes(1 - constant);
     if (!is_floating(call.type())) return std::nullopt;
     if (!call.value(constant) || shape.size() < 2 || call.rank(constant) > rank_of(shape)) return std::nullopt;
-    if (divides() && constant == 0) return std::nullopt;
+    if ((divides() && constant == 0) || shape[1].is_open()) return std::nullopt;
     const std::vector<float> values = call.floats(constant);
     const Index count = std::ssize(values);
     if (count != 1 && (count != shape[1] || with_rank(call.shape(constant), rank_of(shape))[1] != count)) {
       return std::nullopt;
     }
     graph::ChannelAffine affine;
-    for (Index channel = 0; channel < shape[1]; ++channel) {
+    for (Index channel = 0; channel < shape[1].fixed(); ++channel) {
       const double value = values[channel % count];
       const auto at = [&](double x) { return constant == 0 ? row_.real(value, x, 0) : row_.real(x, value, 0); };
       const bool shifts = row_.real == addition.real || row_.real == subtraction.real;
@@ -138,7 +147,7 @@ class FoldingArithmetic : public Pointwise {
     if (divides()) {
       chosen.glsl = "tn_whole_quotient($a, $b)";
       chosen.cost = ir::Terms::costly;
-      chosen = as(Role::quotient, bounds::whole_quotient, chosen);
+      chosen = as(Role::quotient, bounds::whole_quotient, of_sizes::truncated_quotient, chosen);
     } else if (row_.real == multiplication.real && size_of(call.type()) == 2) {
       chosen.glsl = "vec4(ivec4($a) * ivec4($b) & 65535)";  // A float would lose the bits that count.
       chosen.bounds = last_16_bits;
@@ -207,6 +216,7 @@ class MeanOperator : public Pointwise {
   static Formula sum() {
     Formula formula = addition;
     formula.inputs = Signature::many;
+    formula.of_sizes = nullptr;
     return formula;
   }
 };

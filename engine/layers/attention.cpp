@@ -30,13 +30,13 @@ Part by_heads(Composer& composer, int input, const char* heads_attribute) {
 Part after_past(Composer& composer, int input, int past_input) {
   const Part x = by_heads(composer, input, "kv_num_heads");
   const Part past = composer.input(past_input);
-  return past == nullptr || element_count(past->shape()) == 0 ? x : composer.concat({past, x}, 2);
+  return past == nullptr || surely_equal(element_count(past->shape()), 0) ? x : composer.concat({past, x}, 2);
 }
 
 // A matrix for each head of the queries, from a tensor that may have one for each group of heads.
-Part for_each_head(Composer& composer, Part x, Index heads) {
-  const Index matrices = x->size(0) * x->size(1);
-  const Index sharing = heads / x->size(1);
+Part for_each_head(Composer& composer, Part x, Size heads) {
+  const Size matrices = x->size(0) * x->size(1);
+  const Size sharing = heads / x->size(1);
   if (sharing > 1) {
     x = composer.reshape(x, {matrices, 1, x->size(2), x->size(3)});
     x = composer.expand(x, {matrices, sharing, x->size(2), x->size(3)});
@@ -45,25 +45,26 @@ Part for_each_head(Composer& composer, Part x, Index heads) {
 }
 
 // From a tensor that broadcasts to `scores`, which has four axes, one that broadcasts to their three.
-Part lined_up_with_scores(Composer& composer, Part x, const Shape& scores) {
+Part lined_up_with_scores(Composer& composer, Part x, const Sizes& scores) {
   require_broadcast(x->shape(), scores);
-  const Shape shape = with_rank(x->shape(), 4);
-  if (shape[0] * shape[1] == 1) return composer.reshape(x, {1, shape[2], shape[3]});
+  const Sizes shape = with_rank(x->shape(), 4);
+  if (surely_equal(shape[0] * shape[1], 1)) return composer.reshape(x, {1, shape[2], shape[3]});
   return composer.reshape(composer.expand(x, {scores[0], scores[1], shape[2], shape[3]}),
                           {scores[0] * scores[1], shape[2], shape[3]});
 }
 
 // What the mask adds to the scores.
-Part bias_of_mask(Composer& composer, const Shape& scores) {
+Part bias_of_mask(Composer& composer, const Sizes& scores) {
   Part mask = composer.input(AttentionInput::mask);
   if (mask->operand.type == DataType::boolean) {
     mask = composer.apply("Where", {mask, composer.scalar(0), composer.scalar(masked_out)});
   } else if (!is_floating(mask->operand.type)) {
     mask = composer.apply("CastLike", {mask, composer.scalar(0)});
   }
-  const Index length = with_rank(mask->shape(), 4).back();
-  const bool broadcasts = mask->rank() == 0 || (length == 1 && !composer.call.has(AttentionInput::key_counts));
-  if (length < scores[3] && !broadcasts) {
+  const Size length = with_rank(mask->shape(), 4).back();
+  const bool may_repeat = mask->rank() == 0 || !composer.call.has(AttentionInput::key_counts);
+  const bool repeats = may_repeat && (surely_equal(length, 1) || (length != scores[3] && length == 1));
+  if (!repeats && length < scores[3]) {
     mask = composer.apply(
         "Pad", {mask, composer.list({0, scores[3] - length}), composer.scalar(masked_out), composer.list({-1})});
   }
@@ -76,29 +77,29 @@ struct ScoreBias {
 };
 
 // The mask, the padding of the keys, and how far each query may look back and ahead.
-ScoreBias bias_of_scores(Composer& composer, const Shape& scores) {
+ScoreBias bias_of_scores(Composer& composer, const Sizes& scores) {
   const Call& call = composer.call;
   const Index back = call.attributes.integer("left_window_size", -1);
   const Index ahead = call.attributes.flag("is_causal") ? 0 : call.attributes.integer("right_window_size", -1);
   ScoreBias bias{call.has(AttentionInput::mask) ? bias_of_mask(composer, scores) : nullptr,
                  call.has(AttentionInput::mask) || call.has(AttentionInput::key_counts) || back >= 0};
-  const auto plus = [&](Part x, Index amount) {
-    return composer.precise(composer.apply("Add", {x, composer.scalar(static_cast<float>(amount))}));
+  const auto plus = [&](Part x, Size amount) {
+    return composer.precise(composer.apply("Add", {x, composer.real(amount)}));
   };
   const auto keep_keys = [&](const char* comparison, Part bound) {
-    const Part is_kept = composer.apply(comparison, {composer.counting({1, 1, scores[3]}), bound});
+    const Part is_kept = composer.apply(comparison, {composer.counting(scores[3], 2, 3), bound});
     const Part kept = bias.values != nullptr ? bias.values : composer.scalar(0);
     bias.values = composer.apply("Where", {is_kept, kept, composer.scalar(masked_out)});
   };
 
-  Part positions = composer.counting({1, scores[2], 1});
+  Part positions = composer.counting(scores[2], 1, 3);
   if (call.has(AttentionInput::key_counts)) {
     const Part counts = lined_up_with_scores(
         composer, composer.reshape(composer.input(AttentionInput::key_counts), {scores[0], 1, 1, 1}), scores);
     keep_keys("Less", counts);
     positions = composer.precise(composer.apply("Add", {plus(positions, -scores[2]), counts}));
   } else if (call.has(AttentionInput::past_keys)) {
-    positions = plus(positions, call.shape(AttentionInput::past_keys)[2]);
+    positions = plus(positions, call.sizes(AttentionInput::past_keys)[2]);
   }
   if (ahead >= 0) keep_keys("LessOrEqual", plus(positions, ahead));
   if (back >= 0) keep_keys("GreaterOrEqual", plus(positions, -back));
@@ -116,14 +117,14 @@ Parts compose_attention(Composer& composer) {
   const Part queries = by_heads(composer, AttentionInput::queries, "q_num_heads");
   const Part keys = after_past(composer, AttentionInput::keys, AttentionInput::past_keys);
   const Part values = after_past(composer, AttentionInput::values, AttentionInput::past_values);
-  const Index heads = queries->size(1);
-  const Shape shape{queries->size(0), heads, queries->size(2), keys->size(2)};
+  const Size heads = queries->size(1).fixed();
+  const Sizes shape{queries->size(0), heads, queries->size(2), keys->size(2)};
   require(keys->size(0) == shape[0] && values->size(0) == shape[0] && keys->size(1) == values->size(1) &&
               keys->size(1) > 0 && heads % keys->size(1) == 0,
           "keys of shape ", keys->shape(), " and values of shape ", values->shape(), " do not suit queries of shape ",
           queries->shape());
 
-  const float scale = call.attributes.real("scale", 1 / std::sqrt(static_cast<float>(queries->size(3))));
+  const float scale = call.attributes.real("scale", 1 / std::sqrt(static_cast<float>(queries->size(3).fixed())));
   const Part columns = composer.transpose(for_each_head(composer, keys, heads), {0, 2, 1});
   const Part products = composer.apply("MatMul", {for_each_head(composer, queries, heads), columns});
   const Part scaled = composer.apply("Mul", {products, composer.scalar(scale)});

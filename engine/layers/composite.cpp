@@ -15,12 +15,12 @@ Operand with_plain_reals(Operand operand) {
 }
 
 // A constant that would grow, such as a causal mask, is better left to the shader that reads it.
-bool is_worth_folding(const Call& call, const Shape& output) {
+bool is_worth_folding(const Call& call, const Sizes& output) {
   Index elements = 0;
   for (const Operand* input : call.inputs) {
     if (input == nullptr) continue;
     if (!input->value) return false;
-    elements += element_count(input->shape);
+    elements += element_count(input->shape());
   }
   return element_count(output) <= elements;
 }
@@ -38,13 +38,36 @@ Part Composer::constant(const Tensor& value) { return &parts_.emplace_back(PartD
 
 Part Composer::scalar(float value) { return constant(Tensor({}, {value})); }
 
-Part Composer::list(const Integers& values) { return constant(Tensor::from_integers({std::ssize(values)}, values)); }
+Part Composer::list(const Sizes& values) {
+  if (values.is_open()) return &parts_.emplace_back(PartData{{{std::ssize(values)}, DataType::int64, {}, values}});
+  return constant(Tensor::from_integers({std::ssize(values)}, values.fixed()));
+}
 
-Part Composer::counting(const Shape& shape) {
-  require_exact_positions(element_count(shape));
-  std::vector<float> numbers(element_count(shape));
+Part Composer::integer(Size value) {
+  if (value.is_open()) return &parts_.emplace_back(PartData{{{}, DataType::int64, {}, {value}}});
+  return constant(Tensor::from_integers({}, {value.fixed()}));
+}
+
+Part Composer::real(Size value) {
+  return value.is_open() ? apply("CastLike", {integer(value), scalar(0)}) : scalar(static_cast<float>(value.fixed()));
+}
+
+Part Composer::counting(Size count, int axis, int rank) {
+  Sizes shape(rank, 1);
+  shape[axis] = count;
+  if (count.is_open()) {
+    if (wants_ == Wants::terms) require_exact_positions(count);
+    return &parts_.emplace_back(
+        PartData{{shape}, -1, wants_ == Wants::terms ? lowering_->terms.positions(shape, axis) : nullptr});
+  }
+  require_exact_positions(count);
+  std::vector<float> numbers(count.fixed());
   std::iota(numbers.begin(), numbers.end(), 0.0F);
-  return constant(Tensor(shape, std::move(numbers)));
+  return constant(Tensor(shape.fixed(), std::move(numbers)));
+}
+
+void Composer::need_only_if(Size truth) {
+  if (wants_ == Wants::terms) lowering_->terms.need_only_if(truth);
 }
 
 Part Composer::apply(const Layer& layer, const Parts& inputs) {
@@ -53,7 +76,7 @@ Part Composer::apply(const Layer& layer, const Parts& inputs) {
   Call inner{data.attributes, {}};
   for (Part input : inputs) inner.inputs.push_back(input == nullptr ? nullptr : &input->operand);
   const std::vector<Operand> outputs = definition.infer(inner);
-  const Shape& shape = outputs[0].shape;
+  const Sizes& shape = outputs[0].sizes;
   require_support(rank_of(shape) <= max_rank, "it needs a tensor of shape ", shape, ", which has more than ", max_rank,
                   " axes");
   work_ += std::max(definition.steps(inner, shape), steps_for_each(shape, 1));
@@ -73,20 +96,20 @@ Part Composer::apply(const Layer& layer, const Parts& inputs) {
 
 Part Composer::apply(const char* op, std::initializer_list<Part> inputs) { return apply(Layer(op), inputs); }
 
-Part Composer::reshape(Part x, const Shape& shape) {
-  return x->shape() == shape ? x : apply(Layer("Reshape").set("allowzero", 1), {x, list(shape)});
+Part Composer::reshape(Part x, const Sizes& shape) {
+  return surely_equal(x->shape(), shape) ? x : apply(Layer("Reshape").set("allowzero", 1), {x, list(shape)});
 }
 
-Part Composer::expand(Part x, const Shape& shape) {
-  return x->shape() == shape ? x : apply("Expand", {x, list(shape)});
+Part Composer::expand(Part x, const Sizes& shape) {
+  return surely_equal(x->shape(), shape) ? x : apply("Expand", {x, list(shape)});
 }
 
 Part Composer::transpose(Part x, const Integers& order) {
   return std::is_sorted(order.begin(), order.end()) ? x : apply(Layer("Transpose").set("perm", order), {x});
 }
 
-Part Composer::slice(Part x, Index axis, Index start, Index end, Index step) {
-  if (start == 0 && step == 1 && end == x->size(static_cast<int>(axis))) return x;
+Part Composer::slice(Part x, Index axis, Size start, Size end, Index step) {
+  if (surely_equal(start, 0) && step == 1 && surely_equal(end, x->size(static_cast<int>(axis)))) return x;
   return apply("Slice", {x, list({start}), list({end}), list({axis}), list({step})});
 }
 
@@ -101,8 +124,8 @@ Part Composer::precise(Part x) {
 
 const Term* Composer::term_of(Part x) const {
   if (x->term == nullptr) {
-    require_support(element_count(x->shape()) > 0, "it reads an empty tensor");
-    x->term = x->input >= 0 ? lowering_->input(x->input) : lowering_->terms.constant(x->operand.value);
+    require_support(!surely_equal(element_count(x->shape()), 0), "it reads an empty tensor");
+    x->term = x->input >= 0 ? lowering_->input(x->input) : known_term(lowering_->terms, x->operand);
   }
   return x->term;
 }
@@ -132,7 +155,7 @@ std::vector<Tensor> Composite::reference(const Call& call, const std::vector<Ope
   return values;
 }
 
-double Composite::steps(const Call& call, const Shape& /*output*/) const {
+double Composite::steps(const Call& call, const Sizes& /*output*/) const {
   Composer composer(call, Composer::Wants::shapes);
   compose_(composer);
   return composer.work();

@@ -15,9 +15,9 @@ struct PartData {
   int input = -1;                      // Which of the call's inputs it is, if any.
   mutable const Term* term = nullptr;  // For inputs and constants, made when first read.
 
-  const Shape& shape() const { return operand.shape; }
-  Index size(int axis) const { return operand.shape[axis]; }
-  int rank() const { return rank_of(operand.shape); }
+  const Sizes& shape() const { return operand.sizes; }
+  Size size(int axis) const { return operand.sizes[axis]; }
+  int rank() const { return rank_of(operand.sizes); }
 };
 
 // Null stands for an input that is left out.
@@ -35,24 +35,30 @@ class Composer {
   Part input(int i) const { return call.has(i) ? &parts_[i] : nullptr; }
   Part constant(const Tensor& value);
   Part scalar(float value);
-  Part list(const Integers& values);
+  Part list(const Sizes& values);
+  Part integer(Size value);
+  Part real(Size value);
 
-  // The reals 0, 1, 2 and so on, in this shape.
-  Part counting(const Shape& shape);
+  // The reals 0, 1, 2 and so on along one axis of this rank.
+  Part counting(Size count, int axis, int rank);
 
   Part apply(const Layer& layer, const Parts& inputs);
   Part apply(const char* op, std::initializer_list<Part> inputs);
 
-  Part reshape(Part x, const Shape& shape);
-  Part expand(Part x, const Shape& shape);
+  Part reshape(Part x, const Sizes& shape);
+  Part expand(Part x, const Sizes& shape);
   Part transpose(Part x, const Integers& order);
-  Part slice(Part x, Index axis, Index start, Index end, Index step = 1);
+  Part slice(Part x, Index axis, Size start, Size end, Index step = 1);
   Part concat(const Parts& parts, Index axis);
 
   // Gives it 32 bits if it is stored.
   Part precise(Part x);
 
+  // As Terms::need_only_if().
+  void need_only_if(Size truth);
+
   const Term* term_of(Part x) const;
+  Wants wants() const { return wants_; }
 
   // As Operator::steps(), for all that has been applied.
   double work() const { return work_; }
@@ -80,7 +86,7 @@ class Composite : public GpuOperator {
   std::vector<Operand> infer(const Call& call) const override;
   std::vector<const Term*> lower(const Lowering& lowering) const override;
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override;
-  double steps(const Call& call, const Shape& output) const override;
+  double steps(const Call& call, const Sizes& output) const override;
 
  private:
   Signature signature_;

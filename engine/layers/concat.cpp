@@ -10,39 +10,60 @@ class ConcatOperator : public GpuOperator {
   Signature signature() const override { return {.max_inputs = Signature::many}; }
   bool only_picks(const Call& /*call*/) const override { return true; }
 
+  std::optional<Index> as_concat(const graph::Attributes& attributes) const override {
+    return attributes.integer("axis", 0);
+  }
+
   std::vector<Operand> infer(const Call& call) const override {
+    const int first = first_part(call);
     const int axis = axis_of(call);
-    Shape shape = call.shape();
-    for (int i = 1; i < call.count(); ++i) {
-      Shape other = call.shape(i);
-      if (rank_of(other) == call.rank()) other[axis] = call.shape()[axis];
-      require(other == call.shape(), "it cannot join ", call.shape(), " and ", call.shape(i), " along axis ", axis);
-      shape[axis] += call.shape(i)[axis];
+    Sizes shape = call.sizes(first);
+    for (int i = first + 1; i < call.count(); ++i) {
+      if (is_nothing(call, i)) continue;
+      Sizes other = call.sizes(i);
+      if (other.size() == shape.size()) other[axis] = shape[axis];
+      require(other == shape, "it cannot join ", call.sizes(first), " and ", call.sizes(i), " along axis ", axis);
+      shape[axis] += call.sizes(i)[axis];
     }
-    return {{shape, call.type()}};
+    return {{shape, call.type(first)}};
+  }
+
+  std::optional<std::vector<Sizes>> follow_sizes(const Call& call, const std::vector<Operand>& outputs) const override {
+    return moved_sizes(*this, call, outputs);
   }
 
   std::vector<const Term*> lower(const Lowering& lowering) const override {
     std::vector<const Term*> parts;
     for (int i = 0; i < lowering.call.count(); ++i) {
-      if (element_count(lowering.call.shape(i)) > 0) parts.push_back(lowering.input(i));
+      if (!surely_equal(element_count(lowering.call.sizes(i)), 0)) parts.push_back(lowering.input(i));
     }
     return {lowering.terms.concat(parts, axis_of(lowering.call))};
   }
 
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override {
-    if (is_floating(call.type())) return {Tensor(outputs[0].shape, joined(call, &Call::floats))};
-    return {Tensor::from_integers(outputs[0].shape, joined(call, &Call::integers))};
+    if (is_floating(call.type(first_part(call)))) return {Tensor(outputs[0].shape(), joined(call, &Call::floats))};
+    return {Tensor::from_integers(outputs[0].shape(), joined(call, &Call::integers))};
   }
 
  private:
-  static int axis_of(const Call& call) { return resolve_axis(call.attributes.integer("axis"), call.rank()); }
+  // An empty vector joins anything, as in PyTorch. What a loop stacks starts as one.
+  static bool is_nothing(const Call& call, int input) { return surely_equal(call.sizes(input), Sizes{0}); }
+
+  static int first_part(const Call& call) {
+    int input = 0;
+    while (input + 1 < call.count() && is_nothing(call, input)) ++input;
+    return input;
+  }
+
+  static int axis_of(const Call& call) {
+    return resolve_axis(call.attributes.integer("axis"), call.rank(first_part(call)));
+  }
 
   template <class Elements>
   static Elements joined(const Call& call, Elements (Call::*elements_of)(int) const) {
     std::vector<Elements> parts(call.count());
     for (int i = 0; i < call.count(); ++i) parts[i] = (call.*elements_of)(i);
-    const Index rows = element_count(call.shape(), 0, axis_of(call));
+    const Index rows = element_count(call.shape(first_part(call)), 0, axis_of(call));
     Elements result;
     for (Index row = 0; row < rows; ++row) {
       for (const Elements& part : parts) {

@@ -10,12 +10,14 @@ namespace {
 // Whether `term` repeats each pixel of a picture, as a nearest upsampling by whole factors does.
 bool repeats_pixels(const Term& term) {
   if (term.kind != Term::Kind::remap || term.shape.size() != 4 || term.map.digits.size() != 4) return false;
-  const Shape& source = term.operands[0]->shape;
-  if (term.map.offsets != Shape(4) || term.map.lookup_axis >= 0 || source == term.shape) return false;
+  const Sizes& source = term.operands[0]->shape;
+  if (!surely_equal(term.map.offsets, Sizes(4)) || term.map.lookup_axis >= 0 || surely_equal(source, term.shape))
+    return false;
   for (int axis = 0; axis < 4; ++axis) {
     const ir::Digit& digit = term.map.digits[axis];
-    const bool straight = digit.from == axis && digit.to == axis && digit.step == 1 && digit.modulus == 0;
-    if (!straight || digit.divisor > (axis < 2 ? 1 : 8) || term.shape[axis] != source[axis] * digit.divisor)
+    const bool straight = digit.from == axis && digit.to == axis && digit.step == 1 && !digit.has_modulus();
+    if (!straight || digit.divisor > (axis < 2 ? 1 : 8) ||
+        !surely_equal(term.shape[axis], source[axis] * digit.divisor))
       return false;
   }
   return true;
@@ -23,15 +25,17 @@ bool repeats_pixels(const Term& term) {
 
 class ConvOperator : public FilterOperator {
  public:
+  explicit ConvOperator(Tensor zero_points = {}) : zero_points_(std::move(zero_points)) {}
+
   std::vector<Operand> infer(const Call& call) const override {
     const Shape& weights = call.shape(1);
     require(call.rank(1) == call.rank() && call.rank() > 2, "weights of shape ", weights,
-            " do not suit an input of shape ", call.shape());
+            " do not suit an input of shape ", call.sizes());
     const Window window = window_of(call);
     const Index groups = groups_of(call);
     require(groups > 0 && weights[0] % groups == 0, "its ", weights[0], " outputs do not form ", groups, " groups");
-    require(weights[1] > 0 && call.shape()[1] % groups == 0 && call.shape()[1] / groups == weights[1], "its input has ",
-            call.shape()[1], " channels, which does not suit weights of shape ", weights,
+    require(weights[1] > 0 && call.sizes()[1].fixed() % groups == 0 && call.sizes()[1] / groups == weights[1],
+            "its input has ", call.sizes()[1], " channels, which does not suit weights of shape ", weights,
             groups > 1 ? text(" in ", groups, " groups") : "");
     return output_of(call, window, weights[0]);
   }
@@ -61,45 +65,51 @@ class ConvOperator : public FilterOperator {
   }
 
  private:
-  static Window window_of(const Call& call) {
-    return Window::sliding(call.attributes, call.shape(), {call.shape(1).begin() + 2, call.shape(1).end()});
-  }
+  static Window window_of(const Call& call) { return Window::sliding(call.attributes, call.sizes(), kernel_of(call)); }
 
   // A group count of any_size, which ONNX does not have, means one group for each channel.
   static Index groups_of(const Call& call) {
     const Index groups = call.attributes.integer("group", 1);
-    return groups == any_size ? call.shape()[1] : groups;
+    return groups == any_size ? call.sizes()[1].fixed() : groups;
   }
 
-  static Convolution convolution_of(const Call& call, const std::optional<graph::ChannelAffine>& affine) {
+  Convolution convolution_of(const Call& call, const std::optional<graph::ChannelAffine>& affine) const {
     const Index outputs = call.shape(1)[0];
-    Convolution convolution{window_of(call), call.shape()[1],
+    Convolution convolution{window_of(call), call.sizes()[1].fixed(),
                             outputs,         groups_of(call),
                             call.value(1),   Convolution::affine_of(outputs, constant_bias(call), affine)};
-    convolution.zero_points = call.attributes.tensor("weight_zero_points");  // ConvInteger is imported so.
-    require(!convolution.zero_points || convolution.zero_points.size() > 0, "its zero points are empty");
+    convolution.zero_points = zero_points_;
     return convolution;
   }
 
   static void accumulate(const Window& window, const float* plane, const float* filter, double* sums) {
     const Slide& y = window.y;
     const Slide& x = window.x;
+    const Index input_width = x.input.fixed();
+    const Index width = x.output.fixed();
     for (Index tap = 0; tap < window.taps(); ++tap) {
       const Index tap_y = tap / x.kernel;
       const Index tap_x = tap % x.kernel;
       const Index first = x.first_output_from(0, tap_x);
-      const Index end = x.first_output_from(x.input, tap_x);
-      const Index end_row = y.first_output_from(y.input, tap_y);
+      const Index end = x.first_output_from(input_width, tap_x);
+      const Index end_row = y.first_output_from(y.input.fixed(), tap_y);
       const double weight = filter[tap];
       for (Index row = y.first_output_from(0, tap_y); row < end_row; ++row) {
-        const float* line = plane + y.position(row, tap_y) * x.input;
-        for (Index at = first; at < end; ++at) sums[row * x.output + at] += weight * line[x.position(at, tap_x)];
+        const float* line = plane + y.position(row, tap_y) * input_width;
+        const Index shift = x.position(0, tap_x);
+        for (Index at = first; at < end; ++at) sums[row * width + at] += weight * line[at * x.stride + shift];
       }
     }
   }
+
+  Tensor zero_points_;
 };
 
 }  // namespace
+
+std::shared_ptr<const graph::Operator> convolution_with_zero_points(Tensor zero_points) {
+  return std::make_shared<ConvOperator>(std::move(zero_points));
+}
 
 void add_convolutions(Registry& registry) { registry["Conv"] = std::make_shared<ConvOperator>(); }
 

@@ -26,8 +26,8 @@ double ConvolutionCost::of_frame(Index images) const {
   const bool is_uniform = variant_.weights == ir::WeightSource::uniform;
   const Index tiles = step_.span.tiles;
   const Index side = is_uniform && variant_.tiles_per_draw == 1 ? prices_.shaded_square : 1;
-  const Index fragments = images * tiles * round_up(convolution_.window.y.output, side) *
-                          round_up(ceil_div(convolution_.window.x.output, variant_.block.pixels), side);
+  const Index fragments = images * tiles * round_up(convolution_.window.usual_rows(), side) *
+                          round_up(ceil_div(convolution_.window.usual_columns(), variant_.block.pixels), side);
   const Index draws = is_uniform ? images * ceil_div(tiles, variant_.tiles_per_draw) * variant_.partial_sums() : 1;
   const Index weight_bytes = tiles * step_.positions * variant_.steps * step_.weight_bytes(variant_);
   const double code_size = of_step() + times(situation_.targets_of(variant_), prices_.target);
@@ -98,7 +98,8 @@ bool gains_by_blending(const Convolution& convolution, const DeviceProfile& devi
   if (convolution.inputs_per_group() * convolution.window.taps() <= weights_in_block) return false;
   constexpr double usual_pixels_in_block = 4;
   const double saved_for_pixel = times(weights_in_block, prices.fetch - prices.uniform) / usual_pixels_in_block;
-  return times(convolution.window.y.output * convolution.window.x.output, saved_for_pixel - prices.blend) > prices.draw;
+  return times(convolution.window.usual_rows() * convolution.window.usual_columns(), saved_for_pixel - prices.blend) >
+         prices.draw;
 }
 
 }  // namespace texelnet::layers

@@ -96,45 +96,62 @@ ir::Bindings table_bindings(const Convolution& convolution, const Variant& varia
   return bindings;
 }
 
-std::vector<double> turns_of_loops(const Convolution& convolution, const Variant& variant,
-                                   const ConvolutionStep& step) {
-  const auto positions = static_cast<double>(step.positions);
-  std::vector<double> turns;
-  if (step.positions > 1) turns.push_back(positions);
+std::vector<ir::Turns> turns_of_loops(const Convolution& convolution, const Variant& variant,
+                                      const ConvolutionStep& step) {
+  std::vector<ir::Turns> turns;
+  if (step.positions > 1) turns.emplace_back(step.positions);
   if (variant.steps == 1) return turns;
   for (const Index channels : convolution.part_channels()) {
     const Index steps = channels == convolution.inputs ? variant.steps : ceil_div(channels, step.span.fetch_channels);
-    turns.push_back(positions * static_cast<double>(steps) /
-                    static_cast<double>(variant.steps_in_turn * variant.partial_sums()));
+    turns.emplace_back(step.positions * steps, variant.steps_in_turn * variant.partial_sums());
   }
   return turns;
 }
 
-KernelCode write_convolution(const Convolution& convolution, ir::Accessors& accessors, const Variant& variant) {
-  accessors.share_across_sizes();
-  if (variant.arithmetic == Precision::fp16) accessors.fetch_halves();
-  const ConvolutionStep step(convolution, variant);
-  ir::Bindings bindings{
-      {"slices", variant.block.slices}, {"pixels", variant.block.pixels}, {"blends", variant.partial_sums() > 1}};
-  bindings.merge(window_bindings(convolution, variant, step, accessors));
-  bindings.merge(round_bindings(convolution, variant, step));
-  bindings.merge(input_bindings(convolution, variant, step, accessors));
-  bindings.merge(table_bindings(convolution, variant, step, accessors));
-  return {KernelCode::Computes::block, shaders::conv, bindings, turns_of_loops(convolution, variant, step)};
-}
+class ConvolutionKernel final : public ir::Kernel {
+ public:
+  ConvolutionKernel(Convolution convolution, Size images) : convolution_(std::move(convolution)), images_(images) {
+    convolution_.narrow = narrow_weights(convolution_);
+  }
+
+  ir::KernelTraits traits() const override {
+    return {.flops = convolution_.flops(images_), .has_variants = true, .has_weights = true};
+  }
+
+  std::vector<Variant> variants(const ir::Situation& situation) const override {
+    return convolution_variants(convolution_, images_.usual(), situation);
+  }
+
+  bool gains_by_blending(const DeviceProfile& device) const override {
+    return layers::gains_by_blending(convolution_, device);
+  }
+
+  std::shared_ptr<const Kernel> without_signs() const override {
+    return convolution_kernel(convolution_.without_signs(), images_);
+  }
+
+  KernelCode write(ir::Accessors& accessors, const Variant& variant) const override {
+    accessors.share_across_sizes();
+    if (variant.arithmetic == Precision::fp16) accessors.fetch_halves();
+    const ConvolutionStep step(convolution_, variant);
+    ir::Bindings bindings{
+        {"slices", variant.block.slices}, {"pixels", variant.block.pixels}, {"blends", variant.partial_sums() > 1}};
+    bindings.merge(window_bindings(convolution_, variant, step, accessors));
+    bindings.merge(round_bindings(convolution_, variant, step));
+    bindings.merge(input_bindings(convolution_, variant, step, accessors));
+    bindings.merge(table_bindings(convolution_, variant, step, accessors));
+    return {KernelCode::Computes::block, shaders::conv, bindings, turns_of_loops(convolution_, variant, step)};
+  }
+
+ private:
+  Convolution convolution_;
+  Size images_;
+};
 
 }  // namespace
 
-ir::Kernel convolution_kernel(Convolution convolution, Index images) {
-  convolution.narrow = narrow_weights(convolution);
-  const auto shared = std::make_shared<const Convolution>(std::move(convolution));
-  return {.write = [=](ir::Accessors& accessors,
-                       const Variant& variant) { return write_convolution(*shared, accessors, variant); },
-          .variants = [=](const ir::Situation& situation) { return convolution_variants(*shared, images, situation); },
-          .flops = shared->flops(images),
-          .has_weights = true,
-          .gains_by_blending = [=](const DeviceProfile& device) { return gains_by_blending(*shared, device); },
-          .without_signs = [=] { return convolution_kernel(shared->without_signs(), images); }};
+std::shared_ptr<const ir::Kernel> convolution_kernel(Convolution convolution, Size images) {
+  return std::make_shared<ConvolutionKernel>(std::move(convolution), images);
 }
 
 }  // namespace texelnet::layers

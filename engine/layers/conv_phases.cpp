@@ -20,7 +20,7 @@ struct Phases {
   std::vector<Tap> taps;
 };
 
-Phases phases_with_shift(const Slide& fine, Index input, Index factor, Index shift, const PhaseRule& rule) {
+Phases phases_with_shift(const Slide& fine, Size input, Index factor, Index shift, const PhaseRule& rule) {
   Phases result{shift, {input, ceil_div(fine.output + shift, factor)}, {}};
   for (Index phase = 0; phase < factor; ++phase) {
     for (Index tap = 0; tap < fine.kernel; ++tap) {
@@ -37,11 +37,12 @@ Phases phases_with_shift(const Slide& fine, Index input, Index factor, Index shi
     tap.coarse = (tap.coarse - least) / result.slide.dilation;
     result.slide.kernel = std::max(result.slide.kernel, tap.coarse + 1);
   }
+  result.slide.pad_after = result.slide.output - 1 + result.slide.reach() + least - input;
   return result;
 }
 
 // With the right shift all phases read the same inputs, and the kernel is smallest.
-Phases phases_of(const Slide& fine, Index input, Index factor, const PhaseRule& rule) {
+Phases phases_of(const Slide& fine, Size input, Index factor, const PhaseRule& rule) {
   require_support(factor <= 256, "a stride of ", factor, " is too large");
   Phases best = phases_with_shift(fine, input, factor, 0, rule);
   for (Index shift = 1; shift < factor; ++shift) {
@@ -55,7 +56,7 @@ Phases phases_of(const Slide& fine, Index input, Index factor, const PhaseRule& 
 
 const Term* convolve_in_phases(ir::Terms& terms, const Term* source, const Convolution& convolution, Index factor_y,
                                Index factor_x, const PhaseRule& rule) {
-  const ir::Grid grid = source->grid();
+  const ir::OpenGrid grid = source->grid();
   const Phases y = phases_of(convolution.window.y, grid.height, factor_y, rule);
   const Phases x = phases_of(convolution.window.x, grid.width, factor_x, rule);
   const Index phases = factor_y * factor_x;
@@ -92,7 +93,7 @@ const Term* convolve_in_phases(ir::Terms& terms, const Term* source, const Convo
   }
   coarse.set_plain_weights(std::move(weights));
 
-  const Index images = grid.images;
+  const Size images = grid.images;
   const Term* by_phase =
       convolve(terms, terms.reshape(source, {images, grid.channels, grid.height, grid.width}), coarse);
   const ir::IndexMap interleaving{{{0, 0},
@@ -101,8 +102,8 @@ const Term* convolve_in_phases(ir::Terms& terms, const Term* source, const Convo
                                    {3, 1, phase_step, 1, factor_x},
                                    {2, 2, 1, factor_y},
                                    {3, 3, 1, factor_x}},
-                                  Shape(4)};
-  const Shape shifted{images, convolution.outputs, y.slide.output * factor_y, x.slide.output * factor_x};
+                                  Sizes(4)};
+  const Sizes shifted{images, convolution.outputs, y.slide.output * factor_y, x.slide.output * factor_x};
   const Term* result =
       terms.crop(terms.remap(by_phase, shifted, interleaving), {0, 0, y.shift, x.shift},
                  {images, convolution.outputs, convolution.window.y.output, convolution.window.x.output});

@@ -64,11 +64,13 @@ Index ConvolutionStep::column_at(Index offset) {
 void ConvolutionStep::find_padded_columns(const Slide& x, const ir::Variant& variant) {
   is_masked.resize(offsets.size());
   const Index pixels = variant.block.pixels;
-  for (Index pixel = 0; pixel < std::min(pixels, x.output); ++pixel) {
-    const Index last_such_pixel = pixel + (x.output - 1 - pixel) / pixels * pixels;
+  const bool is_open = x.output.is_open() || x.input.is_open();
+  for (Index pixel = 0; pixel < std::min(pixels, x.output.most()); ++pixel) {
+    // In a row of open width, any pixel of a block may be the last.
+    const Index pixels_after = is_open ? 0 : (x.output.fixed() - 1 - pixel) % pixels;
     for (Index tap = 0; tap < variant.taps; ++tap) {
-      const Index last_such_tap = x.kernel - variant.taps + tap;
-      if (x.position(pixel, tap) < 0 || x.position(last_such_pixel, last_such_tap) >= x.input) {
+      const Index taps_after = variant.taps - 1 - tap;
+      if (x.position(pixel, tap) < 0 || x.overhang() > pixels_after * x.stride + taps_after * x.dilation) {
         is_masked[column_at(x.position(pixel, tap))] = 1;
       }
     }

@@ -12,8 +12,8 @@ class ConvTransposeOperator : public FilterOperator {
  public:
   std::vector<Operand> infer(const Call& call) const override {
     const Shape& weights = call.shape(1);
-    require(call.rank(1) == call.rank() && call.rank() > 2 && weights[0] == call.shape()[1] && weights[0] > 0,
-            "weights of shape ", weights, " do not suit an input of shape ", call.shape());
+    require(call.rank(1) == call.rank() && call.rank() > 2 && weights[0] == call.sizes()[1] && weights[0] > 0,
+            "weights of shape ", weights, " do not suit an input of shape ", call.sizes());
     const Index groups = call.attributes.integer("group", 1);
     require(groups > 0 && weights[0] % groups == 0, "its ", weights[0], " inputs do not form ", groups, " groups");
     return output_of(call, window_of(call), weights[1] * groups);
@@ -41,11 +41,11 @@ class ConvTransposeOperator : public FilterOperator {
  private:
   static Window window_of(const Call& call) {
     const graph::Attributes& attributes = call.attributes;
-    Window window = Window::unsized(attributes, call.shape(), {call.shape(1).begin() + 2, call.shape(1).end()});
+    Window window = Window::unsized(attributes, call.sizes(), kernel_of(call));
     const AutoPad mode = Window::auto_pad(attributes);
     for (int from_end = 1; from_end <= call.rank() - 2; ++from_end) {
       Slide& slide = from_end == 1 ? window.x : window.y;
-      const auto attribute = [&](const char* name, Index fallback) {
+      const auto attribute = [&](const char* name, Size fallback) -> Size {
         const Integers values = attributes.integers(name);
         if (values.empty()) return fallback;
         require(std::ssize(values) >= call.rank() - 2, name, " needs a number for each spatial axis");
@@ -53,12 +53,12 @@ class ConvTransposeOperator : public FilterOperator {
         require(value >= 0 && value < max_elements, name, " cannot be ", value);
         return value;
       };
-      const Index whole = (slide.input - 1) * slide.stride + slide.reach() + attribute("output_padding", 0);
+      const Size whole = (slide.input - 1) * slide.stride + slide.reach() + attribute("output_padding", 0);
       const bool same = mode == AutoPad::same_upper || mode == AutoPad::same_lower;
       slide.output =
           attribute("output_shape", same ? slide.input * slide.stride : whole - slide.pad_before - slide.pad_after);
       require(slide.output > 0, "its padding leaves no output");
-      if (same || attributes.has("output_shape")) pad_evenly(slide, std::max<Index>(whole - slide.output, 0), mode);
+      if (same || attributes.has("output_shape")) pad_evenly(slide, max(whole - slide.output, 0), mode);
     }
     return window;
   }
@@ -86,12 +86,15 @@ class ConvTransposeOperator : public FilterOperator {
   static void scatter(const Window& window, const float* plane, const float* filter, double* sums) {
     const Slide& y = window.y;
     const Slide& x = window.x;
+    const Index height = y.output.fixed();
+    const Index width = x.output.fixed();
+    const Index input_width = x.input.fixed();
     for (Index tap = 0; tap < window.taps(); ++tap) {
-      for (Index pixel = 0; pixel < y.input * x.input; ++pixel) {
-        const Index row = y.position(pixel / x.input, tap / x.kernel);
-        const Index column = x.position(pixel % x.input, tap % x.kernel);
-        if (row < 0 || row >= y.output || column < 0 || column >= x.output) continue;
-        sums[row * x.output + column] += double{filter[tap]} * plane[pixel];
+      for (Index pixel = 0, pixels = y.input.fixed() * input_width; pixel < pixels; ++pixel) {
+        const Index row = y.position(pixel / input_width, tap / x.kernel);
+        const Index column = x.position(pixel % input_width, tap % x.kernel);
+        if (row < 0 || row >= height || column < 0 || column >= width) continue;
+        sums[row * width + column] += double{filter[tap]} * plane[pixel];
       }
     }
   }

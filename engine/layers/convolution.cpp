@@ -34,8 +34,8 @@ Convolution part_of(Convolution whole, Index first, Index count) {
 
 const Term* convolve_in_halves(ir::Terms& terms, const Term* source, const Convolution& whole) {
   const auto half = [&](Index first, Index count) {
-    Shape start(source->shape.size());
-    Shape shape = source->shape;
+    Sizes start(source->shape.size());
+    Sizes shape = source->shape;
     start[1] = first;
     shape[1] = count;
     return terms.with_rule(PrecisionRule::fp32,
@@ -50,30 +50,49 @@ const Term* convolve_in_halves(ir::Terms& terms, const Term* source, const Convo
 const Term* take_over_padding(const Term* source, Window& window) {
   if (source->kind != Term::Kind::remap || source->shape.size() != 4 || !source->map.only_shifts()) return source;
   const ir::IndexMap& map = source->map;
-  const Shape& inner = source->operands[0]->shape;
+  const Sizes& inner = source->operands[0]->shape;
   if (map.edge != ir::Edge::constant || map.fill != 0 || inner.size() != 4) return source;
   for (int axis = 0; axis < 4; ++axis) {
-    const Index added = source->shape[axis] - inner[axis];
-    if (map.offsets[axis] > 0 || added < -map.offsets[axis] || (axis < 2 && added != 0)) return source;
+    const Size added = source->shape[axis] - inner[axis];
+    if (map.offsets[axis].is_open() || map.offsets[axis] > 0 || !surely_at_most(-map.offsets[axis], added))
+      return source;
+    if (axis < 2 && !surely_equal(added, 0)) return source;
   }
   for (const int axis : {2, 3}) {
     Slide& slide = axis == 2 ? window.y : window.x;
+    slide.pad_after += slide.input - inner[axis] + map.offsets[axis];
     slide.input = inner[axis];
     slide.pad_before -= map.offsets[axis];
   }
   return source->operands[0];
 }
 
+// Which columns a step fetches is part of its shader. So padding in front that follows an open size is left to a map.
+const Term* with_open_padding(ir::Terms& terms, const Term* source, Window& window) {
+  if (!window.y.pad_before.is_open() && !window.x.pad_before.is_open()) return source;
+  Sizes shape = source->shape;
+  ir::IndexMap padding = ir::IndexMap::identity(rank_of(shape));
+  padding.edge = ir::Edge::constant;
+  for (int axis = 2; axis < rank_of(shape); ++axis) {
+    Slide& slide = axis == rank_of(shape) - 1 ? window.x : window.y;
+    shape[axis] = slide.input += slide.pad_before;
+    padding.offsets[axis] = -std::exchange(slide.pad_before, 0);
+  }
+  return terms.remap(source, shape, padding);
+}
+
 // A loop for each part of a concatenation saves storing it. Each makes the shader longer, so there may only be a few.
 bool can_read_in_parts(const Term& source, const Convolution& convolution) {
   if (source.kind != Term::Kind::concat || source.axis != 1 || std::ssize(source.operands) > most_parts) return false;
   const auto fills_slices = [](const Term* part) { return part->shape[1] % 4 == 0; };
+  const auto is_open = [](const Term* part) { return part->shape[1].is_open(); };
+  if (source.is_in_place || std::any_of(source.operands.begin(), source.operands.end(), is_open)) return false;
   return convolution.groups == 1 && std::all_of(source.operands.begin(), source.operands.end() - 1, fills_slices);
 }
 
 // Only integers need bounds, so real weights are not read for them.
 const Term* add_convolution(ir::Terms& terms, const Convolution& convolution, const ir::Bounds& input,
-                            const Shape& shape, std::vector<const Term*> operands) {
+                            const Sizes& shape, std::vector<const Term*> operands) {
   const Term* result = terms.kernel(convolution_kernel(convolution, shape[0]), shape, std::move(operands));
   const Index row_size = convolution.inputs_per_group() * convolution.window.taps();
   if (is_floating(convolution.weights.type())) return terms.adding_up(row_size, {}, result);
@@ -138,8 +157,8 @@ WeightReader::WeightReader(const Convolution& convolution)
   for (Index i = 0; i < convolution.outputs; ++i) zero_points_[i] = given[i % std::ssize(convolution.zero_points)];
 }
 
-double Convolution::flops(Index images) const {
-  return 2.0 * static_cast<double>(weights.size()) * static_cast<double>(images * window.y.output * window.x.output);
+Size Convolution::flops(Size images) const {
+  return 2 * std::ssize(weights) * images * window.y.output * window.x.output;
 }
 
 Tensor Convolution::reference(const Call& call, const Operand& output,
@@ -147,15 +166,16 @@ Tensor Convolution::reference(const Call& call, const Operand& output,
   const Tensor input = call.value().cast(DataType::float32);
   const WeightReader all(*this);
   std::vector<float> filter(window.taps());
-  const Index output_area = window.y.output * window.x.output;
-  std::vector<double> result(element_count(output.shape));
-  for (Index plane = 0; plane < output.shape[0] * outputs; ++plane) {
+  const Index output_area = (window.y.output * window.x.output).fixed();
+  const Index input_area = (window.y.input * window.x.input).fixed();
+  std::vector<double> result(element_count(output.shape()));
+  for (Index plane = 0; plane * output_area < std::ssize(result); ++plane) {
     double* sums = &result[plane * output_area];
     std::fill_n(sums, output_area, affine.shift[plane % outputs]);
     for (Index i = 0; i < inputs_per_group(); ++i) {
       const Index from = plane / outputs_per_group() * inputs_per_group() + i;
       for (Index tap = 0; tap < window.taps(); ++tap) filter[tap] = all(plane % outputs, i * window.taps() + tap);
-      add(window, input.floats().data() + from * window.y.input * window.x.input, filter.data(), sums);
+      add(window, input.floats().data() + from * input_area, filter.data(), sums);
     }
   }
   return tensor_like(output, result);
@@ -165,7 +185,7 @@ std::vector<const Term*> FilterOperator::lower(const Lowering& lowering) const {
   const Call& call = lowering.call;
   const Term* result = call.value(1) ? with_constant_weights(lowering) : with_computed_weights(lowering);
   if (!call.has(2) || absorbs_affine(call)) return {result};
-  Shape along_channels(call.rank(), 1);
+  Sizes along_channels(call.rank(), 1);
   along_channels[1] = result->shape[1];
   return {lowering.terms.sum(result, lowering.terms.reshape(lowering.input(2), along_channels))};
 }
@@ -174,9 +194,10 @@ std::vector<float> FilterOperator::constant_bias(const Call& call) {
   return call.has(2) && call.value(2) ? call.floats(2) : std::vector<float>();
 }
 
-double FilterOperator::steps(const Call& call, const Shape& output) const {
-  const Index pixels = std::max(element_count(call.shape(), 2, call.rank()), element_count(output, 2, call.rank()));
-  return static_cast<double>(element_count(call.shape(1))) * static_cast<double>(output[0] * pixels);
+double FilterOperator::steps(const Call& call, const Sizes& output) const {
+  const Index pixels =
+      std::max(element_count(call.sizes().usual(), 2, call.rank()), element_count(output.usual(), 2, call.rank()));
+  return steps_for_each(call.sizes(1), output[0].usual() * pixels);
 }
 
 std::vector<Operand> FilterOperator::output_of(const Call& call, const Window& window, Index channels) {
@@ -184,7 +205,7 @@ std::vector<Operand> FilterOperator::output_of(const Call& call, const Window& w
     require(element_count(call.shape(2)) == channels, "it has ", channels, " outputs but a bias of shape ",
             call.shape(2));
   }
-  return {{window.output_shape(call.shape(), channels), call.type()}};
+  return {{window.output_shape(call.sizes(), channels), call.type()}};
 }
 
 const Term* convolve(ir::Terms& terms, const Term* source, Convolution convolution) {
@@ -192,17 +213,17 @@ const Term* convolve(ir::Terms& terms, const Term* source, Convolution convoluti
     require_support(convolution.groups == 1 && convolution.inputs > 4, "its window is too large");
     return convolve_in_halves(terms, source, convolution);
   }
-  const Shape shape = convolution.window.output_shape(source->shape, convolution.outputs);
-  source = take_over_padding(source, convolution.window);
+  const Sizes shape = convolution.window.output_shape(source->shape, convolution.outputs);
+  source = with_open_padding(terms, take_over_padding(source, convolution.window), convolution.window);
   if (can_read_in_parts(*source, convolution)) {
-    for (const Term* part : source->operands) convolution.parts.push_back(part->shape[1]);
+    for (const Term* part : source->operands) convolution.parts.push_back(part->shape[1].fixed());
     return add_convolution(terms, convolution, source->bounds, shape, source->operands);
   }
   if (convolution.is_depthwise() && convolution.outputs != convolution.inputs) {
     // Repeating each channel for each of its outputs leaves a plain depthwise convolution.
     ir::IndexMap repeating = ir::IndexMap::identity(rank_of(shape));
     repeating.digits[1].divisor = convolution.outputs_per_group();
-    Shape repeated = source->shape;
+    Sizes repeated = source->shape;
     repeated[1] = convolution.inputs = convolution.groups = convolution.outputs;
     source = terms.remap(source, repeated, repeating);
   }

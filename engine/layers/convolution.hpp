@@ -39,7 +39,7 @@ struct Convolution {
   Index outputs_per_group() const { return outputs / groups; }
   bool is_depthwise() const { return groups > 1 && groups == inputs; }
   std::vector<Index> part_channels() const { return parts.empty() ? std::vector{inputs} : parts; }
-  double flops(Index images) const;
+  Size flops(Size images) const;
 
   // The result on the CPU. `add` adds one filter's response to one input plane to the sums of one output plane.
   Tensor reference(const Call& call, const Operand& output,
@@ -67,12 +67,13 @@ class WeightReader {
 class FilterOperator : public GpuOperator {
  public:
   Signature signature() const override {
-    return {.min_inputs = 2, .max_inputs = 3, .shorthands = {"strides", "dilations", "pads", "group"}};
+    return {
+        .min_inputs = 2, .max_inputs = 3, .shorthands = {"strides", "dilations", "pads", "group"}, .is_heavy = true};
   }
   void check(const graph::Attributes& attributes) const override { Window::auto_pad(attributes); }
   bool absorbs_affine(const Call& call) const override { return call.value(1) && (!call.has(2) || call.value(2)); }
   std::vector<const Term*> lower(const Lowering& lowering) const override;
-  double steps(const Call& call, const Shape& output) const override;
+  double steps(const Call& call, const Sizes& output) const override;
 
  protected:
   // The result with constant weights. It has the bias, if that is constant too.
@@ -80,6 +81,11 @@ class FilterOperator : public GpuOperator {
 
   // The result with weights that the network computes, and no bias.
   virtual const Term* with_computed_weights(const Lowering& lowering) const = 0;
+
+  static Integers kernel_of(const Call& call) {
+    const Shape weights = call.shape(1);
+    return {weights.begin() + 2, weights.end()};
+  }
 
   // Empty unless the bias is constant.
   static std::vector<float> constant_bias(const Call& call);
@@ -92,7 +98,10 @@ class FilterOperator : public GpuOperator {
 const Term* convolve(ir::Terms& terms, const Term* source, Convolution convolution);
 
 // Its kernel. A depthwise one must have one output for each input.
-ir::Kernel convolution_kernel(Convolution convolution, Index images);
+std::shared_ptr<const ir::Kernel> convolution_kernel(Convolution convolution, Size images);
+
+// A Conv whose constant weights are bytes, less these zero points: one for all, or one for each output.
+std::shared_ptr<const graph::Operator> convolution_with_zero_points(Tensor zero_points);
 
 // Says which input a tap reads, relative to output / factor, given output % factor. Nothing if it reads none.
 using PhaseRule = std::function<std::optional<Index>(const Slide& slide, Index factor, Index phase, Index tap)>;

@@ -24,6 +24,38 @@ std::string size_vector(const ir::Grid& grid) {
   return text("ivec4(", grid.width, ", ", grid.height, ", ", grid.channels, ", ", grid.images, ")");
 }
 
+// Its sizes are constants in the user's GLSL, so they are fixed.
+class CustomKernel final : public ir::Kernel {
+ public:
+  CustomKernel(CustomDefinition definition, std::vector<Shape> inputs, Shape output)
+      : definition_(std::move(definition)), inputs_(std::move(inputs)), output_(std::move(output)) {}
+
+  KernelCode write(ir::Accessors& accessors, const ir::Variant& /*variant*/) const override {
+    std::vector<std::string> fetches;
+    std::vector<std::string> sizes;
+    for (const Shape& input : inputs_) {
+      fetches.push_back(accessors.fetch(static_cast<int>(fetches.size()), ir::Form::slice));
+      sizes.push_back(size_vector(ir::Grid::of(input)));
+    }
+    std::string constants;
+    for (const auto& [name, value] : definition_.constants)
+      constants += text("const float ", name, " = ", ir::literal(value), ";\n");
+    return {KernelCode::Computes::slice,
+            shaders::custom,
+            {{"inputs", inputs_.size()},
+             {"fetch", fetches},
+             {"size", sizes},
+             {"output_size", size_vector(ir::Grid::of(output_))}},
+            {},
+            ir::UserCode{constants, definition_.fragment, definition_.vertex}};
+  }
+
+ private:
+  CustomDefinition definition_;
+  std::vector<Shape> inputs_;
+  Shape output_;
+};
+
 class CustomOperator : public GpuOperator {
  public:
   explicit CustomOperator(CustomDefinition given) : definition(std::move(given)) {}
@@ -41,40 +73,22 @@ class CustomOperator : public GpuOperator {
   }
 
   std::vector<const Term*> lower(const Lowering& lowering) const override {
-    std::vector<const Term*> inputs(lowering.call.count());
-    for (int i = 0; i < lowering.call.count(); ++i) inputs[i] = lowering.input(i);
-    const auto write = [inputs, output = lowering.output_shape(), own = definition](ir::Accessors& accessors,
-                                                                                    const auto&) {
-      std::vector<std::string> fetches;
-      std::vector<std::string> sizes;
-      for (const Term* input : inputs) {
-        fetches.push_back(accessors.fetch(static_cast<int>(fetches.size()), ir::Form::slice));
-        sizes.push_back(size_vector(input->grid()));
-      }
-      std::string constants;
-      for (const auto& [name, value] : own.constants) {
-        // An infinity is no constant expression.
-        constants += std::isfinite(value) ? text("const float ", name, " = ", ir::literal(value), ";\n")
-                                          : text("#define ", name, " ", ir::literal(value), "\n");
-      }
-      return KernelCode{KernelCode::Computes::slice,
-                        shaders::custom,
-                        {{"inputs", inputs.size()},
-                         {"fetch", fetches},
-                         {"size", sizes},
-                         {"output_size", size_vector(ir::Grid::of(output))}},
-                        {},
-                        ir::UserCode{constants, own.fragment, own.vertex}};
-    };
-    return {lowering.terms.kernel({write}, lowering.output_shape(), inputs)};
+    std::vector<const Term*> inputs;
+    std::vector<Shape> shapes;
+    for (int i = 0; i < lowering.call.count(); ++i) {
+      inputs.push_back(lowering.input(i));
+      shapes.push_back(lowering.call.shape(i));
+    }
+    const CustomKernel kernel(definition, shapes, lowering.output_shape().fixed());
+    return {lowering.terms.kernel(kernel, lowering.output_shape(), inputs)};
   }
 
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override {
     std::vector<Tensor> inputs(call.count());
     for (int i = 0; i < call.count(); ++i) inputs[i] = call.value(i).cast(DataType::float32);
     const Tensor result = definition.reference(inputs);
-    require(result.shape() == outputs[0].shape, "its reference gave shape ", result.shape(), ", not ",
-            outputs[0].shape);
+    require(result.shape() == outputs[0].shape(), "its reference gave shape ", result.shape(), ", not ",
+            outputs[0].shape());
     return {result};
   }
 

@@ -37,9 +37,9 @@ struct Equation {
     const auto count = std::count(left.begin(), left.end(), ',');
     require(count == call.count(), "its equation names ", count, " inputs, but it has ", call.count());
 
-    sizes.fill(-1);
+    sizes.fill(1);
     for (std::size_t start = 0; start < left.size(); start = left.find(',', start) + 1) {
-      add_input(left.substr(start, left.find(',', start) - start), call.shape(static_cast<int>(inputs.size())));
+      add_input(left.substr(start, left.find(',', start) - start), call.sizes(static_cast<int>(inputs.size())));
     }
     const std::string all = join(inputs, "");
     const std::string broadcast = labels_among(std::string(ellipsis_labels), all);
@@ -54,17 +54,17 @@ struct Equation {
     }
   }
 
-  Shape shape_of(const std::string& labels) const {
-    Shape shape;
+  Sizes shape_of(const std::string& labels) const {
+    Sizes shape;
     for (const char label : labels) shape.push_back(sizes.at(label));
     return shape;
   }
 
-  Index count_of(const std::string& labels) const { return element_count(shape_of(labels)); }
+  Size count_of(const std::string& labels) const { return element_count(shape_of(labels)); }
 
   std::vector<std::string> inputs;
   std::string output;
-  std::array<Index, 128> sizes{};  // By label.
+  std::array<Size, 128> sizes{};  // By label.
 
  private:
   static std::string spelled_out(std::string labels, Index under_ellipsis) {
@@ -79,15 +79,15 @@ struct Equation {
     return labels.insert(ellipsis, ellipsis_labels.substr(ellipsis_labels.size() - count));
   }
 
-  void add_input(const std::string& written, const Shape& shape) {
+  void add_input(const std::string& written, const Sizes& shape) {
     const std::string& labels = inputs.emplace_back(spelled_out(written, std::ssize(shape) - std::ssize(written) + 3));
     require(labels.size() == shape.size(), "its equation's term \"", written, "\" does not suit the shape ", shape);
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-      Index& size = sizes.at(labels[axis]);
-      const bool broadcasts = size == -1 || size == 1 || shape[axis] == 1 || size == shape[axis];
+      Size& size = sizes.at(labels[axis]);
+      const bool broadcasts = size.usual() == 1 || shape[axis].usual() == 1 || size.usual() == shape[axis].usual();
       require(broadcasts && shape[axis] == shape[labels.find(labels[axis])], "its equation's term \"", written,
               "\" gives the size ", shape[axis], " to an axis of ", size);
-      if (size == -1 || size == 1) size = shape[axis];
+      size = broadcast_shapes({size}, {shape[axis]})[0];
     }
   }
 };
@@ -114,7 +114,7 @@ class Contraction {
   Factor factor_of(int input) {
     std::string labels;
     for (int axis = 0; axis < composer_.call.rank(input); ++axis) {
-      if (composer_.call.shape(input)[axis] != 1) labels += equation_.inputs[input][axis];
+      if (!surely_equal(composer_.call.sizes(input)[axis], 1)) labels += equation_.inputs[input][axis];
     }
     Factor factor{composer_.reshape(composer_.input(input), equation_.shape_of(labels)), labels};
     for (const char label : labels) {
@@ -122,8 +122,8 @@ class Contraction {
       if (repeats.size() == 1) continue;
       std::string others = factor.labels;
       std::erase(others, label);
-      const Index length = equation_.count_of(repeats);
-      const Shape strides = strides_of(equation_.shape_of(repeats));
+      const Size length = equation_.count_of(repeats);
+      const Shape strides = strides_of(equation_.shape_of(repeats).fixed());
       const Part rows = composer_.reshape(arranged(factor, others + repeats), {equation_.count_of(others), length});
       const Part diagonal = composer_.slice(rows, 1, 0, length, offset_of(Shape(repeats.size(), 1), strides));
       factor = {composer_.reshape(diagonal, equation_.shape_of(others + label)), others + label};
@@ -168,7 +168,7 @@ class Contraction {
       for (std::size_t i = 0; i < j; ++i) {
         double elements = 1;
         for (const char label : labels_among(factors_[i].labels + factors_[j].labels, needed_without(i, j))) {
-          elements *= static_cast<double>(equation_.sizes.at(label));
+          elements *= static_cast<double>(equation_.sizes.at(label).usual());
         }
         if (second != 0 && elements >= least) continue;
         first = i;
@@ -201,7 +201,7 @@ class Contraction {
 
   Factor pointwise_product(const Factor& left, const Factor& right, const std::string& labels) {
     const auto lined_up = [&](const Factor& factor) {
-      Shape shape;
+      Sizes shape;
       for (const char label : labels) shape.push_back(has_label(factor.labels, label) ? equation_.sizes.at(label) : 1);
       return composer_.reshape(arranged(factor, labels_among(labels, factor.labels)), shape);
     };

@@ -27,7 +27,7 @@ class IndexedGather : public GpuOperator {
 
   std::vector<Operand> infer(const Call& call) const override {
     const Addresses addresses = addresses_of(call);
-    if (call.value(1) && !call.value(0)) addresses.offsets();  // It throws for an index that is wrong.
+    if (!call.value(0)) addresses.check_constant_indices();
     return {{addresses.shape, call.type()}};
   }
 
@@ -36,7 +36,7 @@ class IndexedGather : public GpuOperator {
     const Call& call = lowering.call;
     if (!by_tuples_) {
       const int axis = resolve_axis(call.attributes.integer("axis", 0), call.rank());
-      terms.check_indices(lowering.input(1), call.shape()[axis]);
+      terms.check_indices(lowering.input(1), call.sizes()[axis]);
       return {looked_up(terms, lowering.input(0), axis, lowering.input(1))};
     }
     const Addresses addresses = addresses_of(call);
@@ -47,7 +47,7 @@ class IndexedGather : public GpuOperator {
   }
 
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override {
-    return {pick_elements(call.value(), outputs[0].shape, addresses_of(call).offsets())};
+    return {pick_elements(call.value(), outputs[0].shape(), addresses_of(call).offsets())};
   }
 
  private:

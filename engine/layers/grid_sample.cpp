@@ -29,8 +29,8 @@ struct Sampling {
       const double weight = taps == 1 ? 1 : taps == 2 ? 1 - distance : cubic_weight(distance, -0.75);
       Index at = pixel;
       if (padding == Padding::reflection) {
-        at = floor_mod(at, period(size));
-        at = std::min(at, period(size) - (aligns_corners ? 0 : 1) - at);
+        at = floor_mod(at, period(size).fixed());
+        at = std::min(at, period(size).fixed() - (aligns_corners ? 0 : 1) - at);
       }
       if (padding != Padding::zeros || (at >= 0 && at < size))
         result.emplace_back(std::clamp<Index>(at, 0, size - 1), weight);
@@ -38,11 +38,38 @@ struct Sampling {
     return result;
   }
 
-  Index period(Index size) const { return aligns_corners ? std::max<Index>(2 * size - 2, 1) : 2 * size; }
+  Size period(Size size) const { return aligns_corners ? max(2 * size - 2, 1) : 2 * size; }
 
   int taps;  // Along each axis.
   Padding padding;
   bool aligns_corners;
+};
+
+class GridSampleKernel final : public ir::Kernel {
+ public:
+  GridSampleKernel(const Sampling& sampling, Size height, Size width)
+      : sampling_(sampling), height_(height), width_(width) {}
+
+  KernelCode write(ir::Accessors& accessors, const ir::Variant& /*variant*/) const override {
+    return {KernelCode::Computes::slice,
+            shaders::grid_sample,
+            {{"fetch", accessors.fetch(0, ir::Form::slice)},
+             {"grid", accessors.fetch(1, ir::Form::element)},
+             {"height", accessors.number(height_)},
+             {"width", accessors.number(width_)},
+             {"period_y", accessors.number(sampling_.period(height_))},
+             {"period_x", accessors.number(sampling_.period(width_))},
+             {"taps", sampling_.taps},
+             {"zeros", sampling_.padding == Sampling::Padding::zeros},
+             {"reflects", sampling_.padding == Sampling::Padding::reflection},
+             {"aligns", sampling_.aligns_corners}},
+            {{Index{sampling_.taps} * sampling_.taps}}};
+  }
+
+ private:
+  Sampling sampling_;
+  Size height_;
+  Size width_;
 };
 
 class GridSampleOperator : public GpuOperator {
@@ -51,33 +78,17 @@ class GridSampleOperator : public GpuOperator {
   void check(const graph::Attributes& attributes) const override { static_cast<void>(Sampling(attributes)); }
 
   std::vector<Operand> infer(const Call& call) const override {
-    require_support(call.rank() == 4, "only pictures are supported, but its input has shape ", call.shape());
-    const Shape& grid = call.shape(1);
-    require(grid.size() == 4 && grid[0] == call.shape()[0] && grid[3] == 2 && element_count(call.shape()) > 0,
-            "a grid of shape ", grid, " does not suit an input of shape ", call.shape());
-    return {{{grid[0], call.shape()[1], grid[1], grid[2]}, call.type()}};
+    require_support(call.rank() == 4, "only pictures are supported, but its input has shape ", call.sizes());
+    const Sizes& grid = call.sizes(1);
+    require(grid.size() == 4 && grid[0] == call.sizes()[0] && grid[3] == 2 && element_count(call.sizes()) > 0,
+            "a grid of shape ", grid, " does not suit an input of shape ", call.sizes());
+    return {{{grid[0], call.sizes()[1], grid[1], grid[2]}, call.type()}};
   }
 
   std::vector<const Term*> lower(const Lowering& lowering) const override {
-    const Sampling sampling(lowering.call.attributes);
-    const Shape input = lowering.call.shape();
-    const auto write = [=](ir::Accessors& accessors, const ir::Variant& /*variant*/) {
-      return KernelCode{KernelCode::Computes::slice,
-                        shaders::grid_sample,
-                        {{"fetch", accessors.fetch(0, ir::Form::slice)},
-                         {"grid", accessors.fetch(1, ir::Form::element)},
-                         {"height", input[2]},
-                         {"width", input[3]},
-                         {"period_y", sampling.period(input[2])},
-                         {"period_x", sampling.period(input[3])},
-                         {"taps", sampling.taps},
-                         {"zeros", sampling.padding == Sampling::Padding::zeros},
-                         {"reflects", sampling.padding == Sampling::Padding::reflection},
-                         {"aligns", sampling.aligns_corners}},
-                        {static_cast<double>(sampling.taps * sampling.taps)}};
-    };
-    const Term* result =
-        lowering.terms.kernel({write}, lowering.output_shape(), {lowering.input(0), lowering.input(1)});
+    const Sizes& input = lowering.call.sizes();
+    const GridSampleKernel kernel(Sampling(lowering.call.attributes), input[2], input[3]);
+    const Term* result = lowering.terms.kernel(kernel, lowering.output_shape(), {lowering.input(0), lowering.input(1)});
     return {lowering.terms.with_exact_operand(1, result)};
   }
 
@@ -86,8 +97,8 @@ class GridSampleOperator : public GpuOperator {
     const Shape& shape = call.shape();
     const std::vector<double> input = doubles_of(call.value(0));
     const std::vector<double> grid = doubles_of(call.value(1));
-    const Index points = element_count(outputs[0].shape, 2, 4);
-    std::vector<double> result(element_count(outputs[0].shape));
+    const Index points = element_count(outputs[0].shape(), 2, 4);
+    std::vector<double> result(element_count(outputs[0].shape()));
     for (Index i = 0; i < std::ssize(result); ++i) {
       const Index plane = i / points;
       const double* point = &grid[(plane / shape[1] * points + i % points) * 2];

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/data_type.hpp"
+#include "core/elements.hpp"
 #include "layers/bounds_rules.hpp"
 
 namespace texelnet::layers {
@@ -30,6 +31,41 @@ const Term* wrapped(ir::Terms& terms, const Term* number, DataType type) {
   }
 }
 
+// The reference moves tags in place of the sizes. Any other number that it gives is a fill.
+std::optional<std::vector<Sizes>> moved_sizes(const graph::Operator& mover, const Call& call,
+                                              const std::vector<Operand>& outputs) {
+  constexpr Index first_tag = (Index{1} << 60) + 1;  // No float is one.
+  const Signature signature = mover.signature();
+  Sizes sizes;
+  std::vector<Operand> tagged(call.count());
+  Call moving = call;
+  for (int i = 0; i < call.count(); ++i) {
+    if (!call.has(i)) continue;
+    const auto has_it = [&](const std::vector<int>& positions) {
+      return std::count(positions.begin(), positions.end(), i) != 0;
+    };
+    if (has_it(signature.constant_inputs) || has_it(signature.index_inputs)) {
+      if (!call.value(i)) return std::nullopt;
+      continue;
+    }
+    Integers tags;
+    for (const Size size : call.numbers(i)) {
+      tags.push_back(first_tag + std::ssize(sizes));
+      sizes.push_back(size);
+    }
+    tagged[i] = graph::operand_of(Tensor::from_integers(call.shape(i), std::move(tags)));
+    moving.inputs[i] = &tagged[i];
+  }
+  std::vector<Sizes> results;
+  for (const Tensor& moved : mover.reference(moving, outputs)) {
+    Sizes& result = results.emplace_back();
+    for (const Index tag : integers_of(moved)) {
+      result.push_back(tag >= first_tag && tag - first_tag < std::ssize(sizes) ? sizes[tag - first_tag] : tag);
+    }
+  }
+  return results;
+}
+
 std::vector<double> doubles_of(const Tensor& tensor) {
   const Tensor widened = tensor.cast(is_floating(tensor.type()) ? DataType::float32 : DataType::int64);
   if (is_floating(tensor.type())) return {widened.floats().begin(), widened.floats().end()};
@@ -37,14 +73,14 @@ std::vector<double> doubles_of(const Tensor& tensor) {
 }
 
 Tensor tensor_like(const Operand& like, const std::vector<double>& values) {
-  if (is_floating(like.type)) return {like.shape, std::vector<float>(values.begin(), values.end())};
+  if (is_floating(like.type)) return {like.shape(), std::vector<float>(values.begin(), values.end())};
   constexpr double limit = 0x1p63 - 1024;
   std::vector<Index> integers;
   integers.reserve(values.size());
   for (double value : values) {
     integers.push_back(std::isnan(value) ? 0 : static_cast<Index>(std::clamp(value, -limit, limit)));
   }
-  return Tensor::from_integers(like.shape, std::move(integers));
+  return Tensor::from_integers(like.shape(), std::move(integers));
 }
 
 }  // namespace texelnet::layers

@@ -28,7 +28,7 @@ struct Lowering {
   std::function<const Term*(int)> input;
   bool counts_every_digit = false;  // Its result is an integer that does not just become a float.
 
-  const Shape& output_shape() const { return outputs[0].shape; }
+  const Sizes& output_shape() const { return outputs[0].sizes; }
 };
 
 // An operator that runs on the GPU. It describes its work as terms, and never draws.
@@ -39,21 +39,27 @@ class GpuOperator : public graph::Operator {
 };
 
 // Throws unless a shader can hold each position along an axis of this size as a value.
-inline void require_exact_positions(Index size) {
-  require_support(size <= max_exact_integer, "its axis of ", size, " is past the limit of ", max_exact_integer,
-                  " positions");
+inline void require_exact_positions(Size size) {
+  require_support(size.most() <= max_exact_integer, "its axis of ", size.most(), " is past the limit of ",
+                  max_exact_integer, " positions");
 }
 
-// For a kernel that searches. Its fragments branch apart, so they gain nothing from computing several pixels.
-inline std::vector<ir::Variant> one_texel_variants(const ir::Situation& /*situation*/) { return {{}}; }
+// The term of a constant, or of a list of sizes.
+inline const Term* known_term(ir::Terms& terms, const Operand& operand) {
+  return operand.value ? terms.constant(operand.value) : terms.list(operand.numbers, operand.sizes);
+}
 
 // Brings a number into the range of an integer type, as a cast does.
 const Term* wrapped(ir::Terms& terms, const Term* number, DataType type);
 
 // For Operator::steps(): each element of `output` takes this many.
-inline double steps_for_each(const Shape& output, Index steps) {
-  return static_cast<double>(element_count(output)) * static_cast<double>(steps);
+inline double steps_for_each(const Sizes& output, Size steps) {
+  return static_cast<double>(element_count(output.usual())) * static_cast<double>(steps.usual());
 }
+
+// Operator::follow_sizes() for a layer that only moves its inputs' elements, but for those that say where.
+std::optional<std::vector<Sizes>> moved_sizes(const graph::Operator& mover, const Call& call,
+                                              const std::vector<Operand>& outputs);
 
 // For references: a tensor's elements, and a tensor of `like`'s shape that is floating-point if `like` is.
 std::vector<double> doubles_of(const Tensor& tensor);

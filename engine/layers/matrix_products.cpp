@@ -11,13 +11,13 @@ namespace {
 
 // batch x rows x inner, times batch x inner x columns.
 struct Product {
-  Shape batch;
-  Index rows;
-  Index inner;
-  Index columns;
+  Sizes batch;
+  Size rows;
+  Size inner;
+  Size columns;
 
-  Shape with_batch(Index first, Index second) const {
-    Shape shape = batch;
+  Sizes with_batch(Size first, Size second) const {
+    Sizes shape = batch;
     shape.insert(shape.end(), {first, second});
     return shape;
   }
@@ -26,12 +26,12 @@ struct Product {
 // `rows` and `weights` are matrices.
 const Term* multiply_by_weights(ir::Terms& terms, const Term* rows, Tensor weights, bool has_outputs_last,
                                 graph::ChannelAffine affine) {
-  const Index count = rows->shape[0];
-  const Index inputs = rows->shape[1];
+  const Size count = rows->shape[0];
+  const Index inputs = rows->shape[1].fixed();
   const Index outputs = std::ssize(affine.scale);
   Convolution convolution{{}, inputs, outputs, 1, std::move(weights), std::move(affine)};
   convolution.has_outputs_last = has_outputs_last;
-  if (count < 8) return convolve(terms, rows, std::move(convolution));
+  if (count.most() < 8) return convolve(terms, rows, std::move(convolution));
 
   // Many rows become pixels, which can share each weight.
   convolution.window.x = {count, count};
@@ -47,11 +47,13 @@ struct MatrixView {
 };
 
 void add_product(const Product& product, MatrixView left, MatrixView right, double* sums) {
-  for (Index row = 0; row < product.rows; ++row) {
-    for (Index k = 0; k < product.inner; ++k) {
+  const Index inner = product.inner.fixed();
+  const Index columns = product.columns.fixed();
+  for (Index row = 0; row < product.rows.fixed(); ++row) {
+    for (Index k = 0; k < inner; ++k) {
       const double factor = left.values[row * left.row_step + k * left.column_step];
-      for (Index column = 0; column < product.columns; ++column) {
-        sums[row * product.columns + column] += factor * right.values[k * right.row_step + column * right.column_step];
+      for (Index column = 0; column < columns; ++column) {
+        sums[row * columns + column] += factor * right.values[k * right.row_step + column * right.column_step];
       }
     }
   }
@@ -66,7 +68,7 @@ class MatMulOperator : public GpuOperator {
 
   std::vector<Operand> infer(const Call& call) const override {
     const Product product = product_of(call);
-    Shape shape = product.batch;
+    Sizes shape = product.batch;
     if (call.rank(0) > 1) shape.push_back(product.rows);
     if (call.rank(1) > 1) shape.push_back(product.columns);
     return {{shape, call.type()}};
@@ -76,14 +78,14 @@ class MatMulOperator : public GpuOperator {
     const Call& call = lowering.call;
     ir::Terms& terms = lowering.terms;
     const Product product = product_of(call);
-    if (call.value(1) && element_count(batch_of(call.shape(1))) == 1) {
+    if (call.value(1) && element_count(batch_of(call.sizes(1))) == 1) {
       const Term* rows = terms.reshape(lowering.input(0), {element_count(product.batch) * product.rows, product.inner});
       const Term* result = multiply_by_weights(terms, rows, call.value(1), true,
-                                               Convolution::affine_of(product.columns, {}, lowering.affine));
+                                               Convolution::affine_of(product.columns.fixed(), {}, lowering.affine));
       return {terms.reshape(result, lowering.output_shape())};
     }
-    const auto stacked = [&](int input, Index rows, Index columns) {
-      if (element_count(batch_of(call.shape(input))) == 1)
+    const auto stacked = [&](int input, Size rows, Size columns) {
+      if (surely_equal(element_count(batch_of(call.sizes(input))), 1))
         return terms.reshape(lowering.input(input), {1, rows, columns});
       const Term* whole = terms.expand(lowering.input(input), product.with_batch(rows, columns));
       return terms.reshape(whole, {element_count(product.batch), rows, columns});
@@ -93,7 +95,7 @@ class MatMulOperator : public GpuOperator {
     return {terms.reshape(multiply_terms(terms, left, right), lowering.output_shape())};
   }
 
-  double steps(const Call& call, const Shape& output) const override {
+  double steps(const Call& call, const Sizes& output) const override {
     return steps_for_each(output, product_of(call).inner);
   }
 
@@ -101,23 +103,27 @@ class MatMulOperator : public GpuOperator {
     const Product product = product_of(call);
     const std::vector<double> left = doubles_of(call.value(0));
     const std::vector<double> right = doubles_of(call.value(1));
+    const Shape batch = product.batch.fixed();
+    const Index rows = product.rows.fixed();
+    const Index inner = product.inner.fixed();
+    const Index columns = product.columns.fixed();
     std::vector<Index> left_matrix;
-    for_each_broadcast(batch_of(call.shape(0)), product.batch, [&](Index, Index from) { left_matrix.push_back(from); });
-    std::vector<double> sums(element_count(outputs[0].shape));
-    for_each_broadcast(batch_of(call.shape(1)), product.batch, [&](Index to, Index from) {
-      add_product(product, {left.data() + left_matrix[to] * product.rows * product.inner, product.inner, 1},
-                  {right.data() + from * product.inner * product.columns, product.columns, 1},
-                  sums.data() + to * product.rows * product.columns);
+    for_each_broadcast(batch_of(call.sizes(0)).fixed(), batch, [&](Index, Index from) { left_matrix.push_back(from); });
+
+    std::vector<double> sums(element_count(outputs[0].shape()));
+    for_each_broadcast(batch_of(call.sizes(1)).fixed(), batch, [&](Index to, Index from) {
+      add_product(product, {left.data() + left_matrix[to] * rows * inner, inner, 1},
+                  {right.data() + from * inner * columns, columns, 1}, sums.data() + to * rows * columns);
     });
     return {tensor_like(outputs[0], sums)};
   }
 
  private:
-  static Shape batch_of(const Shape& shape) { return {shape.begin(), shape.end() - std::min(rank_of(shape), 2)}; }
+  static Sizes batch_of(const Sizes& shape) { return {shape.begin(), shape.end() - std::min(rank_of(shape), 2)}; }
 
   static Product product_of(const Call& call) {
-    const Shape& left = call.shape(0);
-    const Shape& right = call.shape(1);
+    const Sizes& left = call.sizes(0);
+    const Sizes& right = call.sizes(1);
     require(!left.empty() && !right.empty() && left.back() == right[std::max(rank_of(right) - 2, 0)],
             "it cannot multiply ", left, " by ", right);
     return {broadcast_shapes(batch_of(left), batch_of(right)), left.size() > 1 ? left[left.size() - 2] : 1, left.back(),
@@ -134,8 +140,8 @@ class GemmOperator : public GpuOperator {
 
   std::vector<Operand> infer(const Call& call) const override {
     const Product product = product_of(call);
-    const Shape shape{product.rows, product.columns};
-    if (call.has(2)) require_broadcast(call.shape(2), shape);
+    const Sizes shape{product.rows, product.columns};
+    if (call.has(2)) require_broadcast(call.sizes(2), shape);
     return {{shape, call.type()}};
   }
 
@@ -152,9 +158,9 @@ class GemmOperator : public GpuOperator {
     const Term* result = nullptr;
     if (call.value(1)) {
       const std::vector<float> given = holds_bias ? call.floats(2) : std::vector<float>{0};
-      std::vector<float> bias(product.columns);
+      std::vector<float> bias(product.columns.fixed());
       for (std::size_t i = 0; i < bias.size(); ++i) bias[i] = beta * given[i % given.size()];
-      graph::ChannelAffine affine = Convolution::affine_of(product.columns, bias, lowering.affine);
+      graph::ChannelAffine affine = Convolution::affine_of(product.columns.fixed(), bias, lowering.affine);
       for (float& scale : affine.scale) scale *= alpha;
       result = multiply_by_weights(terms, matrix(0, "transA"), call.value(1), !call.attributes.flag("transB"), affine);
     } else {
@@ -166,7 +172,7 @@ class GemmOperator : public GpuOperator {
     return {terms.pointwise("$a + $b * $c", {result, lowering.input(2), terms.scalar(beta)})};
   }
 
-  double steps(const Call& call, const Shape& output) const override {
+  double steps(const Call& call, const Sizes& output) const override {
     return steps_for_each(output, product_of(call).inner);
   }
 
@@ -178,14 +184,15 @@ class GemmOperator : public GpuOperator {
       const Index width = call.shape(input)[1];
       return call.attributes.flag(flag) ? MatrixView{values.data(), 1, width} : MatrixView{values.data(), width, 1};
     };
-    std::vector<double> sums(element_count(outputs[0].shape));
+    std::vector<double> sums(element_count(outputs[0].shape()));
     add_product(product, view(left, 0, "transA"), view(right, 1, "transB"), sums.data());
     const double alpha = call.attributes.real("alpha", 1);
     const double beta = call.attributes.real("beta", 1);
     for (double& sum : sums) sum *= alpha;
     if (call.has(2)) {
       const std::vector<double> bias = doubles_of(call.value(2));
-      for_each_broadcast(call.shape(2), outputs[0].shape, [&](Index to, Index from) { sums[to] += beta * bias[from]; });
+      for_each_broadcast(call.shape(2), outputs[0].shape(),
+                         [&](Index to, Index from) { sums[to] += beta * bias[from]; });
     }
     return {tensor_like(outputs[0], sums)};
   }
@@ -199,10 +206,10 @@ class GemmOperator : public GpuOperator {
   static Product product_of(const Call& call) {
     const int left = call.attributes.flag("transA") ? 1 : 0;
     const int right = call.attributes.flag("transB") ? 1 : 0;
-    require(call.rank(0) == 2 && call.rank(1) == 2 && call.shape(0)[1 - left] == call.shape(1)[right],
-            "it cannot multiply ", call.shape(0), left == 1 ? " transposed" : "", " by ", call.shape(1),
+    require(call.rank(0) == 2 && call.rank(1) == 2 && call.sizes(0)[1 - left] == call.sizes(1)[right],
+            "it cannot multiply ", call.sizes(0), left == 1 ? " transposed" : "", " by ", call.sizes(1),
             right == 1 ? " transposed" : "");
-    return {{}, call.shape(0)[left], call.shape(1)[right], call.shape(1)[1 - right]};
+    return {{}, call.sizes(0)[left], call.sizes(1)[right], call.sizes(1)[1 - right]};
   }
 };
 

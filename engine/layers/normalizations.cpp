@@ -10,20 +10,20 @@ namespace {
 float epsilon_of(const Call& call) { return call.attributes.real("epsilon", 1e-5F); }
 
 // The shape in which one value for each channel broadcasts onto `shape`.
-Shape channel_shape(const Shape& shape) {
+Shape channel_shape(const Sizes& shape) {
   Shape result(shape.size(), 1);
-  result[ir::channel_axis(shape)] = shape[ir::channel_axis(shape)];
+  result[ir::channel_axis(shape)] = shape[ir::channel_axis(shape)].fixed();
   return result;
 }
 
-void require_one_per_channel(const Call& call, int input, Index channels) {
+void require_one_per_channel(const Call& call, int input, Size channels) {
   require(element_count(call.shape(input)) == channels, "input ", input, " needs ", channels, " values, but has shape ",
           call.shape(input));
 }
 
 // Summing differences from the first element keeps the mean of a constant, or of large values, exact.
 const Term* careful_mean(ir::Terms& terms, const Term* source, const std::vector<int>& axes) {
-  const Term* first = terms.crop(source, Shape(source->shape.size()), reduced_shape(source->shape, axes));
+  const Term* first = terms.crop(source, Sizes(source->shape.size()), reduced_shape(source->shape, axes));
   return terms.sum(reduce_mean(terms, terms.pointwise("$a - $b", {source, first}), axes), first);
 }
 
@@ -68,9 +68,9 @@ class BatchNormOperator : public GpuOperator {
   }
 
   std::vector<Operand> infer(const Call& call) const override {
-    require(call.rank() >= 2, "its input needs a batch and channels, but has shape ", call.shape());
-    for (int input = 1; input < 5; ++input) require_one_per_channel(call, input, call.shape()[1]);
-    return {{call.shape(), call.type()}};
+    require(call.rank() >= 2, "its input needs a batch and channels, but has shape ", call.sizes());
+    for (int input = 1; input < 5; ++input) require_one_per_channel(call, input, call.sizes()[1]);
+    return {{call.sizes(), call.type()}};
   }
 
   std::optional<graph::ChannelAffine> as_affine(const Call& call) const override { return affine_of(call); }
@@ -113,21 +113,21 @@ class GroupNormOperator : public GpuOperator {
   Signature signature() const override { return {.min_inputs = 3, .max_inputs = 3}; }
 
   std::vector<Operand> infer(const Call& call) const override {
-    require(call.rank() >= 2, "its input needs a batch and channels, but has shape ", call.shape());
-    const Index channels = call.shape()[1];
+    require(call.rank() >= 2, "its input needs a batch and channels, but has shape ", call.sizes());
+    const Index channels = call.sizes()[1].fixed();
     const Index groups = groups_of(call);
     require(groups > 0 && channels % groups == 0, "its ", channels, " channels do not form ", groups, " groups");
     for (int input : {1, 2}) {
       if (element_count(call.shape(input)) != groups) require_one_per_channel(call, input, channels);
     }
-    return {{call.shape(), call.type()}};
+    return {{call.sizes(), call.type()}};
   }
 
   std::vector<const Term*> lower(const Lowering& lowering) const override {
     ir::Terms& terms = lowering.terms;
-    const Shape& shape = lowering.output_shape();
+    const Sizes& shape = lowering.output_shape();
     const Index groups = groups_of(lowering.call);
-    const Shape grouped{shape[0], groups, shape[1] / groups};
+    const Sizes grouped{shape[0], groups, shape[1] / groups};
     const auto mean_of = [&](const Term* term, const auto& average) {
       const Term* by_channel = average(terms, term, axes_from(2, rank_of(shape)));
       if (groups == shape[1]) return by_channel;
@@ -157,7 +157,7 @@ class GroupNormOperator : public GpuOperator {
 
  private:
   Index groups_of(const Call& call) const {
-    return by_instance_ ? call.shape()[1] : call.attributes.integer("num_groups");
+    return by_instance_ ? call.sizes()[1].fixed() : call.attributes.integer("num_groups");
   }
 
   bool by_instance_;
@@ -169,10 +169,10 @@ class LayerNormOperator : public GpuOperator {
 
   std::vector<Operand> infer(const Call& call) const override {
     for (int input : {1, 2}) {
-      if (call.has(input)) require_broadcast(call.shape(input), call.shape());
+      if (call.has(input)) require_broadcast(call.sizes(input), call.sizes());
     }
-    const Operand statistic{reduced_shape(call.shape(), axes_from(axis_of(call), call.rank()))};
-    return {{call.shape(), call.type()}, statistic, statistic};
+    const Operand statistic{reduced_shape(call.sizes(), axes_from(axis_of(call), call.rank()))};
+    return {{call.sizes(), call.type()}, statistic, statistic};
   }
 
   std::vector<const Term*> lower(const Lowering& lowering) const override {
@@ -211,14 +211,14 @@ class LrnOperator : public GpuOperator {
   }
 
   std::vector<Operand> infer(const Call& call) const override {
-    require(call.rank() >= 2, "its input needs a batch and channels, but has shape ", call.shape());
-    return {{call.shape(), call.type()}};
+    require(call.rank() >= 2, "its input needs a batch and channels, but has shape ", call.sizes());
+    return {{call.sizes(), call.type()}};
   }
 
   std::vector<const Term*> lower(const Lowering& lowering) const override {
     ir::Terms& terms = lowering.terms;
     const Numbers numbers(lowering.call);
-    const ir::Grid grid = ir::Grid::of(lowering.output_shape());
+    const ir::OpenGrid grid = ir::OpenGrid::of(lowering.output_shape());
     const Term* source = terms.reshape(lowering.input(0), {grid.images, grid.channels, grid.height, grid.width});
 
     // A new axis holds each channel's neighbours.
@@ -232,7 +232,7 @@ class LrnOperator : public GpuOperator {
                             ir::Terms::costly)};
   }
 
-  double steps(const Call& call, const Shape& output) const override {
+  double steps(const Call& call, const Sizes& output) const override {
     return steps_for_each(output, Numbers(call).size);
   }
 

@@ -20,11 +20,23 @@ Storage code_storage(const QuantisedMatrix& matrix) {
 // A step takes one texel of codes for each slice.
 int inputs_in_step(const QuantisedMatrix& matrix) { return vec4s_per_texel(code_storage(matrix)); }
 
-struct PackedProduct {
+struct PackedProduct final : ir::Kernel {
+  PackedProduct(CodeReader codes, Size pixels, bool is_exact)
+      : weights(std::move(codes)), count(pixels), adds_integers(is_exact) {
+    if (weights.matrix.scales) narrow_scales = ir::narrow_form(weights.matrix.scales);
+  }
+
   CodeReader weights;
-  Index count;  // Of pixels.
+  Size count;  // Of pixels.
   std::optional<ir::NarrowForm> narrow_scales;
   bool adds_integers;  // Its sums may pass what floats hold exactly, and every digit counts.
+
+  ir::KernelTraits traits() const override {
+    const QuantisedMatrix& matrix = weights.matrix;
+    return {.flops = 2 * matrix.outputs * matrix.inputs * count,
+            .has_variants = true,
+            .has_weights = static_cast<bool>(matrix.scales)};
+  }
 
   Index steps() const { return ceil_div(weights.matrix.inputs, inputs_in_step(weights.matrix)); }
 
@@ -34,7 +46,7 @@ struct PackedProduct {
   }
 
   // More pixels share the unpacking, and more slices share the input's fetches.
-  std::vector<ir::Variant> variants(const ir::Situation& situation) const {
+  std::vector<ir::Variant> variants(const ir::Situation& situation) const override {
     const QuantisedMatrix& matrix = weights.matrix;
     const DeviceProfile& device = situation.device;
     const Prices& prices = device.prices;
@@ -57,7 +69,7 @@ struct PackedProduct {
       const int fetches = block.slices + block.pixels * inputs / 4;
       const double step = prices.step + inputs * block.slices * (block.pixels + unpacking) + fetches * prices.fetch;
       const double fragment = prices.fragment + static_cast<double>(steps()) * step + targets * prices.target;
-      const Index fragments = ceil_div(matrix.outputs, Index{4} * block.slices) * ceil_div(count, block.pixels);
+      const Index fragments = ceil_div(matrix.outputs, Index{4} * block.slices) * ceil_div(count.usual(), block.pixels);
       variant.cost =
           static_cast<double>(std::max(fragments, prices.fewest_fragments)) * fragment + step * prices.compile;
       found.push_back(variant);
@@ -87,7 +99,7 @@ struct PackedProduct {
     return std::isnormal(largest) ? std::ldexp(1.0F, std::min(13 - std::ilogb(largest), 60)) : 1;
   }
 
-  KernelCode write(ir::Accessors& accessors, const ir::Variant& variant) const {
+  KernelCode write(ir::Accessors& accessors, const ir::Variant& variant) const override {
     accessors.share_across_sizes();
     const QuantisedMatrix& matrix = weights.matrix;
     const int inputs = inputs_in_step(matrix);
@@ -123,15 +135,15 @@ struct PackedProduct {
     return {KernelCode::Computes::block,
             shaders::packed_product,
             bindings,
-            {static_cast<double>(ceil_div(matrix.inputs, group_size())), static_cast<double>(steps())}};
+            {{ceil_div(matrix.inputs, group_size())}, {steps()}}};
   }
 };
 
 }  // namespace
 
 const Term* padded_to_steps(ir::Terms& terms, const Term* pixels, const QuantisedMatrix& matrix) {
-  const Shape shape{1, round_up(matrix.inputs, inputs_in_step(matrix)), pixels->shape[2]};
-  if (shape == pixels->shape) return pixels;
+  const Sizes shape{1, round_up(matrix.inputs, inputs_in_step(matrix)), pixels->shape[2]};
+  if (surely_equal(shape, pixels->shape)) return pixels;
   ir::IndexMap padding = ir::IndexMap::identity(3);
   padding.edge = ir::Edge::constant;
   return terms.remap(pixels, shape, padding);
@@ -143,16 +155,8 @@ const Term* multiply_packed(ir::Terms& terms, const Term* pixels, const CodeRead
   const ir::Bounds sums = matrix.scales
                               ? ir::Bounds()
                               : bounds::product(pixels->bounds, ir::Bounds::whole(-255, 255)).summed(matrix.inputs);
-  const auto product = std::make_shared<PackedProduct>(
-      PackedProduct{weights, pixels->shape[2], matrix.scales ? ir::narrow_form(matrix.scales) : std::nullopt,
-                    counts_every_digit && sums.largest_size() > max_exact_integer});
-  const Shape shape{1, matrix.outputs, product->count};
-  const ir::Kernel kernel{
-      .write = [=](ir::Accessors& accessors, const ir::Variant& variant) { return product->write(accessors, variant); },
-      .variants = [=](const ir::Situation& situation) { return product->variants(situation); },
-      .flops = 2.0 * static_cast<double>(element_count(shape) * matrix.inputs),
-      .has_weights = static_cast<bool>(matrix.scales)};
-  return terms.with_bounds(sums, terms.kernel(kernel, shape, {pixels}));
+  const PackedProduct product(weights, pixels->shape[2], counts_every_digit && sums.largest_size() > max_exact_integer);
+  return terms.with_bounds(sums, terms.kernel(product, {1, matrix.outputs, product.count}, {pixels}));
 }
 
 }  // namespace texelnet::layers

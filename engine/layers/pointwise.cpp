@@ -32,11 +32,11 @@ Tensor evaluate_formula(const Formula& formula, const std::vector<Tensor>& opera
       const Tensor widened = operand.cast(DataType::int64);
       values.emplace_back(widened.integers().begin(), widened.integers().end());
     }
-    return Tensor::from_integers(output.shape, apply_broadcast(formula.exact, values, operands, output.shape));
+    return Tensor::from_integers(output.shape(), apply_broadcast(formula.exact, values, operands, output.shape()));
   }
   std::vector<std::vector<double>> values(operands.size());
   std::transform(operands.begin(), operands.end(), values.begin(), doubles_of);
-  return tensor_like(output, apply_broadcast(formula.real, values, operands, output.shape));
+  return tensor_like(output, apply_broadcast(formula.real, values, operands, output.shape()));
 }
 
 // Applies `function` to all the operands at once, or, for a formula that takes any number, to two at a time.
@@ -75,9 +75,9 @@ int Pointwise::operand_count(const Call& call) const {
 }
 
 std::vector<Operand> Pointwise::infer(const Call& call) const {
-  Shape shape;
+  Sizes shape;
   for (int i = 0; i < operand_count(call); ++i) {
-    shape = broadcast_shapes(shape, call.has(i) ? call.shape(i) : implied_operand(call, i).shape());
+    shape = broadcast_shapes(shape, call.has(i) ? call.sizes(i) : implied_operand(call, i).shape());
   }
   return {{shape, result_type(call)}};
 }
@@ -105,6 +105,29 @@ std::vector<Tensor> Pointwise::reference(const Call& call, const std::vector<Ope
   for (int i = 0; i < operand_count(call); ++i) operands[i] = call.has(i) ? call.value(i) : implied_operand(call, i);
   return {apply_formula(chosen, operands,
                         [&](const std::vector<Tensor>& some) { return evaluate_formula(chosen, some, outputs[0]); })};
+}
+
+std::optional<std::vector<Sizes>> Pointwise::follow_sizes(const Call& call, const std::vector<Operand>& outputs) const {
+  const SizeFunction function = formula(call).of_sizes;
+  if (function == nullptr) return std::nullopt;
+  std::vector<Sizes> operands;
+  for (int i = 0; i < operand_count(call); ++i) {
+    if (!call.has(i)) return std::nullopt;
+    const Sizes given = call.numbers(i);
+    // A stand-in for "no end" could overflow.
+    const auto is_huge = [](Size size) { return size.usual() > 4 * max_elements || size.usual() < -4 * max_elements; };
+    if (std::any_of(given.begin(), given.end(), is_huge)) return std::nullopt;
+    Sizes& spread = operands.emplace_back();
+    for_each_broadcast(call.shape(i), outputs[0].shape(),
+                       [&](Index /*to*/, Index from) { spread.push_back(given[from]); });
+  }
+  return std::vector<Sizes>{apply_formula(formula_, operands, [&](const std::vector<Sizes>& some) {
+    Sizes results;
+    for (std::size_t i = 0; i < some[0].size(); ++i) {
+      results.push_back(function(some[0][i], some.size() > 1 ? some[1][i] : 0, some.size() > 2 ? some[2][i] : 0));
+    }
+    return results;
+  })};
 }
 
 void add_formulas(Registry& registry, std::span<const Formula> formulas) {

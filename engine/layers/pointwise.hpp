@@ -6,6 +6,7 @@
 #include "layers/bounds_rules.hpp"
 #include "layers/lowering.hpp"
 #include "layers/registry.hpp"
+#include "layers/size_arithmetic.hpp"
 
 namespace texelnet::layers {
 
@@ -27,10 +28,16 @@ struct Formula {
   ir::Role role = ir::Role::other;
   ir::BoundsRule bounds = nullptr;
   const char* glsl_near_limit = nullptr;  // For integers that may pass max_exact_integer.
+  SizeFunction of_sizes = nullptr;        // For shape arithmetic.
 };
 
 constexpr Formula bounded(ir::BoundsRule bounds, Formula formula) {
   formula.bounds = bounds;
+  return formula;
+}
+
+constexpr Formula on_sizes(SizeFunction function, Formula formula) {
+  formula.of_sizes = function;
   return formula;
 }
 
@@ -50,6 +57,8 @@ class Pointwise : public GpuOperator {
   std::vector<Operand> infer(const Call& call) const override;
   std::vector<const Term*> lower(const Lowering& lowering) const override;
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override;
+
+  std::optional<std::vector<Sizes>> follow_sizes(const Call& call, const std::vector<Operand>& outputs) const override;
 
  protected:
   virtual Formula formula(const Call& /*call*/) const { return formula_; }

@@ -9,9 +9,12 @@
 namespace texelnet::layers {
 namespace {
 
-struct MaximumSearch {
+struct MaximumSearch final : ir::Kernel {
+  MaximumSearch(const Window& sliding, Sizes shape, bool by_columns)
+      : window(sliding), input(std::move(shape)), is_column_major(by_columns) {}
+
   Window window;
-  Shape input;
+  Sizes input;
   bool is_column_major;
 
   ir::Bindings bindings(ir::Accessors& accessors) const {
@@ -21,49 +24,56 @@ struct MaximumSearch {
     return all;
   }
 
-  KernelCode operator()(ir::Accessors& accessors, const ir::Variant& /*variant*/) const {
+  KernelCode write(ir::Accessors& accessors, const ir::Variant& /*variant*/) const override {
     ir::Bindings all = bindings(accessors);
     all["fetch"] = accessors.fetch(0, ir::Form::slice);
     all["is_column_major"] = is_column_major;
-    return {KernelCode::Computes::slice, shaders::pool_indices, all, {static_cast<double>(window.taps())}};
+    return {KernelCode::Computes::slice, shaders::pool_indices, all, {{window.taps()}}};
   }
 
   // How many windows can cover one position.
   static Index overlap(const Slide& slide) { return ceil_div(slide.reach(), slide.stride); }
   Index overlap() const { return overlap(window.y) * overlap(window.x); }
+};
 
-  KernelCode write_inverse(ir::Accessors& accessors) const {
-    ir::Bindings all = bindings(accessors);
+struct Unpooling final : ir::Kernel {
+  explicit Unpooling(MaximumSearch undone) : search(std::move(undone)) {}
+
+  MaximumSearch search;
+
+  KernelCode write(ir::Accessors& accessors, const ir::Variant& /*variant*/) const override {
+    const Window& window = search.window;
+    ir::Bindings all = search.bindings(accessors);
     all["value"] = accessors.fetch(0, ir::Form::slice);
     all["index"] = accessors.fetch(1, ir::Form::slice);
     all["pooled_height"] = accessors.size(window.y.output);
     all["pooled_width"] = accessors.size(window.x.output);
-    all["overlap_y"] = overlap(window.y);
-    all["overlap_x"] = overlap(window.x);
-    return {KernelCode::Computes::slice, shaders::unpool, all, {static_cast<double>(overlap())}};
+    all["overlap_y"] = MaximumSearch::overlap(window.y);
+    all["overlap_x"] = MaximumSearch::overlap(window.x);
+    return {KernelCode::Computes::slice, shaders::unpool, all, {{search.overlap()}}};
   }
 };
 
-Shape unpooled_shape(const Call& call) {
-  const Window window = Window::unsized(call.attributes, call.shape(), call.attributes.integers("kernel_shape"));
+Sizes unpooled_shape(const Call& call) {
+  const Window window = Window::unsized(call.attributes, call.sizes(), call.attributes.integers("kernel_shape"));
   if (call.has(2)) {
-    Shape shape = call.integers(2);
-    require(rank_of(shape) == call.rank() && shape[0] == call.shape()[0] && shape[1] == call.shape()[1],
-            "an output of shape ", shape, " does not suit an input of shape ", call.shape());
+    Sizes shape = call.numbers(2);
+    require(rank_of(shape) == call.rank() && shape[0] == call.sizes()[0] && shape[1] == call.sizes()[1],
+            "an output of shape ", shape, " does not suit an input of shape ", call.sizes());
     return shape;
   }
   const auto size = [](const Slide& slide) {
     return (slide.input - 1) * slide.stride + slide.kernel - slide.pad_before - slide.pad_after;
   };
-  return Window{{1, size(window.y)}, {1, size(window.x)}}.output_shape(call.shape(), call.shape()[1]);
+  return Window{{1, size(window.y)}, {1, size(window.x)}}.output_shape(call.sizes(), call.sizes()[1]);
 }
 
 Parts compose_unpool(Composer& composer) {
   const Call& call = composer.call;
-  require(call.shape(1) == call.shape(), "its indices must have shape ", call.shape(), ", not ", call.shape(1));
-  const Shape shape = unpooled_shape(call);
+  require(call.sizes(1) == call.sizes(), "its indices must have shape ", call.sizes(), ", not ", call.sizes(1));
+  const Sizes shape = unpooled_shape(call);
   const Part zeros = composer.expand(composer.scalar(0), {element_count(shape)});
-  const auto flat = [&](int input) { return composer.reshape(composer.input(input), {element_count(call.shape())}); };
+  const auto flat = [&](int input) { return composer.reshape(composer.input(input), {element_count(call.sizes())}); };
   return {composer.reshape(composer.apply("ScatterElements", {zeros, flat(1), flat(0)}), shape)};
 }
 
@@ -80,15 +90,12 @@ class MaxUnpoolOperator : public Composite {
   // Indices may point anywhere, which takes a sort. Those straight from a MaxPool can only point into its windows.
   std::vector<const Term*> lower(const Lowering& lowering) const override {
     const Term* indices = lowering.input(1);
-    const auto* pool = indices->kernel.write.target<MaximumSearch>();
-    if (pool == nullptr || pool->input != lowering.output_shape() || pool->is_column_major ||
+    const auto* pool = dynamic_cast<const MaximumSearch*>(indices->kernel.get());
+    if (pool == nullptr || !surely_equal(pool->input, lowering.output_shape()) || pool->is_column_major ||
         pool->overlap() > max_loop_steps) {
       return Composite::lower(lowering);
     }
-    const auto write = [search = *pool](ir::Accessors& accessors, const ir::Variant& /*variant*/) {
-      return search.write_inverse(accessors);
-    };
-    const Term* result = lowering.terms.kernel({write}, pool->input, {lowering.input(0), indices});
+    const Term* result = lowering.terms.kernel(Unpooling(*pool), pool->input, {lowering.input(0), indices});
     lowering.terms.with_bounds(result->operands[0]->bounds.joined(ir::Bounds::of(0.0F)), result);
     return {lowering.terms.with_rule(PrecisionRule::as_first_operand, result)};
   }
@@ -98,13 +105,14 @@ class MaxUnpoolOperator : public Composite {
 
 const Term* pool_indices(const Lowering& lowering, const Window& window) {
   const Call& call = lowering.call;
-  require_support(element_count(call.shape()) <= max_exact_integer, "its indices are past the limit of ",
+  require_support(element_count(call.sizes()) <= max_exact_integer, "its indices are past the limit of ",
                   max_exact_integer, " positions");
   require_support(window.taps() <= max_loop_steps, "its window is too large for indices");
-  const MaximumSearch search{window, call.shape(), call.attributes.flag("storage_order")};
-  const Term* indices = lowering.terms.kernel({search}, lowering.output_shape(), {lowering.input(0)});
+  const MaximumSearch search(window, call.sizes(), call.attributes.flag("storage_order"));
+  const Term* indices = lowering.terms.kernel(search, lowering.output_shape(), {lowering.input(0)});
   // A window that lies wholly in the padding gives -1.
-  lowering.terms.with_bounds(ir::Bounds::positions(element_count(call.shape())).joined(ir::Bounds::of(-1.0F)), indices);
+  lowering.terms.with_bounds(ir::Bounds::positions(element_count(call.sizes()).most()).joined(ir::Bounds::of(-1.0F)),
+                             indices);
   // Rounding would make ties of values that differ.
   return lowering.terms.with_exact_operand(0, indices);
 }
@@ -112,21 +120,25 @@ const Term* pool_indices(const Lowering& lowering, const Window& window) {
 Tensor pool_indices_reference(const Call& call, const Window& window) {
   const Slide& y = window.y;
   const Slide& x = window.x;
+  const Index height = y.input.fixed();
+  const Index width = x.input.fixed();
+  const Index rows = y.output.fixed();
+  const Index columns = x.output.fixed();
   const bool is_column_major = call.attributes.flag("storage_order");
   const std::vector<double> input = doubles_of(call.value());
-  const Shape shape = window.output_shape(call.shape(), call.shape()[1]);
+  const Shape shape = window.output_shape(call.shape(), call.shape()[1]).fixed();
   Integers indices(element_count(shape), -1);
   for (Index i = 0; i < std::ssize(indices); ++i) {
-    const Index plane = i / x.output / y.output * y.input * x.input;
+    const Index plane = i / columns / rows * height * width;
     double best = 0;
     for (Index tap = 0; tap < window.taps(); ++tap) {
-      const Index row = y.position(i / x.output % y.output, tap / x.kernel);
-      const Index column = x.position(i % x.output, tap % x.kernel);
-      if (row < 0 || row >= y.input || column < 0 || column >= x.input) continue;
-      const double value = input[plane + row * x.input + column];
+      const Index row = y.position(i / columns % rows, tap / x.kernel);
+      const Index column = x.position(i % columns, tap % x.kernel);
+      if (row < 0 || row >= height || column < 0 || column >= width) continue;
+      const double value = input[plane + row * width + column];
       if (indices[i] >= 0 && !(value > best)) continue;
       best = value;
-      indices[i] = plane + (is_column_major ? column * y.input + row : row * x.input + column);
+      indices[i] = plane + (is_column_major ? column * height + row : row * width + column);
     }
   }
   return Tensor::from_integers(shape, std::move(indices));

@@ -12,16 +12,30 @@ namespace {
 
 constexpr Index most_unrolled_taps = 9;
 
-struct Pooling {
+struct Pooling final : ir::Kernel {
+  Pooling(const Window& sliding, Sizes shape, bool means, bool with_padding)
+      : window(sliding), input(std::move(shape)), averages(means), counts_padding(with_padding) {}
+
   Window window;
+  Sizes input;
   bool averages;
   bool counts_padding;
 
   // The same result in two steps: first along each row, and then down each column of that.
-  Pooling along_rows() const { return {{{window.y.input, window.y.input}, window.x}, averages, counts_padding}; }
-  Pooling down_columns() const { return {{window.y, {window.x.output, window.x.output}}, averages, counts_padding}; }
+  Pooling along_rows() const { return {{{window.y.input, window.y.input}, window.x}, input, averages, counts_padding}; }
+  Pooling down_columns() const {
+    return {{window.y, {window.x.output, window.x.output}}, input, averages, counts_padding};
+  }
 
-  KernelCode write(ir::Accessors& accessors, int slices) const {
+  ir::KernelTraits traits() const override {
+    return {.has_variants = true,
+            .rereads = window.y.kernel > window.y.stride || window.x.kernel > window.x.stride,
+            .only_picks = !averages};
+  }
+
+  KernelCode write(ir::Accessors& accessors, const ir::Variant& variant) const override {
+    if (!variant.earlier_passes.empty()) return down_columns().write(accessors, {.block = variant.block});
+    const int slices = variant.block.slices;
     accessors.share_across_sizes();
     ir::Bindings bindings = window.bindings(accessors);
     bindings["taps"] = window.taps();
@@ -40,43 +54,32 @@ struct Pooling {
                      {"counts_padding", counts_padding},
                      {"end_y", accessors.size(window.y.input + window.y.pad_after)},
                      {"end_x", accessors.size(window.x.input + window.x.pad_after)}});
-    return {KernelCode::Computes::block, shaders::pool, bindings, {static_cast<double>(window.taps())}};
+    return {KernelCode::Computes::block, shaders::pool, bindings, {{window.taps()}}};
   }
 
   // Of one pass over this many tiles.
   double cost(Index tiles, const Prices& prices) const {
-    const Index fragments = std::max(tiles * window.y.output * window.x.output, prices.fewest_fragments);
+    const Index fragments = std::max(tiles * window.usual_rows() * window.usual_columns(), prices.fewest_fragments);
     const double fragment = static_cast<double>(window.taps()) * prices.fetch + prices.fragment + prices.target;
     return static_cast<double>(fragments) * fragment + prices.draw;
   }
 
   // One pass, or two, which take far fewer fetches for a large window.
-  std::vector<ir::Variant> variants(const Shape& input, const ir::Situation& situation) const {
+  std::vector<ir::Variant> variants(const ir::Situation& situation) const override {
     const ir::Block block{situation.can_pair && situation.input.is_paired ? 2 : 1, 1};
-    const Index tiles = input[0] * ceil_div(input[1], Index{4} * block.slices);
+    const Index tiles = input[0].usual() * ceil_div(input[1].usual(), Index{4} * block.slices);
     const Prices& prices = situation.device.prices;
     const ir::Variant whole{.block = block, .cost = cost(tiles, prices)};
     if (window.y.kernel == 1 || window.x.kernel == 1) return {whole};
 
     const Pooling first = along_rows();
     const ir::EarlierPass rows{first.window.output_shape(input, input[1]), situation.earlier_storage_of(whole), block,
-                               [=](ir::Accessors& accessors) { return first.write(accessors, block.slices); }};
+                               std::make_shared<Pooling>(first)};
     const ir::Variant separated{.block = block,
                                 .earlier_passes = {rows},
                                 .cost = first.cost(tiles, prices) + down_columns().cost(tiles, prices)};
     if (window.taps() > max_loop_steps) return {separated};
     return {whole, separated};
-  }
-
-  ir::Kernel kernel(const Shape& input) const {
-    return {
-        .write =
-            [*this](ir::Accessors& accessors, const ir::Variant& variant) {
-              return (variant.earlier_passes.empty() ? *this : down_columns()).write(accessors, variant.block.slices);
-            },
-        .variants = [*this, input](const ir::Situation& situation) { return variants(input, situation); },
-        .rereads = window.y.kernel > window.y.stride || window.x.kernel > window.x.stride,
-        .only_picks = !averages};
   }
 };
 
@@ -99,19 +102,19 @@ class PoolOperator : public GpuOperator {
   std::vector<Operand> infer(const Call& call) const override {
     const Window window = window_of(call);
     require_support(std::max(window.y.kernel, window.x.kernel) <= max_loop_steps, "its window is too large");
-    const Shape shape = window.output_shape(call.shape(), call.shape()[1]);
+    const Sizes shape = window.output_shape(call.sizes(), call.sizes()[1]);
     return {{shape, call.type()}, {shape, DataType::int64}};
   }
 
   std::vector<const Term*> lower(const Lowering& lowering) const override {
-    const Pooling pooling{window_of(lowering.call), averages_, lowering.call.attributes.flag("count_include_pad")};
-    const Term* result =
-        lowering.terms.kernel(pooling.kernel(lowering.call.shape()), lowering.output_shape(), {lowering.input(0)});
+    const Pooling pooling(window_of(lowering.call), lowering.call.sizes(), averages_,
+                          lowering.call.attributes.flag("count_include_pad"));
+    const Term* result = lowering.terms.kernel(pooling, lowering.output_shape(), {lowering.input(0)});
     return {lowering.terms.with_rule(PrecisionRule::as_first_operand, result),
             lowering.outputs.size() > 1 ? pool_indices(lowering, pooling.window) : nullptr};
   }
 
-  double steps(const Call& call, const Shape& output) const override {
+  double steps(const Call& call, const Sizes& output) const override {
     return steps_for_each(output, window_of(call).taps());
   }
 
@@ -119,19 +122,24 @@ class PoolOperator : public GpuOperator {
     const Window window = window_of(call);
     const Slide& y = window.y;
     const Slide& x = window.x;
+    const Index height = y.input.fixed();
+    const Index width = x.input.fixed();
+    const Index rows = y.output.fixed();
+    const Index columns = x.output.fixed();
     const bool counts_padding = call.attributes.flag("count_include_pad");
     const std::vector<double> input = doubles_of(call.value());
-    std::vector<double> result(element_count(outputs[0].shape));
+    std::vector<double> result(element_count(outputs[0].shape()));
     for (Index i = 0; i < std::ssize(result); ++i) {
       double total = averages_ ? 0 : -std::numeric_limits<double>::infinity();
       double count = 0;
       for (Index tap = 0; tap < window.taps(); ++tap) {
-        const Index row = y.position(i / x.output % y.output, tap / x.kernel);
-        const Index column = x.position(i % x.output, tap % x.kernel);
-        const bool inside = row >= 0 && row < y.input && column >= 0 && column < x.input;
-        if (counts_padding ? row < y.input + y.pad_after && column < x.input + x.pad_after : inside) ++count;
+        const Index row = y.position(i / columns % rows, tap / x.kernel);
+        const Index column = x.position(i % columns, tap % x.kernel);
+        const bool inside = row >= 0 && row < height && column >= 0 && column < width;
+        if (counts_padding ? row < height + y.pad_after.fixed() && column < width + x.pad_after.fixed() : inside)
+          ++count;
         if (!inside) continue;
-        const double value = input[(i / x.output / y.output * y.input + row) * x.input + column];
+        const double value = input[(i / columns / rows * height + row) * width + column];
         total = averages_ ? total + value : std::max(total, value);
       }
       result[i] = averages_ ? total / std::max(count, 1.0) : total;
@@ -141,7 +149,7 @@ class PoolOperator : public GpuOperator {
 
  private:
   static Window window_of(const Call& call) {
-    return Window::sliding(call.attributes, call.shape(), call.attributes.integers("kernel_shape"));
+    return Window::sliding(call.attributes, call.sizes(), call.attributes.integers("kernel_shape"));
   }
 
   bool averages_;

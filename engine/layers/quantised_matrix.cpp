@@ -17,11 +17,11 @@ class QuantisedProduct : public GpuOperator {
 
   std::vector<Operand> infer(const Call& call) const override {
     const QuantisedMatrix& matrix = weights_.matrix;
-    Shape shape = call.shape();
+    Sizes shape = call.sizes();
     require(!shape.empty() && shape.back() == matrix.inputs, "it cannot multiply ", shape, " by ",
             Shape{matrix.inputs, matrix.outputs});
     require(matrix.scales ? is_floating(call.type()) : size_of(call.type()) == 1, "its input cannot be ", call.type());
-    if (call.has(1)) require_broadcast(call.shape(1), shape);
+    if (call.has(1)) require_broadcast(call.sizes(1), shape);
     shape.back() = matrix.outputs;
     return {{shape, matrix.scales ? call.type() : DataType::int32}};
   }
@@ -29,7 +29,7 @@ class QuantisedProduct : public GpuOperator {
   std::vector<const Term*> lower(const Lowering& lowering) const override {
     ir::Terms& terms = lowering.terms;
     const QuantisedMatrix& matrix = weights_.matrix;
-    const Index count = element_count(lowering.call.shape()) / matrix.inputs;
+    const Size count = element_count(lowering.call.sizes()) / matrix.inputs;
     const std::size_t first_term = terms.all().size();
     const Term* x = lowering.input(0);
     if (lowering.call.has(1))
@@ -46,7 +46,7 @@ class QuantisedProduct : public GpuOperator {
     return {terms.reshape(terms.transpose(sums, {1, 0}), lowering.output_shape())};
   }
 
-  double steps(const Call& /*call*/, const Shape& output) const override {
+  double steps(const Call& /*call*/, const Sizes& output) const override {
     return steps_for_each(output, weights_.matrix.inputs);
   }
 
@@ -57,7 +57,7 @@ class QuantisedProduct : public GpuOperator {
       const std::vector<double> zero_points = doubles_of(call.value(1));
       for_each_broadcast(call.shape(1), call.shape(), [&](Index to, Index from) { x[to] -= zero_points[from]; });
     }
-    std::vector<double> sums(element_count(outputs[0].shape));
+    std::vector<double> sums(element_count(outputs[0].shape()));
     std::vector<double> column(matrix.inputs);
     for (Index output = 0; output < matrix.outputs; ++output) {
       for (Index i = 0; i < matrix.inputs; ++i) {

@@ -5,6 +5,7 @@
 
 #include "layers/composite.hpp"
 #include "layers/registry.hpp"
+#include "layers/size_arithmetic.hpp"
 
 namespace texelnet::layers {
 namespace {
@@ -76,14 +77,16 @@ class Recurrence {
     ends_backwards_ = direction != 0;
     require(call_.rank() == 3 && call_.rank(RecurrentInput::state_weights) == 3,
             "its input and its weights need 3 axes");
-    steps = call_.shape()[batch_first_ ? 1 : 0];
-    batch_ = call_.shape()[batch_first_ ? 0 : 1];
+    steps = call_.sizes()[batch_first_ ? 1 : 0];
+    batch_ = call_.sizes()[batch_first_ ? 0 : 1];
     hidden = call_.attributes.integer("hidden_size", call_.shape(RecurrentInput::state_weights)[2]);
-    require(hidden == call_.shape(RecurrentInput::state_weights)[2], "its weights do not have the hidden size of ",
+    require(hidden == call_.sizes(RecurrentInput::state_weights)[2], "its weights do not have the hidden size of ",
             hidden);
-    require_support(steps > 0 && steps <= most_recurrent_steps, "its sequence must have from 1 to ",
-                    most_recurrent_steps, " steps, not ", steps);
-    require_shape(RecurrentInput::weights, {directions_, gates * hidden, call_.shape()[2]});
+    // An open sequence is unrolled to its capacity. That is not known yet when only the shapes are wanted.
+    unrolled = composer.wants() == Composer::Wants::terms ? steps.most() : steps.usual();
+    require_support(steps > 0 && unrolled <= most_recurrent_steps, "its sequence must have from 1 to ",
+                    most_recurrent_steps, " steps, not ", unrolled);
+    require_shape(RecurrentInput::weights, {directions_, gates * hidden, call_.sizes()[2]});
     require_shape(RecurrentInput::state_weights, {directions_, gates * hidden, hidden});
     require_shape(RecurrentInput::biases, {directions_, 2 * gates * hidden});
     require_shape(RecurrentInput::lengths, {batch_});
@@ -102,8 +105,8 @@ class Recurrence {
     if (call_.has(RecurrentInput::biases)) {
       bias = composer_.reshape(with_state_bias ? add(bias_of(0), bias_of(1)) : bias_of(0), {outputs});
     }
-    const Part rows = composer_.reshape(composer_.input(RecurrentInput::sequence), {steps * batch_, call_.shape()[2]});
-    const Part weights = composer_.reshape(composer_.input(RecurrentInput::weights), {outputs, call_.shape()[2]});
+    const Part rows = composer_.reshape(composer_.input(RecurrentInput::sequence), {steps * batch_, call_.sizes()[2]});
+    const Part weights = composer_.reshape(composer_.input(RecurrentInput::weights), {outputs, call_.sizes()[2]});
     projected_ = composer_.reshape(composer_.apply(Layer("Gemm").transposed(), {rows, weights, bias}),
                                    {steps * batch_ * directions_ * gates_, hidden});
   }
@@ -116,25 +119,33 @@ class Recurrence {
         {directions_, size, 1});
   }
 
+  // The passes of the steps past a frame's last are left out.
+  void start(Index step) { composer_.need_only_if(of_sizes::is_less(step, steps)); }
+  void finish() { composer_.need_only_if(1); }
+
   // It looks them up. A slice's offset would be part of the GLSL, and each step would need a program of its own.
   Part projected_at(Index step) {
+    if (steps.is_open() || batch_.is_open()) return cut_out_at(step);
+    const Index batch = batch_.fixed();
     Integers rows;
     for (Index gate = 0; gate < directions_ * gates_; ++gate) {
-      const Index time = time_of(step, gate / gates_);
-      for (Index item = 0; item < batch_; ++item) {
-        const Index row = batch_first_ ? item * steps + time : time * batch_ + item;
+      const Index time = time_of(step, gate / gates_).fixed();
+      for (Index item = 0; item < batch; ++item) {
+        const Index row = batch_first_ ? item * unrolled + time : time * batch + item;
         rows.push_back(row * directions_ * gates_ + gate);
       }
     }
-    const Part indices = composer_.constant(Tensor::from_integers({directions_ * gates_, batch_}, rows));
+    const Part indices = composer_.constant(Tensor::from_integers({directions_ * gates_, batch}, rows));
     const Part found = composer_.transpose(composer_.apply("Gather", {projected_, indices}), {0, 2, 1});
     return composer_.reshape(found, {directions_, gates_ * hidden, batch_});
   }
 
   Part first_state(int input) {
-    const Shape shape{directions_, hidden, batch_};
-    if (!call_.has(input)) return composer_.constant(Tensor(shape, std::vector<float>(folded_count(shape))));
-    require_shape(input, batch_first_ ? Shape{batch_, directions_, hidden} : Shape{directions_, batch_, hidden});
+    const Sizes shape{directions_, hidden, batch_};
+    if (!call_.has(input) && batch_.is_open()) return composer_.expand(composer_.scalar(0), shape);
+    if (!call_.has(input))
+      return composer_.constant(Tensor(shape.fixed(), std::vector<float>(folded_count(shape.fixed()))));
+    require_shape(input, batch_first_ ? Sizes{batch_, directions_, hidden} : Sizes{directions_, batch_, hidden});
     return composer_.transpose(composer_.input(input), batch_first_ ? Integers{1, 2, 0} : Integers{0, 2, 1});
   }
 
@@ -165,9 +176,15 @@ class Recurrence {
   // A sequence keeps its state in the steps beyond its length. States have 32 bits, since their errors add up.
   Part next_state(Index step, Part next, Part state) {
     if (!call_.has(RecurrentInput::lengths)) return composer_.precise(next);
+    if (steps.is_open()) {
+      Sizes both;
+      for (Index direction = 0; direction < directions_; ++direction) both.push_back(time_of(step, direction));
+      return composer_.precise(
+          where_within_length(composer_.reshape(composer_.list(both), {directions_, 1, 1}), next, state));
+    }
     std::vector<float> times;
     for (Index direction = 0; direction < directions_; ++direction) {
-      times.insert(times.end(), hidden, static_cast<float>(time_of(step, direction)));
+      times.insert(times.end(), hidden, static_cast<float>(time_of(step, direction).fixed()));
     }
     const Part time = composer_.constant(Tensor({directions_, hidden, 1}, times));
     return composer_.precise(where_within_length(time, next, state));
@@ -175,36 +192,63 @@ class Recurrence {
 
   // Output Y, from the hidden state after each step.
   Part all_states(const Parts& states) {
-    const Part by_step = composer_.reshape(composer_.concat(states, 0), {steps, directions_, hidden, batch_});
+    const Part by_step = stacked(states);
     Parts by_time;
     for (Index direction = 0; direction < directions_; ++direction) {
       const Part own = composer_.slice(by_step, 1, direction, direction + 1);
-      by_time.push_back(time_of(0, direction) == 0 ? own : composer_.slice(own, 0, -1, -steps - 1, -1));
+      by_time.push_back(
+          !runs_backwards(direction) || surely_equal(steps, 1) ? own : composer_.slice(own, 0, -1, -steps - 1, -1));
     }
     Part all = composer_.concat(by_time, 1);
     if (call_.has(RecurrentInput::lengths))
-      all = where_within_length(composer_.counting({steps, 1, 1, 1}), all, composer_.scalar(0));
+      all = where_within_length(composer_.counting(steps, 0, 4), all, composer_.scalar(0));
     return composer_.transpose(all, batch_first_ ? Integers{3, 0, 1, 2} : Integers{0, 1, 3, 2});
   }
 
   // Output Y_h or Y_c.
-  Part last_state(Part state) {
+  Part last_state(const Parts& states) {
+    Part state =
+        steps.is_open() ? composer_.apply("Gather", {stacked(states), composer_.integer(steps - 1)}) : states.back();
     if (call_.has(RecurrentInput::lengths))
       state = where_within_length(composer_.scalar(0), state, composer_.scalar(0));
     return composer_.transpose(state, batch_first_ ? Integers{2, 0, 1} : Integers{0, 2, 1});
   }
 
-  Index steps;
+  Size steps;
+  Index unrolled;
   Index hidden;
 
  private:
-  void require_shape(int input, const Shape& shape) const {
+  void require_shape(int input, const Sizes& shape) const {
     if (!call_.has(input)) return;
-    require(call_.shape(input) == shape, "input ", input, " must have shape ", shape, ", not ", call_.shape(input));
+    require(call_.sizes(input) == shape, "input ", input, " must have shape ", shape, ", not ", call_.sizes(input));
   }
 
-  Index time_of(Index step, Index direction) const {
-    return ends_backwards_ && direction == directions_ - 1 ? steps - 1 - step : step;
+  bool runs_backwards(Index direction) const { return ends_backwards_ && direction == directions_ - 1; }
+
+  Size time_of(Index step, Index direction) const {
+    const Size within = min(step, steps - 1);
+    return runs_backwards(direction) ? steps - 1 - within : within;
+  }
+
+  Part cut_out_at(Index step) {
+    const Sizes shape{batch_first_ ? batch_ : steps, batch_first_ ? steps : batch_, directions_, gates_ * hidden};
+    Parts found;
+    for (Index direction = 0; direction < directions_; ++direction) {
+      const Part time = composer_.integer(time_of(step, direction));
+      const Part both = composer_.apply(Layer("Gather").set("axis", batch_first_ ? 1 : 0),
+                                        {composer_.reshape(projected_, shape), time});
+      found.push_back(composer_.slice(both, 1, direction, direction + 1));
+    }
+    return composer_.transpose(composer_.concat(found, 1), {1, 2, 0});
+  }
+
+  // The states of a frame's steps, as {steps, directions, hidden, batch}.
+  Part stacked(const Parts& states) {
+    if (composer_.wants() == Composer::Wants::shapes)
+      return composer_.expand(states[0], {steps, directions_, hidden, batch_});
+    return composer_.slice(composer_.reshape(composer_.concat(states, 0), {unrolled, directions_, hidden, batch_}), 0,
+                           0, steps);
   }
 
   Part where_within_length(Part time, Part within, Part beyond) {
@@ -227,7 +271,7 @@ class Recurrence {
   bool batch_first_;
   bool ends_backwards_;  // Whether the last direction runs backwards.
   Index directions_;
-  Index batch_;
+  Size batch_;
   std::vector<GateFunction> functions_;
   Part projected_ = nullptr;
 };
@@ -241,7 +285,9 @@ Parts compose_lstm(Composer& composer) {
   Part hidden = lstm.first_state(RecurrentInput::first_hidden);
   Part cell = lstm.first_state(RecurrentInput::first_cell);
   Parts states;
-  for (Index step = 0; step < lstm.steps; ++step) {
+  Parts cells;
+  for (Index step = 0; step < lstm.unrolled; ++step) {
+    lstm.start(step);
     const Part recurrent = composer.apply("MatMul", {composer.input(RecurrentInput::state_weights), hidden});
     const Part sums = composer.precise(lstm.add(recurrent, lstm.projected_at(step)));
     const auto opened = [&](Gate gate) {
@@ -254,8 +300,10 @@ Parts compose_lstm(Composer& composer) {
     cell = lstm.next_state(step, lstm.add(kept, lstm.times(admitted, opened(cell_gate))), cell);
     hidden = lstm.next_state(step, lstm.times(opened(output_gate), lstm.activated(2, cell)), hidden);
     states.push_back(hidden);
+    cells.push_back(cell);
   }
-  return {lstm.all_states(states), lstm.last_state(hidden), lstm.last_state(cell)};
+  lstm.finish();
+  return {lstm.all_states(states), lstm.last_state(states), lstm.last_state(cells)};
 }
 
 Parts compose_gru(Composer& composer) {
@@ -270,7 +318,8 @@ Parts compose_gru(Composer& composer) {
   const Part late_weights = gru.gate(composer.input(RecurrentInput::state_weights), hidden_gate);
   Part hidden = gru.first_state(RecurrentInput::first_hidden);
   Parts states;
-  for (Index step = 0; step < gru.steps; ++step) {
+  for (Index step = 0; step < gru.unrolled; ++step) {
+    gru.start(step);
     Part early = composer.apply("MatMul", {early_weights, hidden});
     if (state_bias != nullptr) early = gru.add(early, state_bias);
     composer.precise(early);
@@ -287,7 +336,8 @@ Parts compose_gru(Composer& composer) {
     hidden = gru.next_state(step, gru.add(fresh, gru.times(kept, hidden)), hidden);
     states.push_back(hidden);
   }
-  return {gru.all_states(states), gru.last_state(hidden)};
+  gru.finish();
+  return {gru.all_states(states), gru.last_state(states)};
 }
 
 }  // namespace

@@ -30,56 +30,88 @@ const Combiner& combiner_of(Combine combine) {
   return combiners.at(static_cast<int>(combine));
 }
 
-// Combines windows of `source`. Along the channels it counts slices, whose four lanes only the last stage combines.
-const Term* reduce_stage(ir::Terms& terms, const Term* source, const std::vector<int>& axes, Combine combine) {
-  const int channels = ir::channel_axis(source->shape);
-  const bool across_channels = std::count(axes.begin(), axes.end(), channels) != 0 && source->shape[channels] > 1;
-  Shape sizes = source->shape;
-  if (across_channels) sizes[channels] = source->grid().slices();
-
-  Shape window(sizes.size(), 1);
-  Shape shape = sizes;
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    shape[*axis] = ceil_div(sizes[*axis], most_steps_in_stage / element_count(window));
-    window[*axis] = ceil_div(sizes[*axis], shape[*axis]);
+// Combines windows of its operand. Along the channels it counts slices, whose four lanes only the last stage combines.
+class ReductionStage final : public ir::Kernel {
+ public:
+  ReductionStage(const Sizes& input, const std::vector<int>& axes, Combine combine)
+      : input_(input),
+        sizes_(input),
+        window_(input.size(), 1),
+        combine_(combine),
+        channels_(ir::channel_axis(input)),
+        across_channels_(std::count(axes.begin(), axes.end(), channels_) != 0 && !surely_equal(input[channels_], 1)) {
+    if (across_channels_) sizes_[channels_] = ceil_div(input[channels_], 4);
+    shape = sizes_;
+    for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
+      const Index most = sizes_[*axis].most();
+      const Index windows = ceil_div(most, most_steps_in_stage / element_count(window_.most()));
+      // One window follows an open size. Of several, the number does.
+      window_[*axis] = windows == 1 ? sizes_[*axis] : ceil_div(most, windows);
+      shape[*axis] = windows == 1 ? 1 : ceil_div(sizes_[*axis], window_[*axis]);
+    }
+    is_last_ = surely_equal(shape, reduced_shape(shape, axes));
+    if (across_channels_ && !is_last_) shape[channels_] *= 4;
   }
-  const bool is_last = shape == reduced_shape(shape, axes);
-  if (across_channels && !is_last) shape[channels] *= 4;
 
-  ir::Kernel kernel;
-  kernel.rereads = false;
-  kernel.only_picks = combine == Combine::max || combine == Combine::min;
-  kernel.write = [=](ir::Accessors& accessors, const ir::Variant& /*variant*/) {
-    return KernelCode{KernelCode::Computes::slice,
-                      shaders::reduce,
-                      {{"fetch", accessors.fetch(0, ir::Form::slice)},
-                       {"combined", combiner_of(combine).glsl},
-                       {"identity", ir::literal(combiner_of(combine).identity)},
-                       {"rank", shape.size()},
-                       {"position", ir::axis_positions(shape)},
-                       {"arguments", ir::grid_arguments(source->shape)},
-                       {"size", sizes},
-                       {"window", window},
-                       {"window_stride", strides_of(window)},
-                       {"steps", element_count(window)},
-                       {"across_channels", across_channels},
-                       {"channel_axis", channels},
-                       {"channels", source->shape[channels]},
-                       {"is_last", is_last}},
-                      {static_cast<double>(element_count(window))}};
-  };
-  const Term* result = terms.with_rule(PrecisionRule::fp32, terms.kernel(kernel, shape, {source}));
-  if (combine != Combine::sum) return result;
-  const Index lanes = across_channels && is_last ? std::min<Index>(4, source->shape[channels]) : 1;
-  return terms.adding_up(element_count(window) * lanes, source->bounds, result);
-}
+  ir::KernelTraits traits() const override {
+    return {.rereads = false, .only_picks = combine_ == Combine::max || combine_ == Combine::min};
+  }
+
+  KernelCode write(ir::Accessors& accessors, const ir::Variant& /*variant*/) const override {
+    const Sizes strides = strides_of(window_);
+    const Size steps = element_count(window_);
+    std::vector<std::string> in_window;
+    Integers overshoots;
+    for (int axis = 0; axis < rank_of(shape); ++axis) {
+      if (surely_equal(window_[axis], 1)) {
+        in_window.emplace_back("0");
+      } else if (surely_equal(window_[axis], steps)) {
+        in_window.emplace_back("i");
+      } else {
+        in_window.push_back(accessors.remainder(accessors.quotient("i", strides[axis]), window_[axis]));
+      }
+      const bool is_whole = surely_equal(sizes_[axis], window_[axis]) || surely_equal(sizes_[axis] % window_[axis], 0);
+      overshoots.push_back(is_whole ? 0 : 1);
+    }
+    return {KernelCode::Computes::slice,
+            shaders::reduce,
+            {{"fetch", accessors.fetch(0, ir::Form::slice)},
+             {"combined", combiner_of(combine_).glsl},
+             {"identity", ir::literal(combiner_of(combine_).identity)},
+             {"rank", shape.size()},
+             {"position", accessors.axis_positions(shape)},
+             {"arguments", accessors.grid_arguments(input_)},
+             {"size", accessors.numbers(sizes_)},
+             {"window", accessors.numbers(window_)},
+             {"in_window", in_window},
+             {"overshoots", overshoots},
+             {"steps", accessors.number(steps)},
+             {"across_channels", across_channels_},
+             {"channel_axis", channels_},
+             {"channels", accessors.number(input_[channels_])},
+             {"is_last", is_last_}},
+            {steps}};
+  }
+
+  // How many elements each of its results comes from, at most.
+  Index most_combined() const {
+    return element_count(window_.most()) *
+           (across_channels_ && is_last_ ? std::min<Index>(4, input_[channels_].most()) : 1);
+  }
+
+  Sizes shape;  // Of its result.
+
+ private:
+  Sizes input_;
+  Sizes sizes_;
+  Sizes window_;
+  Combine combine_;
+  int channels_;
+  bool across_channels_;
+  bool is_last_;
+};
 
 }  // namespace
-
-Shape reduced_shape(Shape shape, const std::vector<int>& axes) {
-  for (int axis : axes) shape[axis] = 1;
-  return shape;
-}
 
 std::vector<int> axes_from(int first, int rank) {
   std::vector<int> axes;
@@ -88,14 +120,17 @@ std::vector<int> axes_from(int first, int rank) {
 }
 
 const Term* reduce(ir::Terms& terms, const Term* source, const std::vector<int>& axes, Combine combine) {
-  while (source->shape != reduced_shape(source->shape, axes)) source = reduce_stage(terms, source, axes, combine);
+  while (!surely_equal(source->shape, reduced_shape(source->shape, axes))) {
+    const ReductionStage stage(source->shape, axes, combine);
+    const Term* result = terms.with_rule(PrecisionRule::fp32, terms.kernel(stage, stage.shape, {source}));
+    source = combine == Combine::sum ? terms.adding_up(stage.most_combined(), source->bounds, result) : result;
+  }
   return source;
 }
 
 const Term* reduce_mean(ir::Terms& terms, const Term* source, const std::vector<int>& axes) {
   const Term* sum = reduce(terms, source, axes, Combine::sum);
-  const Index count = element_count(source->shape) / element_count(sum->shape);
-  return terms.pointwise("$a / $b", {sum, terms.scalar(static_cast<float>(count))});
+  return terms.pointwise("$a / $b", {sum, terms.number(element_count(source->shape) / element_count(sum->shape))});
 }
 
 const Term* log_sum_exp(ir::Terms& terms, const Term* source, const Term* largest, const std::vector<int>& axes) {

@@ -9,7 +9,11 @@ namespace texelnet::layers {
 enum class Combine { sum, product, max, min };
 
 // `shape` with ones at `axes`.
-Shape reduced_shape(Shape shape, const std::vector<int>& axes);
+template <class List>
+List reduced_shape(List shape, const std::vector<int>& axes) {
+  for (int axis : axes) shape[axis] = 1;
+  return shape;
+}
 
 // The axes from `first` to the last.
 std::vector<int> axes_from(int first, int rank);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 #include "core/data_type.hpp"
 #include "layers/bounds_rules.hpp"
@@ -27,11 +26,11 @@ struct Reduction {
   bool is_pool = false;
 };
 
-Shape shape_after_reduction(const Call& call, const std::vector<int>& axes) {
-  if (call.attributes.flag("keepdims", true)) return reduced_shape(call.shape(), axes);
-  Shape shape;
+Sizes shape_after_reduction(const Call& call, const std::vector<int>& axes) {
+  if (call.attributes.flag("keepdims", true)) return reduced_shape(call.sizes(), axes);
+  Sizes shape;
   for (int axis = 0; axis < call.rank(); ++axis) {
-    if (std::count(axes.begin(), axes.end(), axis) == 0) shape.push_back(call.shape()[axis]);
+    if (std::count(axes.begin(), axes.end(), axis) == 0) shape.push_back(call.sizes()[axis]);
   }
   return shape;
 }
@@ -65,10 +64,9 @@ class ReduceOperator : public GpuOperator {
     const bool is_whole = !is_floating(lowering.call.type());
     const Term* term = reduce(terms, apply(how_.before, lowering.input(0)), axes, how_.combine);
     if (how_.averages) {
-      const Index count = element_count(lowering.call.shape()) / element_count(term->shape);
+      const Size count = element_count(lowering.call.sizes()) / element_count(term->shape);
       const ir::Expression whole{"tn_whole_quotient($a, $b)", 1, ir::Role::quotient, bounds::whole_quotient};
-      term = terms.pointwise(is_whole ? whole : ir::Expression{"$a / $b", 1},
-                             {term, terms.scalar(static_cast<float>(count))});
+      term = terms.pointwise(is_whole ? whole : ir::Expression{"$a / $b", 1}, {term, terms.number(count)});
     }
     term = apply(how_.after, term);
     if (is_whole && how_.after.glsl != nullptr) term = terms.pointwise("tn_nearly_whole($a)", {term});
@@ -80,14 +78,25 @@ class ReduceOperator : public GpuOperator {
     std::vector<double> values = doubles_of(call.value());
     if (values.empty() && only_picks(call) && !is_floating(call.type())) {
       const Index highest = highest_of(call.type());
-      return {Tensor::from_integers(outputs[0].shape, Integers(element_count(outputs[0].shape),
-                                                               how_.combine == Combine::min ? highest : ~highest))};
+      return {Tensor::from_integers(outputs[0].shape(), Integers(element_count(outputs[0].shape()),
+                                                                 how_.combine == Combine::min ? highest : ~highest))};
     }
     for (double& value : values) value = how_.before.apply(value);
     std::vector<double> result = reduce(values, call.shape(), axes, how_.combine);
     const double count = how_.averages ? static_cast<double>(values.size()) / static_cast<double>(result.size()) : 1;
     for (double& value : result) value = how_.after.apply(value / count);
     return {tensor_like(outputs[0], result)};
+  }
+
+  // Exporters multiply a shape's sizes to count its elements.
+  std::optional<std::vector<Sizes>> follow_sizes(const Call& call, const std::vector<Operand>& outputs) const override {
+    if (how_.combine != Combine::product || element_count(outputs[0].sizes) != 1) return std::nullopt;
+    const Sizes factors = call.numbers(0);
+    if (!std::all_of(factors.begin(), factors.end(), [](Size factor) { return factor > 0; })) return std::nullopt;
+    double product = 1;
+    for (const Index factor : factors.usual()) product *= static_cast<double>(factor);
+    if (product > max_elements) return std::nullopt;
+    return std::vector<Sizes>{Sizes{element_count(factors)}};
   }
 
  protected:
@@ -135,7 +144,7 @@ class ArgOperator : public GpuOperator {
   explicit ArgOperator(Combine combine) : combine_(combine) {}
 
   std::vector<Operand> infer(const Call& call) const override {
-    require(call.shape()[axis_of(call)] > 0, "its axis is empty");
+    require(call.sizes()[axis_of(call)] > 0, "its axis is empty");
     return {{shape_after_reduction(call, {axis_of(call)}), DataType::int64}};
   }
 
@@ -147,15 +156,13 @@ class ArgOperator : public GpuOperator {
     const Term* source = terms.stored(lowering.input(0));
     require_exact_positions(source->shape[axis]);
 
-    Shape along(source->shape.size(), 1);
+    Sizes along(source->shape.size(), 1);
     along[axis] = source->shape[axis];
-    std::vector<float> positions(along[axis]);
-    std::iota(positions.begin(), positions.end(), 0.0F);
     const Term* is_best = terms.pointwise("vec4(equal($a, $b))", {source, reduce(terms, source, {axis}, combine_)});
     terms.with_bounds(ir::Bounds::whole(0, 1), is_best);
-    const Term* numbers = terms.with_bounds(ir::Bounds::positions(along[axis]), terms.constant({along, positions}));
+    const Term* numbers = terms.positions(along, axis);
     const Term* candidates = terms.pointwise({"tn_select(bvec4($a), $b, $c)", 1, ir::Role::other, bounds::selected},
-                                             {is_best, numbers, terms.scalar(last ? 0 : positions.back())});
+                                             {is_best, numbers, terms.number(last ? 0 : along[axis] - 1)});
     return {
         terms.reshape(reduce(terms, candidates, {axis}, last ? Combine::max : Combine::min), lowering.output_shape())};
   }
@@ -166,7 +173,7 @@ class ArgOperator : public GpuOperator {
     const Index inner = element_count(call.shape(), axis + 1, call.rank());
     const bool last = call.attributes.flag("select_last_index");
     const std::vector<double> values = doubles_of(call.value());
-    Integers best(element_count(outputs[0].shape));
+    Integers best(element_count(outputs[0].shape()));
     for (Index i = 0; i < std::ssize(best); ++i) {
       const double sign = combine_ == Combine::max ? 1 : -1;
       const auto score = [&](Index k) { return sign * values[(i / inner * size + k) * inner + i % inner]; };
@@ -174,7 +181,7 @@ class ArgOperator : public GpuOperator {
         if (score(k) > score(best[i]) || (last && score(k) == score(best[i]))) best[i] = k;
       }
     }
-    return {Tensor::from_integers(outputs[0].shape, best)};
+    return {Tensor::from_integers(outputs[0].shape(), best)};
   }
 
  private:

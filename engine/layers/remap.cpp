@@ -6,9 +6,9 @@ namespace texelnet::layers {
 namespace {
 
 // A lookup's indices are input 1. This is their shape among the output's axes.
-Shape lookup_shape(const Call& call, const Remapping& remapping) {
-  Shape shape(remapping.shape.size(), 1);
-  std::copy(call.shape(1).begin(), call.shape(1).end(), shape.begin() + remapping.map.lookup_axis);
+Sizes lookup_shape(const Call& call, const Remapping& remapping) {
+  Sizes shape(remapping.shape.size(), 1);
+  std::copy(call.sizes(1).begin(), call.sizes(1).end(), shape.begin() + remapping.map.lookup_axis);
   return shape;
 }
 
@@ -16,7 +16,9 @@ template <class Element>
 std::vector<Element> move_elements(std::span<const Element> input, const Call& call, const Remapping& remapping) {
   const bool looks_up = remapping.map.lookup_axis >= 0;
   const Integers lookups = looks_up ? call.integers(1) : Integers{0};
-  std::vector<Element> result(element_count(remapping.shape), static_cast<Element>(remapping.map.fill));
+  const Shape from_shape = call.shape();
+  const Shape shape = remapping.shape.fixed();
+  std::vector<Element> result(element_count(shape), static_cast<Element>(remapping.map.fill));
   if (input.empty() && remapping.map.edge == ir::Edge::constant) return result;
   require(!input.empty() || result.empty(), "its input is empty");
   if (!remapping.crop_shape.empty()) {
@@ -27,10 +29,10 @@ std::vector<Element> move_elements(std::span<const Element> input, const Call& c
     return move_elements<Element>(part, {call.attributes, {&cropped}}, {remapping.shape, remapping.map});
   }
   Shape position(remapping.shape.size());
-  for_each_broadcast(looks_up ? lookup_shape(call, remapping) : Shape{}, remapping.shape, [&](Index to, Index lookup) {
-    const Index from = remapping.map.source(call.shape(), position, lookups[lookup]);
+  for_each_broadcast(looks_up ? lookup_shape(call, remapping).fixed() : Shape{}, shape, [&](Index to, Index lookup) {
+    const Index from = remapping.map.source(from_shape, position, lookups[lookup]);
     if (from >= 0) result[to] = input[from];
-    advance(position, remapping.shape);
+    advance(position, shape);
   });
   return result;
 }
@@ -49,8 +51,10 @@ std::vector<const Term*> Remap::lower(const Lowering& lowering) const {
   for (const Remapping& remapping : describe_(lowering.call)) {
     const Term* lookup = nullptr;
     if (remapping.map.lookup_axis >= 0) {
-      require_exact_positions(lowering.call.shape()[remapping.map.lookup_axis]);
-      terms.check_indices(lowering.input(1), lowering.call.shape()[remapping.map.lookup_axis]);
+      require_exact_positions(lowering.call.sizes()[remapping.map.lookup_axis]);
+      // Constant indices were checked with the shapes.
+      if (!lowering.call.value(1))
+        terms.check_indices(lowering.input(1), lowering.call.sizes()[remapping.map.lookup_axis]);
       lookup = terms.expand(terms.reshape(lowering.input(1), lookup_shape(lowering.call, remapping)), remapping.shape);
       terms.with_rule(PrecisionRule::fp32, lookup);
     }
@@ -67,8 +71,9 @@ std::vector<Tensor> Remap::reference(const Call& call, const std::vector<Operand
   for (const Remapping& remapping : describe_(call)) {
     results.push_back(
         is_floating(call.type())
-            ? Tensor(remapping.shape, move_elements(call.value().cast(DataType::float32).floats(), call, remapping))
-            : Tensor::from_integers(remapping.shape,
+            ? Tensor(remapping.shape.fixed(),
+                     move_elements(call.value().cast(DataType::float32).floats(), call, remapping))
+            : Tensor::from_integers(remapping.shape.fixed(),
                                     move_elements(call.value().cast(DataType::int64).integers(), call, remapping)));
   }
   return results;

@@ -9,12 +9,12 @@ namespace texelnet::layers {
 
 // One output of a layer that only moves data.
 struct Remapping {
-  Shape shape;
+  Sizes shape;
   ir::IndexMap map;
 
   // If these are set, the map sees only this part of the input.
-  Shape crop_start = {};
-  Shape crop_shape = {};
+  Sizes crop_start = {};
+  Sizes crop_shape = {};
 };
 
 // The operator of such a layer: its shape, its shader and its reference all follow from its remappings.
@@ -29,6 +29,10 @@ class Remap : public GpuOperator {
   std::vector<Operand> infer(const Call& call) const override;
   std::vector<const Term*> lower(const Lowering& lowering) const override;
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override;
+
+  std::optional<std::vector<Sizes>> follow_sizes(const Call& call, const std::vector<Operand>& outputs) const override {
+    return moved_sizes(*this, call, outputs);
+  }
 
  private:
   Signature signature_;

@@ -9,8 +9,13 @@ namespace texelnet::layers {
 namespace {
 
 // Adds the axis to `map` if it only repeats or skips inputs at a regular rate.
-bool add_if_regular(const ResizedAxis& resized, Index input, ir::IndexMap& map) {
-  if (resized.taps != 1) return false;
+bool add_if_regular(const AxisResizing& resizing, ir::IndexMap& map) {
+  const bool is_open = resizing.input.is_open() || resizing.output.is_open();
+  if (resizing.taps != 1 || (is_open && !resizing.has_fixed_rate)) return false;
+  // A very short axis would look regular whatever happens at its ends.
+  const Index times = is_open ? 4 : 1;
+  const Index input = resizing.input.usual() * times;
+  const ResizedAxis resized = resizing.at_sizes(input, resizing.output.usual() * times);
   const ir::Digit digit{resized.axis, resized.axis, std::max<Index>(input / resized.output, 1),
                         std::max<Index>(resized.output / input, 1)};
   for (Index at = 0; at < resized.output; ++at) {
@@ -21,23 +26,41 @@ bool add_if_regular(const ResizedAxis& resized, Index input, ir::IndexMap& map) 
   return true;
 }
 
-// A vec4 for each pair of taps of each output: a position, its weight, the next position and its weight.
-ir::Table tap_table(const ResizedAxis& resized) {
-  const Index floats_per_tap = resized.taps == 1 ? 4 : 2;
-  const Index taps = std::ssize(resized.positions);
-  return {1, 1, taps * floats_per_tap / 4, Storage::single, [=](Index /*sheet*/, Index /*row*/, float* values) {
-            for (Index tap = 0; tap < taps; ++tap) {
-              values[tap * floats_per_tap] = static_cast<float>(resized.positions[tap]);
-              values[tap * floats_per_tap + 1] = resized.weights[tap];
-            }
-          }};
+// A pixel for each pair of taps of each output. Its channels are a position, its weight, the next position and its
+// weight.
+const Term* tap_pairs(ir::Terms& terms, const AxisResizing& resizing) {
+  const auto compute = [at_sizes = resizing.at_sizes](const Shape& sizes) {
+    const ResizedAxis resized = at_sizes(sizes[0], sizes[1]);
+    const Index in_pixel = std::min<Index>(resized.taps, 2);
+    const Index pixels = std::ssize(resized.positions) / in_pixel;
+    std::vector<float> values(4 * pixels);
+    for (Index tap = 0; tap < std::ssize(resized.positions); ++tap) {
+      float* position = &values[tap % in_pixel * 2 * pixels + tap / in_pixel];
+      position[0] = static_cast<float>(resized.positions[tap]);
+      position[pixels] = resized.weights[tap];
+    }
+    return Tensor({1, 4, pixels}, std::move(values));
+  };
+  return terms.sized_constant({{resizing.input, resizing.output}, compute},
+                              {1, 4, resizing.output * ceil_div(resizing.taps, 2)});
+}
+
+// 1 for each output that takes the extrapolation value. Null if there can be none.
+const Term* outside_flags(ir::Terms& terms, const AxisResizing& resizing, int rank) {
+  if (!resizing.may_leave_input) return nullptr;
+  const auto compute = [at_sizes = resizing.at_sizes](const Shape& sizes) {
+    return Tensor({sizes[1]}, at_sizes(sizes[0], sizes[1]).outside);
+  };
+  Sizes along(rank, 1);
+  along[resizing.axis] = resizing.output;
+  return terms.reshape(terms.sized_constant({{resizing.input, resizing.output}, compute}, {resizing.output}), along);
 }
 
 // A corner is one way to take a tap from the pair of each axis.
-ir::Bindings corner_bindings(const std::vector<ResizedAxis>& axes) {
+ir::Bindings corner_bindings(const std::vector<AxisResizing>& axes) {
   std::vector<std::string> positions{""};
   std::vector<std::string> weights{"1.0"};
-  for (const ResizedAxis& resized : axes) {
+  for (const AxisResizing& resized : axes) {
     const std::vector<std::string> earlier_positions = std::exchange(positions, {});
     const std::vector<std::string> earlier_weights = std::exchange(weights, {});
     for (Index tap = 0; tap < std::min<Index>(resized.taps, 2); ++tap) {
@@ -52,88 +75,104 @@ ir::Bindings corner_bindings(const std::vector<ResizedAxis>& axes) {
 }
 
 // A cubic filter overshoots, so this can be over 1.
-double largest_gain(const ResizedAxis& resized) {
+double largest_gain(const AxisResizing& resizing) {
+  if (resizing.input.is_open() || resizing.output.is_open()) return resizing.taps > 2 ? 4 : 1;
+  const ResizedAxis resized = resizing.at_sizes(resizing.input.fixed(), resizing.output.fixed());
   std::vector<double> gains(resized.output, 0);
   for (Index i = 0; i < std::ssize(resized.weights); ++i) gains[i / resized.taps] += std::abs(resized.weights[i]);
   return std::max(1.0, *std::max_element(gains.begin(), gains.end()));
 }
 
-// Resizes one axis or two in one pass.
-const Term* resample(ir::Terms& terms, const Term* source, const std::vector<ResizedAxis>& axes) {
-  Shape shape = source->shape;
-  bool by_slice = true;
-  for (const ResizedAxis& resized : axes) {
-    shape[resized.axis] = resized.output;
-    by_slice = by_slice && resized.axis != ir::channel_axis(shape);
+// Resizes one axis or two in one pass. Its further operands are their tap_pairs().
+class Resampling final : public ir::Kernel {
+ public:
+  Resampling(const Sizes& input, std::vector<AxisResizing> axes) : shape(input), input_(input), axes_(std::move(axes)) {
+    for (const AxisResizing& resizing : axes_) shape[resizing.axis] = resizing.output;
   }
-  const auto write = [=](ir::Accessors& accessors, const ir::Variant& /*variant*/) {
+
+  ir::KernelTraits traits() const override {
+    return {.only_picks =
+                std::all_of(axes_.begin(), axes_.end(), [](const AxisResizing& each) { return each.taps == 1; })};
+  }
+
+  KernelCode write(ir::Accessors& accessors, const ir::Variant& /*variant*/) const override {
+    const bool by_slice = std::none_of(axes_.begin(), axes_.end(),
+                                       [&](const AxisResizing& each) { return each.axis == ir::channel_axis(shape); });
     const ir::Form form = by_slice ? ir::Form::slice : ir::Form::element;
     accessors.share_across_sizes();
-    std::vector<ir::Addressing> tables;
+    std::vector<std::string> tables;
     Integers numbers;
     Integers pairs;
-    std::vector<double> turns;
-    for (const ResizedAxis& resized : axes) {
-      tables.push_back(accessors.table(tap_table(resized)));
-      numbers.push_back(resized.axis);
-      pairs.push_back(ceil_div(resized.taps, 2));
-      if (pairs.back() > 1) turns.push_back(static_cast<double>(element_count(pairs)));
+    std::vector<ir::Turns> turns;
+    for (const AxisResizing& resizing : axes_) {
+      tables.push_back(accessors.fetch(1 + static_cast<int>(tables.size()), ir::Form::slice));
+      numbers.push_back(resizing.axis);
+      pairs.push_back(ceil_div(resizing.taps, 2));
+      if (pairs.back() > 1) turns.emplace_back(element_count(pairs));
     }
-    ir::Bindings bindings = corner_bindings(axes);
-    bindings.merge(ir::bindings_of("table", tables));
+    ir::Bindings bindings = corner_bindings(axes_);
     bindings.insert({{"Value", ir::type_of(form)},
                      {"compute", by_slice ? "tn_compute_slice" : "tn_compute_element"},
                      {"fetch", accessors.fetch(0, form)},
+                     {"table", tables},
                      {"rank", shape.size()},
-                     {"position", ir::axis_positions(shape)},
-                     {"arguments", ir::grid_arguments(source->shape)},
-                     {"axes", axes.size()},
+                     {"position", accessors.axis_positions(shape)},
+                     {"arguments", accessors.grid_arguments(input_)},
+                     {"axes", axes_.size()},
                      {"axis", numbers},
                      {"pairs", pairs}});
-    return KernelCode{by_slice ? KernelCode::Computes::slice : KernelCode::Computes::element, shaders::resize, bindings,
-                      turns};
-  };
-  const auto takes_one = [](const ResizedAxis& resized) { return resized.taps == 1; };
-  const ir::Kernel kernel{.write = write, .only_picks = std::all_of(axes.begin(), axes.end(), takes_one)};
-  const Term* result = terms.with_rule(PrecisionRule::as_first_operand, terms.kernel(kernel, shape, {source}));
-  if (kernel.only_picks) return result;
+    return {by_slice ? KernelCode::Computes::slice : KernelCode::Computes::element, shaders::resize, bindings, turns};
+  }
+
+  Sizes shape;  // Of its result.
+
+ private:
+  Sizes input_;
+  std::vector<AxisResizing> axes_;
+};
+
+const Term* resample(ir::Terms& terms, const Term* source, const std::vector<AxisResizing>& axes) {
+  const Resampling kernel(source->shape, axes);
+  std::vector operands{source};
+  for (const AxisResizing& resizing : axes) operands.push_back(tap_pairs(terms, resizing));
+  const Term* result = terms.with_rule(PrecisionRule::as_first_operand, terms.kernel(kernel, kernel.shape, operands));
+  if (result->traits.only_picks) return result;
   double size = source->bounds.largest_size();
-  for (const ResizedAxis& resized : axes) size *= largest_gain(resized);
+  for (const AxisResizing& resizing : axes) size *= largest_gain(resizing);
   return terms.with_bounds({{-size, size}}, result);
 }
 
 class ResizeOperator : public GpuOperator {
  public:
-  Signature signature() const override { return {.max_inputs = 4, .constant_inputs = {1, 2, 3}}; }
+  Signature signature() const override {
+    return {.max_inputs = 4, .constant_inputs = {1, 2, 3}, .takes_real_sizes = true};
+  }
   void check(const graph::Attributes& attributes) const override { check_resize_attributes(attributes); }
   std::vector<Operand> infer(const Call& call) const override { return {{resized_shape(call), call.type()}}; }
 
   std::vector<const Term*> lower(const Lowering& lowering) const override {
     ir::Terms& terms = lowering.terms;
-    const std::vector<ResizedAxis> axes = resized_axes(lowering.call);
+    const std::vector<AxisResizing> axes = resized_axes(lowering.call);
     const Term* term = lowering.input(0);
-
-    Shape shape = term->shape;
+    Sizes shape = term->shape;
     ir::IndexMap map = ir::IndexMap::identity(rank_of(shape));
-    std::vector<std::vector<ResizedAxis>> passes;
-    for (const ResizedAxis& resized : axes) {
-      if (add_if_regular(resized, shape[resized.axis], map)) {
-        shape[resized.axis] = resized.output;
-      } else if (!passes.empty() && passes.back().size() == 1 && passes.back()[0].taps * resized.taps <= 4) {
-        passes.back().push_back(resized);
+    std::vector<std::vector<AxisResizing>> passes;
+    for (const AxisResizing& resizing : axes) {
+      if (add_if_regular(resizing, map)) {
+        shape[resizing.axis] = resizing.output;
+      } else if (!passes.empty() && passes.back().size() == 1 && passes.back()[0].taps * resizing.taps <= 4) {
+        passes.back().push_back(resizing);
       } else {
-        passes.push_back({resized});
+        passes.push_back({resizing});
       }
     }
-    if (shape != term->shape) term = terms.remap(term, shape, map);
-    for (const std::vector<ResizedAxis>& pass : passes) term = resample(terms, term, pass);
-
-    for (const ResizedAxis& resized : axes) {
-      if (std::count(resized.outside.begin(), resized.outside.end(), 1.0F) == 0) continue;
-      Shape along(shape.size(), 1);
-      along[resized.axis] = resized.output;
-      term = terms.pointwise("tn_select(bvec4($a), $b, $c)", {terms.constant({along, resized.outside}),
-                                                              terms.scalar(extrapolation(lowering.call)), term});
+    if (!surely_equal(shape, term->shape)) term = terms.remap(term, shape, map);
+    for (const std::vector<AxisResizing>& pass : passes) term = resample(terms, term, pass);
+    for (const AxisResizing& resizing : axes) {
+      if (const Term* outside = outside_flags(terms, resizing, rank_of(shape))) {
+        term = terms.pointwise("tn_select(bvec4($a), $b, $c)",
+                               {outside, terms.scalar(extrapolation(lowering.call)), term});
+      }
     }
     return {term};
   }
@@ -141,7 +180,8 @@ class ResizeOperator : public GpuOperator {
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override {
     std::vector<double> values = doubles_of(call.value());
     Shape shape = call.shape();
-    for (const ResizedAxis& resized : resized_axes(call)) {
+    for (const AxisResizing& resizing : resized_axes(call)) {
+      const ResizedAxis resized = resizing.at_sizes(resizing.input.fixed(), resizing.output.fixed());
       const Index input = std::exchange(shape[resized.axis], resized.output);
       const Index inner = element_count(shape, resized.axis + 1, rank_of(shape));
       std::vector<double> next(element_count(shape));

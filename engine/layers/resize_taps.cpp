@@ -53,37 +53,70 @@ struct Stretch {
   float end = 1;
 };
 
-std::vector<Stretch> stretches_of(const Call& call, const ResizeModes& modes) {
+// What a call asks of one axis.
+struct AxisRequest {
+  Stretch at_sizes(Index from, Index to) const {
+    if (scale == 0)
+      return {axis, from, to, static_cast<float>(to) / static_cast<float>(from), static_cast<float>(to), start, end};
+    return {axis, from, to, scale, scale * static_cast<float>(from), start, end};
+  }
+
+  int axis;
+  Size input;
+  Size output;
+  float scale;  // 0 if it follows from the sizes.
+  float start;
+  float end;
+};
+
+// Whole factors and halvings stay exact arithmetic, which later layers can see through.
+Size scaled_size(Size input, float scale) {
+  if (!input.is_open()) return scaled(input, scale);
+  if (scale == std::floor(scale)) return input * static_cast<Index>(scale);
+  int exponent = 0;
+  return std::frexp(scale, &exponent) == 0.5F && exponent > -16 ? input / (Index{1} << (1 - exponent))
+                                                                : scaled(input, scale);
+}
+
+void keep_aspect(std::vector<AxisRequest>& requests, Aspect aspect) {
+  std::vector<float> scales;
+  scales.reserve(requests.size());
+  for (const AxisRequest& request : requests)
+    scales.push_back(request.at_sizes(request.input.fixed(), request.output.fixed()).scale);
+  const auto ends = std::minmax_element(scales.begin(), scales.end());
+  for (AxisRequest& request : requests) {
+    request.scale = *(aspect == Aspect::not_larger ? ends.first : ends.second);
+    request.output = std::llround(request.scale * static_cast<float>(request.input.fixed()));
+  }
+}
+
+std::vector<AxisRequest> requests_of(const Call& call, const ResizeModes& modes) {
   const std::vector<int> axes = call.attributes.has("axes")
                                     ? resolve_axes(call.attributes.integers("axes"), call.rank())
                                     : axes_from(0, call.rank());
   const std::vector<float> region = call.floats(1);
   const std::vector<float> scales = call.floats(2);
-  const Integers sizes = call.integers(3);
+  const Sizes sizes = call.numbers(3);
   require((sizes.empty() ? scales.size() : sizes.size()) == axes.size(), "it needs ", axes.size(), " scales or sizes");
   const bool crops = modes.coordinates == Coordinates::crop && !region.empty();
   require(!crops || region.size() == 2 * axes.size(), "its region needs ", 2 * axes.size(), " numbers");
 
-  std::vector<Stretch> stretches;
+  std::vector<AxisRequest> requests;
   for (std::size_t i = 0; i < axes.size(); ++i) {
-    const Index input = call.shape()[axes[i]];
-    const float scale = sizes.empty() ? scales[i] : static_cast<float>(sizes[i]) / static_cast<float>(input);
-    const float length = sizes.empty() ? scale * static_cast<float>(input) : static_cast<float>(sizes[i]);
-    require(scale > 0 && input > 0 && length < max_elements, "it cannot scale an axis of ", input, " by ", scale);
-    stretches.push_back({axes[i], input, sizes.empty() ? static_cast<Index>(length) : sizes[i], scale, length,
-                         crops ? region[i] : 0, crops ? region[axes.size() + i] : 1});
+    AxisRequest request{axes[i],
+                        call.sizes()[axes[i]],
+                        sizes.empty() ? 0 : sizes[i],
+                        sizes.empty() ? scales[i] : 0,
+                        crops ? region[i] : 0,
+                        crops ? region[axes.size() + i] : 1};
+    const Stretch usual = request.at_sizes(request.input.usual(), request.output.usual());
+    require(usual.scale > 0 && request.input > 0 && usual.length < max_elements, "it cannot scale an axis of ",
+            usual.input, " by ", usual.scale);
+    if (sizes.empty()) request.output = scaled_size(request.input, request.scale);
+    requests.push_back(request);
   }
-  if (sizes.empty() || modes.aspect == Aspect::stretch) return stretches;
-
-  const auto ends = std::minmax_element(stretches.begin(), stretches.end(),
-                                        [](const Stretch& a, const Stretch& b) { return a.scale < b.scale; });
-  const float scale = (modes.aspect == Aspect::not_larger ? ends.first : ends.second)->scale;
-  for (Stretch& stretch : stretches) {
-    stretch.scale = scale;
-    stretch.length = scale * static_cast<float>(stretch.input);
-    stretch.output = std::llround(stretch.length);
-  }
-  return stretches;
+  if (!sizes.empty() && modes.aspect != Aspect::stretch) keep_aspect(requests, modes.aspect);
+  return requests;
 }
 
 // In floats, as other runtimes work, so that a position that falls on a tie goes the same way.
@@ -165,17 +198,31 @@ double cubic_weight(double distance, double a) {
 
 void check_resize_attributes(const graph::Attributes& attributes) { static_cast<void>(ResizeModes(attributes)); }
 
-Shape resized_shape(const Call& call) {
-  Shape shape = call.shape();
-  for (const Stretch& stretch : stretches_of(call, ResizeModes(call.attributes))) shape[stretch.axis] = stretch.output;
+Sizes resized_shape(const Call& call) {
+  Sizes shape = call.sizes();
+  for (const AxisRequest& request : requests_of(call, ResizeModes(call.attributes)))
+    shape[request.axis] = request.output;
   return shape;
 }
 
-std::vector<ResizedAxis> resized_axes(const Call& call) {
+std::vector<AxisResizing> resized_axes(const Call& call) {
   const ResizeModes modes(call.attributes);
-  std::vector<ResizedAxis> axes;
-  for (const Stretch& stretch : stretches_of(call, modes)) {
-    if (stretch.scale != 1 || stretch.start != 0 || stretch.end != 1) axes.push_back(taps_of(stretch, modes));
+  std::vector<AxisResizing> axes;
+  for (const AxisRequest& request : requests_of(call, modes)) {
+    const auto& [axis, input, output, scale, start, end] = request;
+    // A batch or channels that come from another tensor's shape are as good as never resized.
+    const bool is_same =
+        axis < 2 && call.rank() > 2 && output.usual() == input.usual() ? output == input : surely_equal(output, input);
+    if ((scale == 0 ? is_same : scale == 1) && start == 0 && end == 1) continue;
+    // The width of such a filter is part of the shader.
+    if (modes.antialias && scale == 0) Sizes{input, output}.fixed();
+    const bool crops = modes.coordinates == Coordinates::crop;
+    const bool has_whole_factor = surely_equal(output, input * (output.usual() / input.usual()));
+    const auto at_sizes = [request, modes](Index from, Index to) { return taps_of(request.at_sizes(from, to), modes); };
+    axes.push_back(
+        {axis, input, output, at_sizes(input.usual(), output.usual()).taps, crops,
+         has_whole_factor && !crops && modes.coordinates != Coordinates::align_corners && scale == std::floor(scale),
+         at_sizes});
   }
   return axes;
 }

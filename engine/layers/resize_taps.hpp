@@ -19,10 +19,21 @@ struct ResizedAxis {
   std::vector<float> outside = {};  // 1 for each output that takes the extrapolation value, else 0.
 };
 
+// The same for an axis whose sizes may be open.
+struct AxisResizing {
+  int axis;
+  Size input;
+  Size output;
+  Index taps;
+  bool may_leave_input;
+  bool has_fixed_rate;  // Each input position is treated alike at any size.
+  std::function<ResizedAxis(Index input, Index output)> at_sizes;
+};
+
 void check_resize_attributes(const graph::Attributes& attributes);
-Shape resized_shape(const Call& call);
+Sizes resized_shape(const Call& call);
 
 // The axes that a call of Resize changes.
-std::vector<ResizedAxis> resized_axes(const Call& call);
+std::vector<AxisResizing> resized_axes(const Call& call);
 
 }  // namespace texelnet::layers

@@ -7,7 +7,7 @@ namespace {
 
 Parts compose_rms_normalization(Composer& composer) {
   const Call& call = composer.call;
-  require_broadcast(call.shape(1), call.shape());
+  require_broadcast(call.sizes(1), call.sizes());
   const Part x = composer.input(0);
   const std::vector<int> axes = axes_from(resolve_axis(call.attributes.integer("axis", -1), x->rank()), x->rank());
   const Part squares = composer.precise(composer.apply("Mul", {x, x}));

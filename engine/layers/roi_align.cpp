@@ -39,7 +39,7 @@ struct RoiSampling {
   }
 
   // In one bin of a region that is no larger than the picture.
-  Index most_samples(const Shape& input) const {
+  Size most_samples(const Sizes& input) const {
     return ratio > 0 ? ratio * ratio : ceil_div(input[2], height) * ceil_div(input[3], width);
   }
 
@@ -86,6 +86,35 @@ struct RoiSampling {
   float scale;
 };
 
+class RoiAlignKernel final : public ir::Kernel {
+ public:
+  RoiAlignKernel(const RoiSampling& sampling, Sizes input) : sampling_(sampling), input_(std::move(input)) {}
+
+  ir::KernelTraits traits() const override { return {.has_variants = true}; }
+
+  KernelCode write(ir::Accessors& accessors, const ir::Variant& /*variant*/) const override {
+    accessors.share_across_sizes();
+    return {KernelCode::Computes::slice,
+            shaders::roi_align,
+            {{"fetch", accessors.fetch(0, ir::Form::slice)},
+             {"region", accessors.fetch(1, ir::Form::slice)},
+             {"image", accessors.fetch(2, ir::Form::element)},
+             {"height", accessors.size(input_[2])},
+             {"width", accessors.size(input_[3])},
+             {"scale", accessors.real(sampling_.scale)},
+             {"rows", sampling_.height},
+             {"columns", sampling_.width},
+             {"ratio", sampling_.ratio},
+             {"shifts", sampling_.shifts},
+             {"averages", sampling_.averages}},
+            {sampling_.most_samples(input_)}};
+  }
+
+ private:
+  RoiSampling sampling_;
+  Sizes input_;
+};
+
 class RoiAlignOperator : public GpuOperator {
  public:
   Signature signature() const override { return {.min_inputs = 3, .max_inputs = 3, .index_inputs = {2}}; }
@@ -93,45 +122,35 @@ class RoiAlignOperator : public GpuOperator {
 
   std::vector<Operand> infer(const Call& call) const override {
     const RoiSampling sampling(call.attributes);
-    require(call.rank() == 4 && element_count(call.shape()) > 0, "its input must be pictures, but has shape ",
-            call.shape());
-    require(call.rank(2) == 1 && !is_floating(call.type(2)) && call.shape(1) == Shape{call.shape(2)[0], 4},
-            "it needs four coordinates and an integer for each region, not shapes ", call.shape(1), " and ",
-            call.shape(2));
-    return {{{call.shape(1)[0], call.shape()[1], sampling.height, sampling.width}, call.type()}};
+    require(call.rank() == 4 && element_count(call.sizes()) > 0, "its input must be pictures, but has shape ",
+            call.sizes());
+    require(call.rank(2) == 1 && !is_floating(call.type(2)) && call.sizes(1) == Sizes{call.sizes(2)[0], 4},
+            "it needs four coordinates and an integer for each region, not shapes ", call.sizes(1), " and ",
+            call.sizes(2));
+    return {{{call.sizes(1)[0], call.sizes()[1], sampling.height, sampling.width}, call.type()}};
   }
 
   std::vector<const Term*> lower(const Lowering& lowering) const override {
     const RoiSampling sampling(lowering.call.attributes);
-    const Shape input = lowering.call.shape();
+    const Sizes& input = lowering.call.sizes();
     require_support(sampling.most_samples(input) <= max_loop_steps, "a bin could be past the limit of ", max_loop_steps,
                     " samples: set its sampling_ratio");
-    const auto write = [=](ir::Accessors& accessors, const ir::Variant& /*variant*/) {
-      accessors.share_across_sizes();
-      return KernelCode{KernelCode::Computes::slice,
-                        shaders::roi_align,
-                        {{"fetch", accessors.fetch(0, ir::Form::slice)},
-                         {"region", accessors.fetch(1, ir::Form::slice)},
-                         {"image", accessors.fetch(2, ir::Form::element)},
-                         {"height", accessors.size(input[2])},
-                         {"width", accessors.size(input[3])},
-                         {"scale", accessors.real(sampling.scale)},
-                         {"rows", sampling.height},
-                         {"columns", sampling.width},
-                         {"ratio", sampling.ratio},
-                         {"shifts", sampling.shifts},
-                         {"averages", sampling.averages}},
-                        {static_cast<double>(sampling.most_samples(input))}};
-    };
-    lowering.terms.check(lowering.input(2), ir::Bounds::positions(input[0]),
-                         text("an index outside a batch of ", input[0]));
-    const Term* result = lowering.terms.kernel({write, one_texel_variants}, lowering.output_shape(),
+    ir::Terms& terms = lowering.terms;
+    if (input[0].is_open()) {
+      const Term* is_outside = terms.pointwise("tn_is_outside($a, vec4(0.0), $b)",
+                                               {lowering.input(2), terms.number(input[0] - 1)}, 5, ir::Role::test);
+      terms.check(is_outside, {0, 0}, "an index outside its batch");
+    } else {
+      terms.check(lowering.input(2), ir::Bounds::positions(input[0].fixed()),
+                  text("an index outside a batch of ", input[0]));
+    }
+    const Term* result = lowering.terms.kernel(RoiAlignKernel(sampling, input), lowering.output_shape(),
                                                {lowering.input(0), lowering.input(1), lowering.input(2)});
     return {lowering.terms.with_exact_operand(1, result)};
   }
 
-  double steps(const Call& call, const Shape& output) const override {
-    return steps_for_each(output, RoiSampling(call.attributes).most_samples(call.shape()));
+  double steps(const Call& call, const Sizes& output) const override {
+    return steps_for_each(output, RoiSampling(call.attributes).most_samples(call.sizes()));
   }
 
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override {
@@ -141,7 +160,7 @@ class RoiAlignOperator : public GpuOperator {
     const std::vector<float> regions = call.floats(1);
     const Integers images = call.integers(2);
     const Index bins = sampling.height * sampling.width;
-    std::vector<double> result(element_count(outputs[0].shape));
+    std::vector<double> result(element_count(outputs[0].shape()));
     for (Index i = 0; i < std::ssize(images) * bins; ++i) {
       const Index region = i / bins;
       const Index bin = i % bins;

@@ -8,12 +8,12 @@ namespace {
 Part angles_of_tokens(Composer& composer, int input, Index pairs) {
   Part table = composer.input(input);
   if (composer.call.has(3)) table = composer.apply("Gather", {table, composer.input(3)});
-  require(table->rank() == 3 && table->size(2) == pairs, "input ", input, " of shape ", composer.call.shape(input),
+  require(table->rank() == 3 && table->size(2) == pairs, "input ", input, " of shape ", composer.call.sizes(input),
           " does not give ", pairs, " values for each token");
-  const Index batch = table->size(0);
-  const Index tokens = table->size(1);
+  const Size batch = table->size(0);
+  const Size tokens = table->size(1);
   return composer.reshape(table,
-                          composer.call.rank() == 4 ? Shape{batch, 1, tokens, pairs} : Shape{batch, tokens, 1, pairs});
+                          composer.call.rank() == 4 ? Sizes{batch, 1, tokens, pairs} : Sizes{batch, tokens, 1, pairs});
 }
 
 Parts compose_rotary_embedding(Composer& composer) {
@@ -26,7 +26,7 @@ Parts compose_rotary_embedding(Composer& composer) {
             " heads");
     x = composer.reshape(x, {x->size(0), x->size(1), heads, x->size(2) / heads});
   }
-  const Index size = x->size(3);
+  const Index size = x->size(3).fixed();
   const Index asked = call.attributes.integer("rotary_embedding_dim", 0);
   const Index rotated = asked == 0 ? size : asked;
   require(rotated > 0 && rotated <= size && rotated % 2 == 0, "it cannot rotate ", rotated, " of a head's ", size,
@@ -43,12 +43,12 @@ Parts compose_rotary_embedding(Composer& composer) {
                                  composer.apply("Add", {times(first, sines), times(second, cosines)})},
                                 3);
   if (interleaves) {
-    const Shape shape = result->shape();
+    const Sizes shape = result->shape();
     const Part halves = composer.reshape(result, {shape[0], shape[1], shape[2], 2, pairs});
     result = composer.reshape(composer.transpose(halves, {0, 1, 2, 4, 3}), shape);
   }
   if (rotated < size) result = composer.concat({result, composer.slice(x, 3, rotated, size)}, 3);
-  return {composer.reshape(result, call.shape())};
+  return {composer.reshape(result, call.sizes())};
 }
 
 }  // namespace

@@ -27,6 +27,33 @@ double sample_plane(const double* plane, Index height, Index width, double x, do
   return sum;
 }
 
+class RotatedCropKernel final : public ir::Kernel {
+ public:
+  RotatedCropKernel(Sizes input, Sizes output, int most_samples)
+      : input_(std::move(input)), output_(std::move(output)), most_samples_(most_samples) {}
+
+  ir::KernelTraits traits() const override { return {.has_variants = true}; }
+
+  KernelCode write(ir::Accessors& accessors, const ir::Variant& /*variant*/) const override {
+    return {KernelCode::Computes::slice,
+            shaders::rotated_crop,
+            {{"fetch", accessors.fetch(0, ir::Form::slice)},
+             {"box", accessors.fetch(1, ir::Form::slice)},
+             {"image", surely_equal(input_[0], 1) ? "0" : "n"},
+             {"height", accessors.number(input_[2])},
+             {"width", accessors.number(input_[3])},
+             {"rows", output_[2].fixed()},
+             {"columns", output_[3].fixed()},
+             {"most_samples", most_samples_}},
+            std::vector<ir::Turns>(most_samples_ > 1 ? 1 : 0, {1})};
+  }
+
+ private:
+  Sizes input_;
+  Sizes output_;
+  int most_samples_;
+};
+
 class RotatedCropOperator : public GpuOperator {
  public:
   Signature signature() const override { return {.min_inputs = 2, .max_inputs = 2}; }
@@ -37,39 +64,26 @@ class RotatedCropOperator : public GpuOperator {
   }
 
   std::vector<Operand> infer(const Call& call) const override {
-    const Shape& boxes = call.shape(1);
-    require(call.rank() == 4 && element_count(call.shape()) > 0 && is_floating(call.type()),
-            "its input must be a picture of real numbers with its channels first, not ", call.shape(), " ",
+    const Sizes& boxes = call.sizes(1);
+    require(call.rank() == 4 && element_count(call.sizes()) > 0 && is_floating(call.type()),
+            "its input must be a picture of real numbers with its channels first, not ", call.sizes(), " ",
             call.type());
-    require(boxes.size() == 2 && boxes[1] == 5 && (call.shape()[0] == 1 || call.shape()[0] == boxes[0]),
-            "boxes of shape ", boxes, " do not suit an input of shape ", call.shape(), ": each is a row of 5");
+    require(boxes.size() == 2 && boxes[1] == 5 &&
+                (surely_equal(call.sizes()[0], 1) || call.sizes()[0] == boxes[0] || call.sizes()[0] == 1),
+            "boxes of shape ", boxes, " do not suit an input of shape ", call.sizes(), ": each is a row of 5");
     const Integers size = call.attributes.integers("size");
-    return {{{boxes[0], call.shape()[1], size[0], size[1]}, call.type()}};
+    return {{{boxes[0], call.sizes()[1], size[0], size[1]}, call.type()}};
   }
 
   std::vector<const Term*> lower(const Lowering& lowering) const override {
-    const auto write = [input = lowering.call.shape(), output = lowering.output_shape(),
-                        most = most_samples(lowering.call)](ir::Accessors& accessors, const ir::Variant& /*variant*/) {
-      return KernelCode{KernelCode::Computes::slice,
-                        shaders::rotated_crop,
-                        {{"fetch", accessors.fetch(0, ir::Form::slice)},
-                         {"box", accessors.fetch(1, ir::Form::slice)},
-                         {"image", input[0] > 1 ? "n" : "0"},
-                         {"height", input[2]},
-                         {"width", input[3]},
-                         {"rows", output[2]},
-                         {"columns", output[3]},
-                         {"most_samples", most}},
-                        std::vector<double>(most > 1 ? 1 : 0, 1)};
-    };
-    const Term* result = lowering.terms.kernel({write, one_texel_variants}, lowering.output_shape(),
-                                               {lowering.input(0), lowering.input(1)});
+    const RotatedCropKernel kernel(lowering.call.sizes(), lowering.output_shape(), most_samples(lowering.call));
+    const Term* result = lowering.terms.kernel(kernel, lowering.output_shape(), {lowering.input(0), lowering.input(1)});
     return {lowering.terms.with_exact_operand(1, result)};
   }
 
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override {
     const Shape& input = call.shape();
-    const Shape& output = outputs[0].shape;
+    const Shape& output = outputs[0].shape();
     const std::vector<double> picture = doubles_of(call.value(0));
     const std::vector<double> boxes = doubles_of(call.value(1));
     const auto samples_for = [most = static_cast<double>(most_samples(call))](double pixels) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <numeric>
 
 #include "layers/addresses.hpp"
@@ -48,7 +47,7 @@ void divide_by_terms(std::vector<Number>& sums, const Integers& offsets) {
 const Term* scatter_by_table(const Lowering& lowering, const Addresses& addresses) {
   ir::Terms& terms = lowering.terms;
   const Integers offsets = addresses.offsets();
-  const Index size = folded_count(lowering.output_shape());
+  const Index size = folded_count(lowering.output_shape().fixed());
   require_exact_positions(size + std::ssize(offsets));
   Integers sources(size);
   std::iota(sources.begin(), sources.end(), 0);
@@ -56,46 +55,59 @@ const Term* scatter_by_table(const Lowering& lowering, const Addresses& addresse
 
   const Term* both = terms.concat(
       {terms.reshape(lowering.input(0), {size}), terms.reshape(lowering.input(2), {std::ssize(offsets)})}, 0);
-  const Term* table = terms.constant(Tensor::from_integers(lowering.output_shape(), std::move(sources)));
+  const Term* table = terms.constant(Tensor::from_integers(lowering.output_shape().fixed(), std::move(sources)));
   const Term* moved =
       terms.remap(both, lowering.output_shape(), {.digits = {}, .offsets = {0}, .lookup_axis = 0}, table);
   return terms.with_rule(PrecisionRule::as_first_operand, moved);
 }
 
+class ScatterKernel final : public ir::Kernel {
+ public:
+  ScatterKernel(Size count, Updating how, bool is_whole) : count_(count), how_(how), is_whole_(is_whole) {}
+
+  ir::KernelTraits traits() const override { return {.has_variants = true}; }
+
+  KernelCode write(ir::Accessors& accessors, const ir::Variant& /*variant*/) const override {
+    constexpr std::array combined{"b", "a + b", "a * b", "max(a, b)", "min(a, b)", "a + b"};
+    const bool reduces = how_ != Updating::replace;
+    accessors.share_across_sizes();
+    std::vector<ir::Turns> turns{halvings_of(count_.usual())};
+    if (reduces) turns.emplace_back(1);
+    return {KernelCode::Computes::slice,
+            shaders::scatter,
+            {{"data", accessors.fetch(0, ir::Form::slice)},
+             {"address", accessors.fetch(1, ir::Form::slice)},
+             {"update", accessors.fetch(2, ir::Form::slice)},
+             {"count", accessors.size(count_)},
+             {"reduces", reduces},
+             {"averages", how_ == Updating::mean},
+             {"is_whole", is_whole_},
+             {"combined", combined.at(static_cast<int>(how_))}},
+            turns};
+  }
+
+ private:
+  Size count_;
+  Updating how_;
+  bool is_whole_;
+};
+
 const Term* scatter_by_search(const Lowering& lowering, const Addresses& addresses, Updating how) {
   ir::Terms& terms = lowering.terms;
-  const Index count = addresses.count;
-  const bool reduces = how != Updating::replace;
-  require_support(!reduces || addresses.most_to_one_row <= max_loop_steps, "its reduction is past the limit of ",
-                  max_loop_steps, " updates that can meet");
+  const Size count = addresses.count;
+  require_support(how == Updating::replace || addresses.most_to_one_row <= max_loop_steps,
+                  "its reduction is past the limit of ", max_loop_steps, " updates that can meet");
   const bool is_whole = !is_floating(lowering.call.type());
-  const auto write = [=](ir::Accessors& accessors, const ir::Variant& /*variant*/) {
-    constexpr std::array combined{"b", "a + b", "a * b", "max(a, b)", "min(a, b)", "a + b"};
-    accessors.share_across_sizes();
-    std::vector<double> turns{static_cast<double>(std::bit_width(static_cast<std::uint64_t>(count)))};
-    if (reduces) turns.push_back(1);
-    return KernelCode{KernelCode::Computes::slice,
-                      shaders::scatter,
-                      {{"data", accessors.fetch(0, ir::Form::slice)},
-                       {"address", accessors.fetch(1, ir::Form::slice)},
-                       {"update", accessors.fetch(2, ir::Form::slice)},
-                       {"count", accessors.size(count)},
-                       {"reduces", reduces},
-                       {"averages", how == Updating::mean},
-                       {"is_whole", is_whole},
-                       {"combined", combined.at(static_cast<int>(how))}},
-                      turns};
-  };
 
   // Rows become pixels, so that one search serves four elements.
-  const auto as_pixels = [&](int input, Index rows) {
+  const auto as_pixels = [&](int input, Size rows) {
     const Term* matrix = terms.reshape(lowering.input(input), {rows, addresses.row_length});
     return terms.reshape(terms.transpose(matrix, {1, 0}), {1, addresses.row_length, rows});
   };
   const Term* numbers = terms.reshape(addresses.row_numbers(lowering), {1, 1, count});
   const Term* data = as_pixels(0, addresses.rows);
   const Term* updates = as_pixels(2, count);
-  const Term* result = terms.kernel({write, one_texel_variants}, data->shape,
+  const Term* result = terms.kernel(ScatterKernel(count, how, is_whole), data->shape,
                                     {data, sort_lines(terms, numbers, count, Order::ascending), updates});
   const ir::Bounds either = data->bounds.joined(updates->bounds);
   if (how == Updating::add || how == Updating::mean) {
@@ -123,16 +135,17 @@ class ScatterOperator : public GpuOperator {
 
   std::vector<Operand> infer(const Call& call) const override {
     const Addresses addresses = addresses_of(call);
-    require(addresses.shape == call.shape(2), "its updates must have shape ", addresses.shape, ", not ", call.shape(2));
-    if (call.value(1)) addresses.offsets();  // It throws for an index that is wrong.
-    return {{call.shape(), call.type()}};
+    require(addresses.shape == call.sizes(2), "its updates must have shape ", addresses.shape, ", not ", call.sizes(2));
+    addresses.check_constant_indices();
+    return {{call.sizes(), call.type()}};
   }
 
   std::vector<const Term*> lower(const Lowering& lowering) const override {
     const Addresses addresses = addresses_of(lowering.call);
     const Updating how = updating_of(lowering.call.attributes);
     if (addresses.count == 0) return {lowering.input(0)};
-    if (lowering.call.value(1) && how == Updating::replace) return {scatter_by_table(lowering, addresses)};
+    if (lowering.call.value(1) && how == Updating::replace && !lowering.output_shape().is_open())
+      return {scatter_by_table(lowering, addresses)};
     return {scatter_by_search(lowering, addresses, how)};
   }
 

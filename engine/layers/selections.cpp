@@ -16,7 +16,7 @@ class NonZeroOperator : public graph::Operator {
   Signature signature() const override { return {.runs_on_host = true}; }
 
   std::vector<Operand> infer(const Call& call) const override {
-    return {{{call.rank(), element_count(call.shape())}, DataType::int64}};
+    return {{{call.rank(), element_count(call.sizes())}, DataType::int64}};
   }
 
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& /*outputs*/) const override {
@@ -25,10 +25,11 @@ class NonZeroOperator : public graph::Operator {
     for (Index i = 0, count = element_count(call.shape()); i < count; ++i) {
       if (values[i] != 0) offsets.push_back(i);
     }
-    const Shape strides = strides_of(call.shape());
+    const Shape shape = call.shape();
+    const Shape strides = strides_of(shape);
     Integers positions;
     for (int axis = 0; axis < call.rank(); ++axis) {
-      for (const Index offset : offsets) positions.push_back(offset / strides[axis] % call.shape()[axis]);
+      for (const Index offset : offsets) positions.push_back(offset / strides[axis] % shape[axis]);
     }
     return {Tensor::from_integers({call.rank(), std::ssize(offsets)}, std::move(positions))};
   }
@@ -45,7 +46,7 @@ class SuppressionOperator : public graph::Operator {
     for (int i = 2; i < call.count(); ++i) {
       require(!call.has(i) || element_count(call.shape(i)) == 1, "input ", i, " must have one element");
     }
-    return {{{element_count({scores[0], scores[1], most_for_class(call)}), 3}, DataType::int64}};
+    return {{{element_count(Shape{scores[0], scores[1], most_for_class(call)}), 3}, DataType::int64}};
   }
 
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& /*outputs*/) const override {

@@ -11,11 +11,11 @@
 namespace texelnet::layers {
 namespace {
 
-Remapping whole_input(const Call& call) { return {call.shape(), ir::IndexMap::identity(call.rank())}; }
+Remapping whole_input(const Call& call) { return {call.sizes(), ir::IndexMap::identity(call.rank())}; }
 
 std::vector<Remapping> describe_slice(const Call& call) {
-  const Integers starts = call.integers(1);
-  const Integers ends = call.integers(2);
+  const Sizes starts = call.numbers(1);
+  const Sizes ends = call.numbers(2);
   Integers listed = call.integers(3);
   for (Index axis = 0; !call.has(3) && axis < std::ssize(starts); ++axis) listed.push_back(axis);
   const std::vector<int> axes = resolve_axes(listed, call.rank());
@@ -26,15 +26,18 @@ std::vector<Remapping> describe_slice(const Call& call) {
   Remapping result = whole_input(call);
   for (std::size_t i = 0; i < axes.size(); ++i) {
     require(steps[i] != 0, "a step is zero");
-    const Index size = call.shape()[axes[i]];
-    if (size == 0) continue;
-    const Index step = std::clamp(steps[i], -size, size);
-    const auto place = [&](Index at, Index least) {
-      return std::clamp(at < 0 ? at + size : at, least, step > 0 ? size : size - 1);
+    const Size size = call.sizes()[axes[i]];
+    if (surely_equal(size, 0)) continue;
+    const Index longest = size.is_open() ? max_elements : size.fixed();
+    const Index step = std::clamp(steps[i], -longest, longest);
+    const auto place = [&](Size at, Size least) {
+      const Size last = step > 0 ? size : size - 1;
+      if (!at.is_open() && (at >= max_elements || at < -max_elements)) return at > 0 ? last : least;
+      return min(max(at < 0 ? at + size : at, least), last);
     };
-    const Index start = place(starts[i], 0);
-    const Index distance = (place(ends[i], step > 0 ? 0 : -1) - start) * (step > 0 ? 1 : -1);
-    result.shape[axes[i]] = ceil_div(std::max<Index>(distance, 0), std::abs(step));
+    const Size start = place(starts[i], 0);
+    const Size distance = (place(ends[i], step > 0 ? 0 : -1) - start) * (step > 0 ? 1 : -1);
+    result.shape[axes[i]] = ceil_div(max(distance, 0), std::abs(step));
     result.map.offsets[axes[i]] = start;
     result.map.digits[axes[i]].step = step;
   }
@@ -43,8 +46,8 @@ std::vector<Remapping> describe_slice(const Call& call) {
 
 std::vector<Remapping> describe_split(const Call& call) {
   const int axis = resolve_axis(call.attributes.integer("axis", 0), call.rank());
-  const Index total = call.shape()[axis];
-  Integers sizes = call.integers(1);
+  const Size total = call.sizes()[axis];
+  Sizes sizes = call.numbers(1);
   if (sizes.empty()) {
     sizes.assign(call.output_count, ceil_div(total, call.output_count));
     sizes.back() = total - sizes[0] * (call.output_count - 1);
@@ -52,8 +55,8 @@ std::vector<Remapping> describe_split(const Call& call) {
   require(std::ssize(sizes) == call.output_count, "it has ", sizes.size(), " sizes for ", call.output_count,
           " outputs");
   std::vector<Remapping> parts;
-  Index start = 0;
-  for (Index size : sizes) {
+  Size start = 0;
+  for (const Size size : sizes) {
     require(size >= 0 && size <= total, "a part of ", size, " does not fit an axis of ", total);
     parts.push_back(whole_input(call));
     parts.back().shape[axis] = size;
@@ -67,18 +70,21 @@ std::vector<Remapping> describe_split(const Call& call) {
 std::vector<Remapping> describe_gather(const Call& call) {
   require(!is_floating(call.type(1)), "its indices are ", call.type(1), ", not integers");
   const int axis = resolve_axis(call.attributes.integer("axis", 0), call.rank());
-  const Index size = call.shape()[axis];
+  const Size size = call.sizes()[axis];
   Remapping result = whole_input(call);
   result.shape.erase(result.shape.begin() + axis);
-  result.shape.insert(result.shape.begin() + axis, call.shape(1).begin(), call.shape(1).end());
+  result.shape.insert(result.shape.begin() + axis, call.sizes(1).begin(), call.sizes(1).end());
   result.map.digits.erase(result.map.digits.begin() + axis);
   for (ir::Digit& digit : result.map.digits) digit.from += digit.from > axis ? call.rank(1) - 1 : 0;
 
-  const Integers known = call.value(1) ? call.integers(1) : Integers{};
-  for (Index index : known)
+  const auto require_inside = [&](Size index) {
     require(index >= -size && index < size, "the index ", index, " is outside an axis of ", size);
-  if (known.size() == 1) {
-    result.map.offsets[axis] = floor_mod(known[0], size);
+  };
+  for (const Index index : call.value(1) ? call.integers(1) : Integers()) require_inside(index);
+  if (call.inputs[1]->is_known() && call.is_single(1)) {
+    const Size index = call.numbers(1)[0];
+    require_inside(index);
+    result.map.offsets[axis] = index < 0 ? index + size : index;
   } else {
     result.map.lookup_axis = axis;
   }
@@ -90,10 +96,10 @@ ir::Edge pad_edge(const graph::Attributes& attributes) {
 }
 
 std::vector<Remapping> describe_pad(const Call& call) {
-  const Integers pads = call.integers(1);
+  const Sizes pads = call.numbers(1);
   const std::vector<int> axes = call.has(3) ? resolve_axes(call.integers(3), call.rank()) : axes_from(0, call.rank());
   require(pads.size() == 2 * axes.size(), "it needs ", 2 * axes.size(), " pads, not ", pads.size());
-  for (Index pad : pads) require(pad > -max_elements && pad < max_elements, "a pad of ", pad, " is too large");
+  for (const Size pad : pads) require(pad > -max_elements && pad < max_elements, "a pad of ", pad, " is too large");
   Remapping result = whole_input(call);
   result.map.edge = pad_edge(call.attributes);
   if (const std::vector<float> fill = call.floats(2); !fill.empty()) result.map.fill = fill[0];
@@ -103,17 +109,17 @@ std::vector<Remapping> describe_pad(const Call& call) {
     result.map.offsets[axes[i]] = -pads[i];
   }
   if (result.map.edge == ir::Edge::constant ||
-      std::none_of(pads.begin(), pads.end(), [](Index pad) { return pad < 0; })) {
+      std::none_of(pads.begin(), pads.end(), [](Size pad) { return pad < 0; })) {
     return {result};
   }
 
   // Negative pads crop first, so what they remove is never repeated on the other side.
-  result.crop_start = Shape(call.rank());
-  result.crop_shape = call.shape();
+  result.crop_start = Sizes(call.rank());
+  result.crop_shape = call.sizes();
   for (std::size_t i = 0; i < axes.size(); ++i) {
     const int axis = axes[i];
-    result.crop_start[axis] = std::max<Index>(-pads[i], 0);
-    result.crop_shape[axis] -= result.crop_start[axis] + std::max<Index>(-pads[axes.size() + i], 0);
+    result.crop_start[axis] = max(-pads[i], 0);
+    result.crop_shape[axis] -= result.crop_start[axis] + max(-pads[axes.size() + i], 0);
     result.map.offsets[axis] -= result.crop_start[axis];
     require(result.crop_shape[axis] > 0 || result.shape[axis] == 0, "its pads leave nothing of axis ", axis,
             " to repeat");

@@ -12,7 +12,7 @@ class SoftmaxOperator : public GpuOperator {
 
   std::vector<Operand> infer(const Call& call) const override {
     axes_of(call);
-    return {{call.shape(), call.type()}};
+    return {{call.sizes(), call.type()}};
   }
 
   std::vector<const Term*> lower(const Lowering& lowering) const override {

@@ -18,10 +18,10 @@ class TopKOperator : public GpuOperator {
   bool only_picks(const Call& /*call*/) const override { return true; }
 
   std::vector<Operand> infer(const Call& call) const override {
-    require(call.value(1).size() == 1, "its k must have one element");
-    const Index k = call.integers(1)[0];
-    Shape shape = call.shape();
-    Index& size = shape[axis_of(call)];
+    require(call.is_single(1), "its k must have one element");
+    const Size k = call.numbers(1)[0];
+    Sizes shape = call.sizes();
+    Size& size = shape[axis_of(call)];
     require(k >= 0 && k <= size, "it cannot take ", k, " elements from an axis of ", size);
     size = k;
     return {{shape, call.type()}, {shape, DataType::int64}};
@@ -30,8 +30,8 @@ class TopKOperator : public GpuOperator {
   std::vector<const Term*> lower(const Lowering& lowering) const override {
     ir::Terms& terms = lowering.terms;
     const int axis = axis_of(lowering.call);
-    const Index k = lowering.output_shape()[axis];
-    const Index lines = element_count(lowering.output_shape()) / k;
+    const Size k = lowering.output_shape()[axis];
+    const Size lines = element_count(lowering.output_shape()) / k;
     std::vector<int> axis_last = axes_from(0, lowering.call.rank());
     std::vector<int> axis_back = axis_last;
     std::rotate(axis_last.begin() + axis, axis_last.begin() + axis + 1, axis_last.end());
@@ -43,18 +43,18 @@ class TopKOperator : public GpuOperator {
         terms.pointwise("$a", {terms.reshape(moved, {lines, 1, moved->shape.back()})}, 0, ir::Role::choice);
     const Term* sorted = sort_lines(terms, terms.with_exact_operand(0, values), k, order_of(lowering.call));
 
-    Shape shape = moved->shape;
+    Sizes shape = moved->shape;
     shape.back() = k;
     const auto channel = [&](Index number, const ir::Bounds& bounds) {
       const Term* part = terms.with_bounds(bounds, terms.crop(sorted, {0, number, 0}, {lines, 1, k}));
       return terms.transpose(terms.reshape(part, shape), axis_back);
     };
-    return {channel(0, values->bounds), channel(1, ir::Bounds::positions(moved->shape.back()))};
+    return {channel(0, values->bounds), channel(1, ir::Bounds::positions(moved->shape.back().most()))};
   }
 
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override {
     const int axis = axis_of(call);
-    const Shape& shape = outputs[0].shape;
+    const Shape& shape = outputs[0].shape();
     const Index k = shape[axis];
     const Index size = call.shape()[axis];
     const Index stride = strides_of(shape)[axis];

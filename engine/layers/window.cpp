@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "layers/size_arithmetic.hpp"
 
 namespace texelnet::layers {
 namespace {
@@ -20,23 +21,30 @@ Integers per_axis(const char* name, Integers values, std::size_t count, Index le
 void size_output(Slide& slide, AutoPad mode, bool rounds_up) {
   if (mode == AutoPad::same_upper || mode == AutoPad::same_lower) {
     slide.output = ceil_div(slide.input, slide.stride);
-    pad_evenly(slide, std::max<Index>((slide.output - 1) * slide.stride + slide.reach() - slide.input, 0), mode);
+    pad_evenly(slide, max((slide.output - 1) * slide.stride + slide.reach() - slide.input, 0), mode);
     return;
   }
-  const Index padded = slide.input + slide.pad_before + slide.pad_after;
-  slide.output = floor_div(padded - slide.reach() + (rounds_up ? slide.stride - 1 : 0), slide.stride) + 1;
-  if (rounds_up && slide.position(slide.output - 1, 0) >= slide.input) --slide.output;
+  const Size padded = slide.input + slide.pad_before + slide.pad_after;
+  slide.output = (padded - slide.reach() + (rounds_up ? slide.stride - 1 : 0)) / slide.stride + 1;
+  // A last window that would start past the input is left out.
+  if (rounds_up)
+    slide.output -= of_sizes::is_less(slide.input - 1, (slide.output - 1) * slide.stride - slide.pad_before);
   require(slide.output > 0, "its window of ", slide.reach(), " is larger than its padded input of ", padded);
 }
 
 }  // namespace
 
 Index Slide::first_output_from(Index bound, Index tap) const {
-  return std::clamp<Index>(floor_div(bound - position(0, tap) + stride - 1, stride), 0, output);
+  return std::clamp<Index>(floor_div(bound - position(0, tap) + stride - 1, stride), 0, output.fixed());
 }
 
-void pad_evenly(Slide& slide, Index total, AutoPad mode) {
-  slide.pad_before = mode == AutoPad::same_upper ? floor_div(total, 2) : total - floor_div(total, 2);
+Index Slide::overhang() const {
+  const Size exact = (output - 1) * stride + reach() - pad_before - input;
+  return exact.is_open() ? pad_after.most() : exact.fixed();
+}
+
+void pad_evenly(Slide& slide, Size total, AutoPad mode) {
+  slide.pad_before = mode == AutoPad::same_upper ? total / 2 : total - total / 2;
   slide.pad_after = total - slide.pad_before;
 }
 
@@ -44,7 +52,7 @@ AutoPad Window::auto_pad(const graph::Attributes& attributes) {
   return static_cast<AutoPad>(attributes.choice("auto_pad", {"NOTSET", "SAME_UPPER", "SAME_LOWER", "VALID"}));
 }
 
-Window Window::unsized(const graph::Attributes& attributes, const Shape& input, const Integers& kernel) {
+Window Window::unsized(const graph::Attributes& attributes, const Sizes& input, const Integers& kernel) {
   require(input.size() >= 3, "its input needs a batch, channels and a width, but has shape ", input);
   require_support(input.size() <= 4, "only 1-D and 2-D windows are supported, but its input has shape ", input);
   const std::size_t axes = input.size() - 2;
@@ -59,13 +67,13 @@ Window Window::unsized(const graph::Attributes& attributes, const Shape& input, 
   return {axes == 2 ? slide(0) : Slide{}, slide(axes - 1)};
 }
 
-Window Window::sliding(const graph::Attributes& attributes, const Shape& input, const Integers& kernel) {
+Window Window::sliding(const graph::Attributes& attributes, const Sizes& input, const Integers& kernel) {
   Window window = unsized(attributes, input, kernel);
   for (Slide* slide : {&window.y, &window.x}) size_output(*slide, auto_pad(attributes), attributes.flag("ceil_mode"));
   return window;
 }
 
-Shape Window::output_shape(const Shape& input, Index channels) const {
+Sizes Window::output_shape(const Sizes& input, Size channels) const {
   if (input.size() == 4) return {input[0], channels, y.output, x.output};
   if (input.size() == 3) return {input[0], channels, x.output};
   return {input[0], channels};
@@ -78,8 +86,8 @@ ir::Bindings Window::bindings(ir::Accessors& accessors) const {
           {"stride_x", x.stride},
           {"dilation_y", y.dilation},
           {"dilation_x", x.dilation},
-          {"pad_y", y.pad_before},
-          {"pad_x", x.pad_before},
+          {"pad_y", accessors.number(y.pad_before)},
+          {"pad_x", accessors.number(x.pad_before)},
           {"height", accessors.size(y.input)},
           {"width", accessors.size(x.input)}};
 }

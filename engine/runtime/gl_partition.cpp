@@ -2,7 +2,6 @@
 
 #include "core/log.hpp"
 #include "runtime/plan_report.hpp"
-#include "runtime/profile.hpp"
 #include "runtime/shared_variants.hpp"
 #include "runtime/verify.hpp"
 
@@ -10,89 +9,66 @@ namespace texelnet::runtime {
 
 using Scope = gl::Device::Scope;
 
-GlPartition::GlPartition(std::shared_ptr<const compiler::Outline> outline, const compiler::Picks& picks,
-                         std::shared_ptr<gl::Device> device, Player::Progress progress)
-    : device_(std::move(device)), plan_(std::move(outline), picks) {
-  for (const compiler::Pass& pass : plan_.passes) {
-    if (!is_logged(LogTag::compilation)) break;
-    write_log(LogTag::compilation, plan_.lowered().label(pass.source()), ": ", pass.result().shape, ", ",
-              pass.task.variant.name(), ", draws: ", pass.draws.size());
-  }
+GlPartition::GlPartition(std::shared_ptr<const compiler::Compilation> compilation, std::shared_ptr<gl::Device> device,
+                         const Settings& settings)
+    : device_(std::move(device)) {
   const Scope scope(*device_);
-  player_ = std::make_unique<Player>(plan_, *device_, plan_.settings().cache_folder, std::move(progress));
-  pipeline_ = std::make_unique<Pipeline>(*player_);
-  offered_variants_ = offer_variants(plan_, *device_);
+  loaded_ = std::make_unique<LoadedPlan>(std::move(compilation), *device_, settings);
+  const compiler::Compilation& compiled = loaded_->compilation();
+  offered_layouts_ = offer_variants(compiled, *device_);
+  for (std::size_t i = 0; i < compiled.plan.passes.size() && is_logged(LogTag::compilation); ++i) {
+    write_log(LogTag::compilation, compiled.plan.passes[i].label, ": ", compiled.result(i).shape, ", ",
+              compiled.schedule.tasks[i].variant.name(), ", draws: ", loaded_->player().bound_passes()[i].draws.size());
+  }
 }
 
 GlPartition::~GlPartition() {
   try {
-    const Scope scope(*device_);
-    pipeline_.reset();
-    player_.reset();
+    const Scope scope(*device_, gl::Entry::looking);
+    loaded_.reset();
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the device deletes the objects when it next can.
   }
 }
 
 void GlPartition::finish_building() {
+  const Scope looking(*device_, gl::Entry::looking);
+  if (is_built_) return;
   const Scope scope(*device_);
-  if (!is_built_) player_->finish_building();
+  loaded_->player().finish_building();
   is_built_ = true;
 }
 
 bool GlPartition::ready() {
   const Scope scope(*device_, gl::Entry::looking);
-  if (!is_built_ && player_->ready()) finish_building();
+  if (!is_built_ && loaded_->player().ready()) finish_building();
   return is_built_;
+}
+
+void GlPartition::draw(player::Checks& checks) {
+  player::Player& player = loaded_->player();
+  loaded_->load_sized_inputs();
+  player.draw();
+  if (player.verdicts()) checks.add_verdicts(player.held(player.verdicts()), player.plan().failures);
 }
 
 std::vector<Tensor> GlPartition::run(const std::vector<Tensor>& inputs) {
   const Scope scope(*device_);
   finish_building();
-  return pipeline_->advance(inputs);
+  player::SpareBuffers buffers;
+  player::Checks checks(buffers);
+  loaded_->load(inputs);
+  draw(checks);
+  checks.judge();
+  return loaded_->read_outputs();
 }
 
 std::optional<std::string> GlPartition::verify(const backends::ReferenceFrame& reference) {
   const Scope scope(*device_);
   finish_building();
-  pipeline_->load(reference.inputs);
-  return verify_passes(*player_, reference);
+  loaded_->load(reference.inputs);
+  return verify_passes(*loaded_, reference);
 }
 
-std::optional<Json> GlPartition::profile(const std::vector<Tensor>& inputs) {
-  const Scope scope(*device_);
-  finish_building();
-  pipeline_->load(inputs);
-  return profile_passes(*player_);
-}
-
-void GlPartition::add_to(backends::DrawingReport& report) const {
-  add_to_report(plan_, report);
-  report.shared_bytes += player_->shared_bytes();
-}
-
-void GlPartition::reset_state() {
-  const Scope scope(*device_, gl::Entry::looking);
-  pipeline_->reset_state();
-}
-
-gl::Entry GlPartition::frame_entry() const {
-  return plan_.settings().restore_state ? gl::Entry::restoring : gl::Entry::replacing;
-}
-
-bool GlPartition::submit(std::span<const Source> sources, std::span<const Target> targets) {
-  const Scope scope(*device_, frame_entry());
-  return ready() && pipeline_->submit(sources, targets);
-}
-
-std::optional<std::vector<Tensor>> GlPartition::take(bool waits) {
-  const Scope looking(*device_, gl::Entry::looking);
-  if (pipeline_->is_empty() && pipeline_->verdicts().has_news(waits)) {
-    const Scope reading(*device_, frame_entry());
-    pipeline_->verdicts().throw_if_unheard(waits);
-  }
-  if (pipeline_->is_empty() || !(waits || pipeline_->has_finished())) return std::nullopt;
-  const Scope reading(*device_, frame_entry());
-  return pipeline_->collect();
-}
+void GlPartition::add_to(backends::DrawingReport& report) const { add_to_report(*loaded_, report); }
 
 }  // namespace texelnet::runtime

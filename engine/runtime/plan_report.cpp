@@ -1,35 +1,21 @@
 #include "runtime/plan_report.hpp"
 
-#include <algorithm>
-
 namespace texelnet::runtime {
 namespace {
 
-using compiler::Pass;
-using compiler::Plan;
-
-Index blended_draws(const Pass& pass) {
-  return std::count_if(pass.draws.begin(), pass.draws.end(), [](const compiler::Draw& draw) { return draw.blends; });
-}
-
-Index flushes(const Pass& pass) {
-  return std::count_if(pass.draws.begin(), pass.draws.end(),
-                       [](const compiler::Draw& draw) { return draw.starts_job; });
-}
-
-Index flops_of(const Pass& pass) { return static_cast<Index>(pass.source().kernel.flops); }
+using compiler::Compilation;
 
 // The other layers whose work the pass does.
-std::vector<std::string> fused_layers(const Plan& plan, const Pass& pass) {
-  std::set<int> nodes{pass.source().node, pass.result().node};
-  for (const ir::Term* term : pass.task.fused.pending) {
+std::vector<std::string> fused_layers(const compiler::Lowered& lowered, const compiler::Fused& pass) {
+  std::set<int> nodes{pass.source->node, pass.result->node};
+  for (const ir::Term* term : pass.pending) {
     if (!term->is_scalar()) nodes.insert(term->node);
   }
   std::vector<std::string> names;
   for (int number : nodes) {
     if (number < 0) continue;
-    const graph::Node& node = plan.lowered().graph.nodes[number];
-    if (number == pass.source().node) {
+    const graph::Node& node = lowered.graph.nodes[number];
+    if (number == pass.source->node) {
       names.insert(names.end(), node.folded.begin(), node.folded.end());
     } else {
       names.push_back(node.name);
@@ -38,46 +24,74 @@ std::vector<std::string> fused_layers(const Plan& plan, const Pass& pass) {
   return names;
 }
 
-Json describe_pass(const Plan& plan, const Pass& pass) {
-  const graph::Node& node = plan.lowered().node_of(pass.source());
-  return Json::object({{"name", node.name},
-                       {"op", node.op},
-                       {"shape", Json::array(pass.result().shape)},
-                       {"storage", name_of(pass.target.layout.storage)},
-                       {"variant", pass.task.variant.name()},
-                       {"fused", Json::array(fused_layers(plan, pass))},
-                       {"pages", pass.target.layout.pages()},
-                       {"draws", pass.draws.size()},
-                       {"blended_draws", blended_draws(pass)},
-                       {"flushes", flushes(pass)},
-                       {"flops", flops_of(pass)},
-                       {"loops", Json::array(pass.loop_turns)},
-                       {"texture", pass.target.texture}});
+void add_pass(const LoadedPlan& loaded, std::size_t number, backends::DrawingReport& report) {
+  const Compilation& compilation = loaded.compilation();
+  const compiler::Task& task = compilation.schedule.tasks[number];
+  const plan::Place& target = compilation.plan.passes[number].target;
+  const std::vector<plan::Draw>& draws = loaded.player().bound_passes()[number].draws;
+  const Numbers& numbers = loaded.player().numbers();
+
+  Index blended = 0;
+  Index flushes = 0;
+  Index fragments = 0;
+  for (const plan::Draw& draw : draws) {
+    blended += draw.blends ? 1 : 0;
+    flushes += draw.starts_job ? 1 : 0;
+    fragments += draw.region.fragments();
+  }
+  std::vector<double> loops;
+  for (const auto& [count, shared_by] : compilation.counts[number].loop_turns) {
+    loops.push_back(static_cast<double>(numbers[count]) / static_cast<double>(shared_by));
+  }
+  const Index flops = numbers[compilation.counts[number].flops];
+  const Shape shape = numbers[target.shape];
+  const ir::Layout layout = target.form.room.shrunk_to(ir::Grid::of(shape));
+
+  const graph::Node& node = compilation.lowered().node_of(*task.fused.source);
+  report.passes.push_back(Json::object({{"name", node.name},
+                                        {"op", node.op},
+                                        {"shape", Json::array(shape)},
+                                        {"storage", name_of(layout.storage)},
+                                        {"variant", task.variant.name()},
+                                        {"fused", Json::array(fused_layers(compilation.lowered(), task.fused))},
+                                        {"pages", layout.pages()},
+                                        {"draws", draws.size()},
+                                        {"blended_draws", blended},
+                                        {"flushes", flushes},
+                                        {"fragments", fragments},
+                                        {"flops", flops},
+                                        {"loops", Json::array(loops)},
+                                        {"texture", target.texture}}));
+  report.draws += std::ssize(draws);
+  report.blended_draws += blended;
+  report.fragments += fragments;
+  report.tensor_bytes += layout.tensor_bytes();
+  report.flops += flops;
 }
 
 }  // namespace
 
-void add_to_report(const Plan& plan, backends::DrawingReport& report) {
-  report.renderer = plan.device().renderer;
+void add_to_report(const LoadedPlan& loaded, backends::DrawingReport& report) {
+  const Compilation& compilation = loaded.compilation();
+  const plan::Plan& plan = compilation.plan;
+  report.renderer = plan.device.renderer;
   std::set<int> textures;
-  for (const Pass& pass : plan.passes) {
-    report.passes.push_back(describe_pass(plan, pass));
-    report.programs.insert(pass.program.vertex + pass.program.fragment);
-    report.draws += std::ssize(pass.draws);
-    report.blended_draws += blended_draws(pass);
-    report.tensor_bytes += pass.target.layout.tensor_bytes();
-    report.flops += flops_of(pass);
-    textures.insert(pass.target.texture);
+  for (std::size_t i = 0; i < plan.passes.size(); ++i) {
+    if (!loaded.player().bound_passes()[i].draws.empty()) add_pass(loaded, i, report);
+    textures.insert(plan.passes[i].target.texture);
+    report.constant_bytes += plan.passes[i].uniform_bytes;
   }
-  for (const auto& failure : plan.lowered().guards.failures) report.checks.push_back(failure.message);
-  report.constant_bytes += plan.uniform_bytes;
+  for (const plan::Shaders& shaders : plan.programs) report.programs.insert(shaders.vertex + shaders.fragment);
+  for (const plan::Failure& failure : plan.failures) report.checks.push_back(failure.message);
+  for (const plan::Port& input : plan.inputs) report.input_bytes += input.place.form.room.bytes();
+  for (std::size_t i = 0; i < plan.textures.size(); ++i) {
+    if (compilation.contents.textures[i])
+      report.constant_bytes += bytes_of(plan.textures[i].extent, plan.textures[i].storage);
+  }
   report.textures += std::ssize(textures);
-  report.texture_bytes += plan.placement.drawn_bytes;
-  report.peak_live_bytes += plan.placement.peak_live_bytes;
-  for (const ir::Term* input : plan.lowered().inputs) report.input_bytes += plan.location_of(*input).layout.bytes();
-  for (const compiler::TextureSpec& spec : plan.textures) {
-    if (spec.contents) report.constant_bytes += bytes_of(spec.extent, spec.storage);
-  }
+  report.texture_bytes += compilation.placement.drawn_bytes;
+  report.peak_live_bytes += compilation.placement.peak_live_bytes;
+  report.shared_bytes += loaded.player().shared_bytes();
 }
 
 }  // namespace texelnet::runtime

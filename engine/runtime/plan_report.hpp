@@ -1,10 +1,11 @@
 #pragma once
 
 #include "backends/drawing_report.hpp"
-#include "compiler/plan.hpp"
+#include "runtime/loaded_plan.hpp"
 
 namespace texelnet::runtime {
 
-void add_to_report(const compiler::Plan& plan, backends::DrawingReport& report);
+// At the sizes that it is bound to.
+void add_to_report(const LoadedPlan& loaded, backends::DrawingReport& report);
 
 }  // namespace texelnet::runtime

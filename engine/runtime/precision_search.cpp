@@ -7,14 +7,12 @@
 #include "compiler/chooser.hpp"
 #include "core/data_type.hpp"
 #include "core/half.hpp"
-#include "graph/evaluate.hpp"
-#include "runtime/pipeline.hpp"
+#include "runtime/loaded_plan.hpp"
 
 namespace texelnet::runtime {
 namespace {
 
 using ir::Term;
-using Samples = std::vector<std::vector<Tensor>>;
 
 // Later frames may be louder than the samples.
 constexpr float loudest_in_halves = max_half / 4;
@@ -29,36 +27,42 @@ constexpr double least_cancelling_gain = 8;
 // The network under one choice, ready to draw.
 struct Candidate {
   Candidate(const graph::Graph& graph, gl::Device& device, const Settings& settings)
-      : plan(std::make_shared<compiler::Outline>(graph, device.driver().profile, settings)),
-        player(plan, device, "", nullptr),
-        pipeline(player) {
-    player.finish_building();
-  }
+      : outline(std::make_shared<compiler::Outline>(graph, device.driver().profile, settings)),
+        loaded(LoadedPlan::trial(std::make_shared<compiler::Compilation>(outline), device)) {}
 
   // Draws passes until one gives the term of this id. Plans of one network store the same terms, in the same order.
   Tensor draw_up_to(int id) {
     do {
-      player.draw(next_pass, next_pass + 1);
-    } while (plan.passes[next_pass++].result().id != id);
-    return Readback(player, plan.passes[next_pass - 1].result()).read();
+      loaded->player().draw(next_pass, next_pass + 1);
+    } while (loaded->compilation().result(next_pass++).id != id);
+    return loaded->read_result(next_pass - 1);
   }
 
+  bool has_skipped() const { return loaded->player().bound_passes()[next_pass - 1].draws.empty(); }
+
   void start(const std::vector<Tensor>& sample) {
-    pipeline.load(sample);
+    loaded->load(sample);
     next_pass = 0;
+  }
+
+  // It ignores the checks on the GPU.
+  std::vector<Tensor> run(const std::vector<Tensor>& sample) {
+    start(sample);
+    loaded->player().draw();
+    return loaded->read_outputs();
   }
 
   // Puts other values in place of the last pass's.
   void overwrite(const Tensor& values) const {
-    const compiler::Location& target = plan.passes[next_pass - 1].target;
-    ir::Texels texels(target.layout.bytes() / 4);
-    pack(target.layout, values.floats(), texels.data());
-    player.texture(target).upload(target.layout.extent(), texels.data(), gl::LastRow::with_the_rest);
+    const player::Held result = loaded->player().result_of(next_pass - 1);
+    const ir::Layout& layout = result.port->layout;
+    ir::Texels texels(layout.bytes() / 4);
+    pack(layout, result.port->grid, values.floats(), texels.data());
+    result.surface->texture().upload(layout.extent(), texels.data(), gl::LastRow::with_the_rest);
   }
 
-  const compiler::Plan plan;
-  Player player;
-  Pipeline pipeline;
+  const std::shared_ptr<const compiler::Outline> outline;
+  const std::unique_ptr<LoadedPlan> loaded;
   std::size_t next_pass = 0;
 };
 
@@ -84,15 +88,11 @@ class Search {
         device_(device),
         settings_(settings),
         exact_(graph, device, in_fp32(settings)),
-        outline_(*exact_.plan.outline),
-        chooser_(outline_, settings_.precision_choice) {
-    for (const std::vector<Tensor>& sample : settings.samples) {
-      blaming(text("sample ", samples_.size()), [&] { samples_.push_back(conform_inputs(graph, sample)); });
-    }
-  }
+        outline_(*exact_.outline),
+        chooser_(outline_, settings_.precision_choice) {}
 
   PrecisionChoice run() {
-    for (const std::vector<Tensor>& sample : samples_) choose_by_range(sample);
+    for (const std::vector<Tensor>& sample : settings_.samples) choose_by_range(sample);
     // Each round reaches twice as far back from the passes that go wrong. The last takes all that there is.
     const auto passes = static_cast<int>(outline_.fusion.passes.size());
     for (int reach = 1; !is_good_enough(reach); reach *= 2) {
@@ -119,8 +119,10 @@ class Search {
       if (!outline_.precisions.is_raised[term] && is_outside_halves(values)) chooser_.add_tensor(term);
     };
     for (std::size_t i = 0; i < sample.size(); ++i) look_at(*outline_.lowered.inputs[i], sample[i]);
-    for (const compiler::Fused& pass : outline_.fusion.passes)
-      look_at(*pass.result, exact_.draw_up_to(pass.result->id));
+    for (const compiler::Fused& pass : outline_.fusion.passes) {
+      const Tensor values = exact_.draw_up_to(pass.result->id);
+      if (!exact_.has_skipped()) look_at(*pass.result, values);
+    }
   }
 
   // If the present choice is not, it adds to it.
@@ -128,8 +130,8 @@ class Search {
     const gl::Device::Scope scope(device_);  // Its end deletes the round's objects.
     Candidate trial(graph_, device_, settings_);
     bool is_good = true;
-    for (const std::vector<Tensor>& sample : samples_) {
-      if (outputs_agree(trial.pipeline.run(sample), exact_.pipeline.run(sample))) continue;
+    for (const std::vector<Tensor>& sample : settings_.samples) {
+      if (outputs_agree(trial.run(sample), exact_.run(sample))) continue;
       is_good = false;
       const std::vector<Fault> faults = find_faults(trial, sample);
       const bool any_cancels = std::any_of(faults.begin(), faults.end(), std::mem_fn(&Fault::cancels));
@@ -157,6 +159,7 @@ class Search {
     for (const compiler::Fused& pass : outline_.fusion.passes) {
       const Tensor expected = exact_.draw_up_to(pass.result->id);
       const double error = backends::relative_error(trial.draw_up_to(pass.result->id), expected);
+      if (exact_.has_skipped()) continue;
       if (error <= acceptable_error) {
         errors[*pass.result] = error;
         continue;
@@ -172,7 +175,7 @@ class Search {
   const graph::Graph& graph_;
   gl::Device& device_;
   Settings settings_;
-  Samples samples_;
+
   Candidate exact_;
   const compiler::Outline& outline_;
   compiler::Chooser chooser_;

@@ -6,7 +6,8 @@
 
 namespace texelnet::runtime {
 
-// Adds to the settings' choice what their samples need in 32 bits. The same network in fp32 stands for the truth.
+// Adds to the settings' choice what their samples need in 32 bits. Those are inputs of this graph, at its usual sizes.
+// The same graph in fp32 stands for the truth.
 // docs/precision.md describes the search.
 PrecisionChoice search_precision(const graph::Graph& graph, gl::Device& device, const Settings& settings);
 

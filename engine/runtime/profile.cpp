@@ -7,12 +7,12 @@
 
 namespace texelnet::runtime {
 
-std::vector<double> time_passes(Player& player, int frames) {
-  const compiler::Plan& plan = player.plan();
+std::vector<double> time_passes(player::Player& player, int frames) {
+  const plan::Plan& plan = player.plan();
   gl::Device& device = player.device();
   std::vector<double> times(plan.passes.size(), std::numeric_limits<double>::infinity());
   if (times.empty()) return times;
-  const gl::Clock clock = best_clock(device, plan.device());
+  const gl::Clock clock = best_clock(device, plan.device);
   player.draw();  // Some drivers finish compiling at the first draw.
   player.wait_for(times.size() - 1);
   for (int frame = 0; frame < frames; ++frame) {
@@ -25,23 +25,26 @@ std::vector<double> time_passes(Player& player, int frames) {
   return times;
 }
 
-Json profile_passes(Player& player) {
-  const compiler::Plan& plan = player.plan();
+void Profile::add(LoadedPlan& loaded) {
+  player::Player& player = loaded.player();
+  const compiler::Compilation& compilation = loaded.compilation();
+  has_gpu_clock_ = best_clock(player.device(), player.plan().device) == gl::Clock::gpu;
   const std::vector<double> times = time_passes(player, 3);
-  std::vector<Json> passes;
   for (std::size_t i = 0; i < times.size(); ++i) {
-    const compiler::Pass& pass = plan.passes[i];
-    const graph::Node& node = plan.lowered().node_of(pass.source());
-    passes.push_back(Json::object({{"name", node.name},
-                                   {"op", node.op},
-                                   {"shape", Json::array(pass.result().shape)},
-                                   {"variant", pass.task.variant.name()},
-                                   {"ms", times[i]},
-                                   {"gflop_per_s", pass.source().kernel.flops / times[i] * 1e-6}}));
+    if (player.bound_passes()[i].draws.empty()) continue;
+    const graph::Node& node = compilation.lowered().node_of(compilation.source(i));
+    const auto flops = static_cast<double>(player.numbers()[compilation.counts[i].flops]);
+    passes_.push_back(Json::object({{"name", node.name},
+                                    {"op", node.op},
+                                    {"shape", Json::array(player.numbers()[player.plan().passes[i].target.shape])},
+                                    {"variant", compilation.schedule.tasks[i].variant.name()},
+                                    {"ms", times[i]},
+                                    {"gflop_per_s", flops / times[i] * 1e-6}}));
   }
-  return Json::object({{"version", 1},
-                       {"timer", best_clock(player.device(), plan.device()) == gl::Clock::gpu ? "gpu" : "cpu"},
-                       {"passes", Json::array(passes)}});
+}
+
+Json Profile::to_json() const {
+  return Json::object({{"version", 1}, {"timer", has_gpu_clock_ ? "gpu" : "cpu"}, {"passes", Json::array(passes_)}});
 }
 
 }  // namespace texelnet::runtime

@@ -5,7 +5,6 @@
 
 #include "core/cache_folder.hpp"
 #include "core/text.hpp"
-#include "runtime/pipeline.hpp"
 #include "runtime/profile.hpp"
 
 namespace texelnet::runtime {
@@ -37,20 +36,20 @@ std::map<Signature, const Shortlist*> open_shortlists(const Outline& outline, co
 // Builds the whole network with these picks, and gives the time of the passes of each signature.
 std::map<Signature, double> time_with(const std::shared_ptr<const Outline>& outline, const Picks& picks,
                                       gl::Device& device) {
-  const compiler::Plan plan(outline, picks);
-  const gl::Device::Scope scope(device);     // One for each round, since its end deletes the round's objects.
-  Player player(plan, device, "", nullptr);  // With no cache, since most of these programs will never be used again.
-  player.finish_building();
+  const auto compilation = std::make_shared<const compiler::Compilation>(outline, picks);
+  const gl::Device::Scope scope(device);  // One for each round, since its end deletes the round's objects.
+  const std::unique_ptr<LoadedPlan> loaded = LoadedPlan::trial(compilation, device);
+
   std::vector<Tensor> inputs;
   const graph::Graph& graph = outline->lowered.graph;
   for (const TensorInfo& input : graph.describe(graph.inputs)) {
     inputs.emplace_back(input.shape, std::vector<float>(element_count(input.shape), 0.5F));
   }
-  Pipeline pipeline(player);
-  pipeline.load(inputs);
-  const std::vector<double> times = time_passes(player, 3);
+  loaded->load(inputs);
+  const std::vector<double> times = time_passes(loaded->player(), 3);
+
   std::map<Signature, double> totals;
-  for (std::size_t i = 0; i < times.size(); ++i) totals[plan.passes[i].task.signature] += times[i];
+  for (std::size_t i = 0; i < times.size(); ++i) totals[compilation->schedule.tasks[i].signature] += times[i];
   return totals;
 }
 

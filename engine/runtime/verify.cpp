@@ -7,8 +7,7 @@
 #include "backends/comparison.hpp"
 #include "core/half.hpp"
 #include "core/text.hpp"
-#include "runtime/channel_order.hpp"
-#include "runtime/readback.hpp"
+#include "player/channel_order.hpp"
 
 namespace texelnet::runtime {
 namespace {
@@ -23,53 +22,53 @@ float largest_ordinary(const Tensor& tensor) {
   return largest;
 }
 
-// Says so if these values do not fit in that location.
-std::optional<std::string> overflow(const std::string& label, const Tensor& values,
-                                    const compiler::Location& location) {
-  const float largest = holds_halves(location.layout.storage) ? largest_ordinary(values) : 0;
+// Says so if these values do not fit in that place.
+std::optional<std::string> overflow(const std::string& label, const Tensor& values, const plan::Place& place) {
+  const float largest = holds_halves(place.form.room.storage) ? largest_ordinary(values) : 0;
   if (largest <= max_half) return std::nullopt;
   return text(label, " overflows fp16: it reaches ", largest, ", and fp16 ends at ", max_half,
               ". Use --precision auto, which keeps such tensors in fp32");
 }
 
-std::string pass_label(const compiler::Lowered& lowered, const compiler::Pass& pass) {
-  if (pass.source().node == pass.result().node) return lowered.label(pass.source());
-  return text(lowered.label(pass.source()), ", fused with ", lowered.label(pass.result()), ",");
+std::string pass_label(const compiler::Lowered& lowered, const compiler::Fused& pass) {
+  if (pass.source->node == pass.result->node) return lowered.label(*pass.source);
+  return text(lowered.label(*pass.source), ", fused with ", lowered.label(*pass.result), ",");
 }
 
 }  // namespace
 
-std::optional<std::string> verify_passes(Player& player, const backends::ReferenceFrame& reference) {
-  const compiler::Plan& plan = player.plan();
-  const compiler::Lowered& lowered = plan.lowered();
+std::optional<std::string> verify_passes(LoadedPlan& loaded, const backends::ReferenceFrame& reference) {
+  const plan::Plan& plan = loaded.player().plan();
+  const compiler::Lowered& lowered = loaded.compilation().lowered();
   for (std::size_t i = 0; i < reference.inputs.size(); ++i) {
     const std::string label = message_of({"the input \"", lowered.graph.inputs[i].name, "\""});
-    if (auto fault = overflow(label, reference.inputs[i], plan.location_of(*lowered.inputs[i]))) return fault;
+    if (auto fault = overflow(label, reference.inputs[i], plan.inputs[i].place)) return fault;
   }
   std::map<const ir::Term*, Tensor> expected;
-  for (std::size_t id = 0; id < reference.values.size(); ++id)
-    expected.emplace(lowered.values[id], reference.values[id]);
+  for (std::size_t id = 0; id < reference.values.size(); ++id) {
+    if (reference.values[id]) expected.emplace(lowered.values[id], reference.values[id]);
+  }
   // A turned output shares its operand's term, and that operand may be one that a rewrite made.
   for (std::size_t i = 0; i < lowered.outputs.size(); ++i) {
     if (!lowered.turned.outputs[i]) continue;
     const Tensor& output = reference.values[lowered.graph.outputs[i].value];
-    expected[lowered.outputs[i]] = with_channels_first(output.cast(DataType::float32)).cast(output.type());
+    expected[lowered.outputs[i]] = player::with_channels_first(output.cast(DataType::float32)).cast(output.type());
   }
 
   for (std::size_t i = 0; i < plan.passes.size(); ++i) {
-    player.draw(i, i + 1);
-    const compiler::Pass& pass = plan.passes[i];
-    if (pass.result().node < 0) continue;
+    loaded.player().draw(i, i + 1);
+    const compiler::Fused& pass = loaded.compilation().schedule.tasks[i].fused;
+    if (pass.result->node < 0 || loaded.player().bound_passes()[i].draws.empty()) continue;
     // A layer's inner steps have no reference, but its output shows whether they overflow.
-    const auto found = expected.find(&pass.result());
-    const graph::Node& node = lowered.node_of(pass.result());
+    const auto found = expected.find(pass.result);
+    const graph::Node& node = lowered.node_of(*pass.result);
     const int output = node.rearranges == graph::no_value ? node.outputs[0] : node.rearranges;
     const Tensor& wanted = found != expected.end() ? found->second : reference.values[output];
-    if (!pass.result().bounds.fits_halves()) {
-      if (auto fault = overflow(pass_label(lowered, pass), wanted, pass.target)) return fault;
+    if (wanted && !pass.result->bounds.fits_halves()) {
+      if (auto fault = overflow(pass_label(lowered, pass), wanted, plan.passes[i].target)) return fault;
     }
     if (found == expected.end()) continue;
-    if (const auto fault = backends::departure(Readback(player, pass.result()).read(), wanted, reference.precision)) {
+    if (const auto fault = backends::departure(loaded.read_result(i), wanted, reference.precision)) {
       return text(pass_label(lowered, pass), " ", *fault);
     }
   }

@@ -319,6 +319,8 @@ void add_computed_operands(Cases& cases) {
                                  {{{1, 2, 3}}, {{1, 2, 3}, 0, 11, DataType::int64}});
   Family{cases, "OneHot"}.add("integers", Layer("OneHot").operand(1, Tensor::from_integers({}, {5})),
                               {{matrix.shape, -6, 6, DataType::int64}, {{2}}});
+  Family{cases, "Trilu"}.add("lower", Layer("Trilu").set("upper", 0).operand(1, Tensor::from_integers({}, {1})),
+                             {picture});
   Family{cases, "RoiAlign"}.add("regions", Layer("RoiAlign").set("output_height", 2).set("sampling_ratio", 2),
                                 {batch, {{3, 4}, 0, 8}, {{3}, 0, 1.99F, DataType::int64}});
 }

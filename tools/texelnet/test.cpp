@@ -98,13 +98,16 @@ std::string first_mismatch(std::span<const Number> actual, std::span<const Numbe
 std::string describe_difference(const Tensor& actual, const Tensor& expected, const Tolerance& tolerance) {
   const auto describe = [](const Tensor& tensor) { return to_string(tensor.shape()) + " " + to_string(tensor.type()); };
   if (describe(actual) != describe(expected)) return "is " + describe(actual) + ", not " + describe(expected);
-  if (!is_real(actual.type())) return first_mismatch(actual.integers(), expected.integers(), std::equal_to());
+  if (!is_real(actual.type()))
+    return first_mismatch(actual.cast(DataType::int64).integers(), expected.cast(DataType::int64).integers(),
+                          std::equal_to());
   // ONNX's own runner allows bfloat16 two of its steps.
   const double relative = std::max(tolerance.relative, actual.type() == DataType::bfloat16 ? 0x1p-6 : 0);
-  return first_mismatch(actual.floats(), expected.floats(), [&](double a, double b) {
-    if (!std::isfinite(b)) return a == b || (std::isnan(a) && std::isnan(b));
-    return std::abs(a - b) <= tolerance.absolute + relative * std::abs(b);
-  });
+  return first_mismatch(actual.cast(DataType::float32).floats(), expected.cast(DataType::float32).floats(),
+                        [&](double a, double b) {
+                          if (!std::isfinite(b)) return a == b || (std::isnan(a) && std::isnan(b));
+                          return std::abs(a - b) <= tolerance.absolute + relative * std::abs(b);
+                        });
 }
 
 std::string check_data_set(const fs::path& data_set, const std::optional<Context>& context, const EngineFlags& flags) {

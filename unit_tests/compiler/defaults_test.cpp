@@ -16,10 +16,10 @@ TEST(Defaults, HardwareKeepsWithinItsTileMemoryAndPacksNothing) {
   for (const auto& [renderer, bits] :
        {std::pair{"Mali-G31", 128}, {"Mali-G78", 256}, {"Adreno (TM) 640", 512}, {"Unheard-of GPU", 256}}) {
     const auto plan = plan_for(bundled_stylenet(), renderer);
-    for (const compiler::Pass& pass : plan->passes) {
-      const ir::Layout& layout = pass.target.layout;
-      EXPECT_EQ(layout.storage, pass.task.variant.partial_sums() > 1 ? Storage::single : Storage::half) << renderer;
-      EXPECT_NE(pass.task.variant.weight_storage, Storage::half_pairs) << renderer;
+    for (const compiler::Task& task : plan->schedule.tasks) {
+      const ir::Packing& layout = task.packing;
+      EXPECT_EQ(layout.storage, task.variant.partial_sums() > 1 ? Storage::single : Storage::half) << renderer;
+      EXPECT_NE(task.variant.weight_storage, Storage::half_pairs) << renderer;
       EXPECT_LE(layout.targets() * texel_bits(layout.storage), bits) << renderer;
     }
   }
@@ -74,12 +74,15 @@ TEST(Defaults, NoJobComesNearAWatchdog) {
        {std::pair{"Mali-G31", 2e9}, {"Mali-G51, or similar", 2e9}, {"V3D 4.2", 5e9}, {"Apple GPU", 3e10}}) {
     double job = 0;
     const auto plan = plan_for(full_hd, renderer);
-    for (const compiler::Pass& pass : plan->passes) {
-      const auto area = [](const compiler::Draw& draw) { return 1.0 * draw.region.width * draw.region.height; };
+    const std::vector<plan::BoundPass> passes = bound_passes(*plan);
+    for (std::size_t i = 0; i < passes.size(); ++i) {
+      const plan::BoundPass& pass = passes[i];
+      const auto area = [](const plan::Draw& draw) { return 1.0 * draw.region.width * draw.region.height; };
       double whole = 0;
-      for (const compiler::Draw& draw : pass.draws) whole += area(draw);
-      for (const compiler::Draw& draw : pass.draws) {
-        job = (draw.starts_job ? 0 : job) + pass.source().kernel.flops * area(draw) / whole;
+      for (const plan::Draw& draw : pass.draws) whole += area(draw);
+      for (const plan::Draw& draw : pass.draws) {
+        job = (draw.starts_job ? 0 : job) +
+              static_cast<double>(plan->source(i).traits.flops.fixed()) * area(draw) / whole;
         ASSERT_LT(job, most_flops) << renderer;
       }
     }
@@ -96,8 +99,8 @@ TEST(Defaults, AShaderThatMeetsAnInfinityAsksForExactMath) {
   const std::regex infinite_bits(R"((\w+)\((0x[7f]f800000|2139095040|4286578688)u\))");
   int found = 0;
   const auto plan = plan_for(network, "Apple GPU");
-  for (const compiler::Pass& pass : plan->passes) {
-    const std::string& source = pass.program.fragment;
+  for (const plan::Pass& pass : plan->plan.passes) {
+    const std::string& source = plan->plan.programs[pass.program].fragment;
     for (std::sregex_iterator use(source.begin(), source.end(), infinite_bits), end; use != end; ++use) {
       if ((*use)[1] == "uvec4") continue;  // Those bits never become a float.
       EXPECT_EQ((*use)[1], "tn_not_finite");
@@ -111,8 +114,8 @@ TEST(Defaults, SoftwareRasterisersGetLargeBlocksOfPairs) {
   for (const char* renderer :
        {"llvmpipe (LLVM 15.0.6, 256 bits)", "ANGLE (Google, Vulkan 1.3.0 (SwiftShader Device))"}) {
     const auto plan = plan_for(bundled_stylenet(), renderer);
-    EXPECT_EQ(plan->passes[4].target.layout.storage, Storage::half_pairs);
-    EXPECT_GT(plan->passes[4].target.layout.targets(), 4);
+    EXPECT_EQ(plan->plan.passes[4].target.form.room.storage, Storage::half_pairs);
+    EXPECT_GT(plan->plan.passes[4].target.form.room.targets(), 4);
     EXPECT_LE(plan->placement.drawn_bytes, plan->placement.peak_live_bytes * 13 / 10);
   }
 }
@@ -120,27 +123,25 @@ TEST(Defaults, SoftwareRasterisersGetLargeBlocksOfPairs) {
 TEST(Defaults, OnSwiftShaderOnlyAHeavyLayerGetsALargeBlock) {
   const auto block_size = [](Index side) {
     const Network network = chain({1, 96, side, side}, [](const Value& x) { return x.then(same_conv(96, 96, 1)); });
-    return plan_for(network, "SwiftShader")->passes[0].task.variant.block.vec4s();
+    return plan_for(network, "SwiftShader")->schedule.tasks[0].variant.block.vec4s();
   };
   EXPECT_LT(block_size(16), block_size(256));
 }
 
 TEST(Defaults, ASmallDeepMapIsOneDraw) {
   const auto plan = plan_for(chain({1, 256, 7, 7}, [](const Value& x) { return x.then(same_conv(512, 256, 1)); }));
-  EXPECT_EQ(plan->passes[0].task.variant.weights, ir::WeightSource::texture);
+  EXPECT_EQ(plan->schedule.tasks[0].variant.weights, ir::WeightSource::texture);
   EXPECT_LE(count_draws(*plan), 2);
 }
 
 TEST(Defaults, LayersThatDifferOnlyInSizeShareAProgram) {
   Settings settings;
-  settings.hints = {{"conv.block", "2x2"}, {"conv.weights", "texture"}};
+  settings.hints = {{Hint::conv_block, "2x2"}, {Hint::conv_weights, "texture"}};
   const Network network = chain({1, 16, 32, 32}, [](const Value& x) {
     return x.then(same_conv(32, 16)).then(same_conv(24, 32)).then(same_conv(64, 24)).then(same_conv(8, 64));
   });
   const auto plan = plan_for(network, "Adreno", settings);
-  std::set<std::string> programs;
-  for (const compiler::Pass& pass : plan->passes) programs.insert(pass.program.fragment);
-  EXPECT_LT(programs.size(), plan->passes.size()) << "every layer has other sizes";
+  EXPECT_LT(plan->plan.programs.size(), plan->plan.passes.size()) << "every layer has other sizes";
 }
 
 TEST(Defaults, ALayerTakesTheBlockOfTheOthersWhereThatCostsLittle) {
@@ -150,7 +151,7 @@ TEST(Defaults, ALayerTakesTheBlockOfTheOthersWhereThatCostsLittle) {
       for (int i = 0; i < smaller_layers; ++i) x = x.then(same_conv(64, 64));
       return x;
     });
-    return plan_for(network, "llvmpipe")->passes[0].task.variant.block_name();
+    return plan_for(network, "llvmpipe")->schedule.tasks[0].variant.block_name();
   };
   EXPECT_NE(first_block(0), first_block(3));
 }

@@ -30,8 +30,8 @@ TEST(Layout, PacksAndUnpacksEveryArrangement) {
     const Grid& grid = layout.grid;
     const Tensor tensor = test::ramp({grid.images, grid.channels, grid.height, grid.width});
     Texels texels(layout.bytes() / 4);
-    pack(layout, tensor.floats(), texels.data());
-    EXPECT_EQ(unpack(layout, texels.data()), test::values_of(tensor));
+    pack(layout, layout.grid, tensor.floats(), texels.data());
+    EXPECT_EQ(unpack(layout, layout.grid, texels.data()), test::values_of(tensor));
     EXPECT_LE(std::max(layout.extent().width, layout.extent().height), 16);
     kinds.emplace(layout.wraps, layout.pages() > 1);
   }

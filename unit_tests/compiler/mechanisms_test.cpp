@@ -11,7 +11,7 @@ void expect_same_cost(const Network& with, const Network& without) {
   for (const char* renderer : {"Mali-G78", "llvmpipe"}) {
     const auto plan = plan_for(with, renderer);
     const auto plain = plan_for(without, renderer);
-    EXPECT_EQ(plan->passes.size(), plain->passes.size()) << renderer;
+    EXPECT_EQ(plan->plan.passes.size(), plain->plan.passes.size()) << renderer;
     EXPECT_EQ(count_draws(*plan), count_draws(*plain)) << renderer;
     EXPECT_EQ(plan->placement.drawn_bytes, plain->placement.drawn_bytes) << renderer;
   }
@@ -31,31 +31,31 @@ TEST(Fusion, AnActivationRunsInTheNextFetch) {
     return x.then(same_conv(16, 128)).then(Relu()).then(same_conv(16, 16));
   });
   for (const auto& plan : {plan_for(two_convs_around({Relu()}), "llvmpipe"), plan_for(after_long_sum, "Adreno")}) {
-    EXPECT_EQ(plan->passes[0].task.fused.source, plan->passes[0].task.fused.result);
-    ASSERT_EQ(plan->passes[1].task.fused.pending.size(), 1U);
-    EXPECT_EQ(plan->lowered().node_of(*plan->passes[1].task.fused.pending[0]).op, "Relu");
+    EXPECT_EQ(plan->schedule.tasks[0].fused.source, plan->schedule.tasks[0].fused.result);
+    ASSERT_EQ(plan->schedule.tasks[1].fused.pending.size(), 1U);
+    EXPECT_EQ(plan->lowered().node_of(*plan->schedule.tasks[1].fused.pending[0]).op, "Relu");
   }
   EXPECT_GT(count_draws(*plan_for(after_long_sum, "Adreno"), true), 0) << "which lets the sum before it blend";
 }
 
 TEST(Fusion, OnAGpuAnActivationRunsOnceWhereTheSumBeforeItIsOneDraw) {
   const auto plan = plan_for(two_convs_around({Relu(), Clip(0, 6)}), "Mali-G57");
-  ASSERT_EQ(plan->passes.size(), 2U);
-  EXPECT_EQ(plan->lowered().node_of(plan->passes[0].result()).op, "Clip");
-  EXPECT_TRUE(plan->passes[1].task.fused.pending.empty());
+  ASSERT_EQ(plan->plan.passes.size(), 2U);
+  EXPECT_EQ(plan->lowered().node_of(plan->result(0)).op, "Clip");
+  EXPECT_TRUE(plan->schedule.tasks[1].fused.pending.empty());
 }
 
 TEST(Fusion, ACostlyActivationRunsOnceOnStore) {
   expect_same_cost(two_convs_around({SiLU()}), two_convs_around({}));
   const auto plan = plan_for(two_convs_around({SiLU()}));
-  EXPECT_EQ(plan->lowered().node_of(plan->passes[0].result()).op, "SiLU");
+  EXPECT_EQ(plan->lowered().node_of(plan->result(0)).op, "SiLU");
 }
 
 TEST(Fusion, BatchNormFoldsIntoTheWeights) {
   const Tensor numbers = random_tensor({16}, 0.5F, 2);
   const Network normalised = two_convs_around({BatchNormalization(numbers, numbers, numbers, numbers), Relu()});
   expect_same_cost(normalised, two_convs_around({}));
-  EXPECT_EQ(plan_for(normalised)->textures.size(), plan_for(two_convs_around({}))->textures.size());
+  EXPECT_EQ(plan_for(normalised)->plan.textures.size(), plan_for(two_convs_around({}))->plan.textures.size());
 }
 
 TEST(Fusion, AResidualAddCostsNoPass) {
@@ -68,12 +68,13 @@ TEST(Fusion, AnUpsampleBeforeAConvolutionIsNeverStored) {
   for (const Conv& conv : {same_conv(4, 32), same_conv(4, 32).dilation(2).pad(2)}) {
     const auto plan = plan_for(chain({1, 32, 32, 32}, [&](const Value& x) { return x.then(Upsample(2)).then(conv); }));
     EXPECT_LT(plan->placement.drawn_bytes, 32 * 64 * 64 * 2 / 3);
-    for (const compiler::Pass& pass : plan->passes) EXPECT_EQ(plan->lowered().node_of(pass.result()).op, "Conv");
+    for (const compiler::Task& task : plan->schedule.tasks)
+      EXPECT_EQ(plan->lowered().node_of(*task.fused.result).op, "Conv");
   }
 }
 
 TEST(Fusion, PointwiseChainsAndDataMovesAreOnePass) {
-  const auto passes = [](const auto& body) { return plan_for(chain(feature_map, body))->passes.size(); };
+  const auto passes = [](const auto& body) { return plan_for(chain(feature_map, body))->plan.passes.size(); };
   EXPECT_EQ(passes([](const Value& x) { return (x * x.then(Sigmoid()) + x).then(Exp()).then(Clip(0, 6)); }), 1U);
   EXPECT_EQ(passes([](const Value& x) {
               const Value shuffled = x.then(Reshape({1, 2, 8, 64, 64})).then(Transpose({0, 2, 1, 3, 4}));
@@ -89,7 +90,7 @@ TEST(Fusion, NoPassNeedsMoreThanSixteenTextures) {
     return sum;
   });
   const auto plan = plan_for(network);
-  for (const compiler::Pass& pass : plan->passes) EXPECT_LE(pass.program.textures.size(), 16U);
+  for (const plan::Pass& pass : plan->plan.passes) EXPECT_LE(pass.arguments.textures.size(), 16U);
 }
 
 Network large_residual_block() {
@@ -99,13 +100,13 @@ Network large_residual_block() {
 TEST(Blending, ALongSumOnALargeMapAccumulatesUnaskedIn32Bits) {
   for (const char* renderer : {"Adreno (TM) 640", "Some GPU of the future"}) {
     const auto plan = plan_for(large_residual_block(), renderer);
-    ASSERT_EQ(plan->passes.size(), 1U);
-    const compiler::Pass& pass = plan->passes[0];
-    const std::int64_t parts = pass.task.variant.partial_sums();
+    ASSERT_EQ(plan->plan.passes.size(), 1U);
+    const plan::Pass& pass = plan->plan.passes[0];
+    const std::int64_t parts = pass.sharing.partial_sums();
     EXPECT_GT(parts, 1) << renderer;
     EXPECT_EQ(count_draws(*plan, true), count_draws(*plan) / parts * (parts - 1));
-    EXPECT_FALSE(pass.draws[0].blends);
-    EXPECT_EQ(pass.target.layout.storage, Storage::single);
+    EXPECT_FALSE(bound_passes(*plan)[0].draws[0].blends);
+    EXPECT_EQ(pass.target.form.room.storage, Storage::single);
     EXPECT_EQ(plan->placement.drawn_bytes, 128 * 128 * 128 * 4) << "there is no other buffer";
   }
 }
@@ -115,7 +116,7 @@ TEST(Blending, IsLeftOutOnMaliAndWhereFloatsDoNotBlend) {
   for (const Precision precision : {Precision::fp16, Precision::fp32}) {
     Settings settings;
     settings.precision = precision;
-    settings.hints = {{"device.blends_fp32", "0"}, {"conv.weights", "uniform"}};
+    settings.hints = {{Hint::device_blends_fp32, "0"}, {Hint::conv_weights, "uniform"}};
     EXPECT_EQ(count_draws(*plan_for(large_residual_block(), "Adreno (TM) 640", settings), true), 0);
   }
 }
@@ -147,10 +148,10 @@ TEST(TextureReuse, NoPassReadsTheTextureThatItDraws) {
   });
   const auto plan = plan_for(network);
   std::int64_t unshared = 0;
-  for (const compiler::Pass& pass : plan->passes) {
-    const std::vector<int>& read = pass.program.textures;
+  for (const plan::Pass& pass : plan->plan.passes) {
+    const std::vector<int>& read = pass.arguments.textures;
     EXPECT_EQ(std::count(read.begin(), read.end(), pass.target.texture), 0);
-    unshared += pass.target.layout.tensor_bytes();
+    unshared += pass.target.form.room.tensor_bytes();
   }
   EXPECT_LT(plan->placement.drawn_bytes, unshared);
 }

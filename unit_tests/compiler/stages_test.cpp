@@ -13,7 +13,7 @@ TEST(Rewriting, TransposesThatCancelCostNoPass) {
     const Value channels_last = x.then(same_conv(8, 8)).then(Transpose({0, 2, 3, 1}));
     return channels_last.then(Transpose({0, 3, 1, 2})).then(same_conv(8, 8));
   });
-  EXPECT_EQ(plan_for(network)->passes.size(), 2U);
+  EXPECT_EQ(plan_for(network)->plan.passes.size(), 2U);
   expect_matches_reference(network);
   EXPECT_EQ(Engine(network, context()).verify({random_tensor({1, 8, 6, 5})}), std::nullopt);
 }
@@ -35,7 +35,7 @@ TEST(Precisions, AreChosenForEachTerm) {
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const ir::Term& output = *plan->lowered().outputs[i];
     EXPECT_EQ(chosen[output], cases[i].second) << i;
-    EXPECT_EQ(plan->location_of(output).layout.storage,
+    EXPECT_EQ(plan->placement.locations[output].layout.storage,
               cases[i].second == Precision::fp32 ? Storage::single : Storage::half);
   }
   EXPECT_EQ(chosen[*plan->lowered().outputs.back()->operands[0]], Precision::fp32) << "what is truncated must be exact";
@@ -44,17 +44,17 @@ TEST(Precisions, AreChosenForEachTerm) {
 
 TEST(Variants, MayBeSeveralPassesAndAreChosenByTheDevicesPrices) {
   const Network network = network_of(MaxPool(13).pad(6), {ramp({1, 32, 20, 20})});
-  EXPECT_EQ(plan_for(network_of(MaxPool(3), {ramp({1, 32, 20, 20})}), "Mali-G57")->passes.size(), 1U);
+  EXPECT_EQ(plan_for(network_of(MaxPool(3), {ramp({1, 32, 20, 20})}), "Mali-G57")->plan.passes.size(), 1U);
 
   // For a large window, two short loops save more than the further draw costs.
   const auto plan = plan_for(network, "Mali-G57");
-  ASSERT_EQ(plan->passes.size(), 2U);
-  EXPECT_EQ(plan->passes[1].task.variant.name(), "1x1, 2 passes");
-  EXPECT_EQ(plan->passes[1].task.fused.reads, std::vector{&plan->passes[0].result()});
-  EXPECT_NE(plan->passes[0].target.texture, plan->passes[1].target.texture);
+  ASSERT_EQ(plan->plan.passes.size(), 2U);
+  EXPECT_EQ(plan->schedule.tasks[1].variant.name(), "1x1, 2 passes");
+  EXPECT_EQ(plan->schedule.tasks[1].fused.reads, std::vector{&plan->result(0)});
+  EXPECT_NE(plan->plan.passes[0].target.texture, plan->plan.passes[1].target.texture);
 
-  const compiler::Plan other(plan->outline, {{plan->outline->shortlists[0].signature, 1}});
-  EXPECT_EQ(other.passes.size(), 1U) << "tuning can pick the other from the same outline";
+  const compiler::Compilation other(plan->outline, {{plan->outline->shortlists[0].signature, 1}});
+  EXPECT_EQ(other.plan.passes.size(), 1U) << "tuning can pick the other from the same outline";
 }
 
 TEST(Variants, OfSeveralPassesFuseAtBothEnds) {
@@ -62,8 +62,8 @@ TEST(Variants, OfSeveralPassesFuseAtBothEnds) {
     return x.then(Relu()).then(AveragePool({9, 7}).pad({4, 3, 4, 3})) * x;
   });
   const auto plan = plan_for(network, "Some GPU");
-  ASSERT_EQ(plan->passes.size(), 2U);
-  EXPECT_EQ(plan->lowered().node_of(plan->passes[1].result()).op, "Mul");
+  ASSERT_EQ(plan->plan.passes.size(), 2U);
+  EXPECT_EQ(plan->lowered().node_of(plan->result(1)).op, "Mul");
   expect_matches_reference_in(modes_of("Some GPU"), network, {random_tensor({2, 5, 9, 10})});
 }
 
@@ -78,24 +78,35 @@ class AddressedCopy : public layers::GpuOperator {
   }
 
   std::vector<const ir::Term*> lower(const layers::Lowering& lowering) const override {
-    const auto write = [this](ir::Accessors& accessors, const ir::Variant& /*variant*/) {
-      const ir::Addressing input = accessors.addressing(0, ir::Form::slice, 1);
-      address_type = input.type;
-      return ir::KernelCode{ir::KernelCode::Computes::slice,
-                            "vec4 tn_compute_slice(int n, int s, int y, int x) {\n"
-                            "  return $input_at($input_channels(n, s) + $input_row(y) + $input_column(x - 2, 2));\n"
-                            "}\n",
-                            ir::bindings_of("input", {input})};
-    };
-    const auto variants = [this](const ir::Situation& /*situation*/) {
-      ++listings;
-      return std::vector<ir::Variant>{{.cost = 1}, {.block = {1, 2}, .cost = 2}};
-    };
-    return {lowering.terms.kernel({write, variants}, lowering.output_shape(), {lowering.input(0)})};
+    return {lowering.terms.kernel(Copy(*this), lowering.output_shape(), {lowering.input(0)})};
   }
 
   mutable std::string address_type;
   mutable int listings = 0;
+
+ private:
+  struct Copy : ir::Kernel {
+    explicit Copy(const AddressedCopy& of_layer) : layer(&of_layer) {}
+
+    ir::KernelTraits traits() const override { return {.has_variants = true}; }
+
+    ir::KernelCode write(ir::Accessors& accessors, const ir::Variant& /*variant*/) const override {
+      const ir::Addressing input = accessors.addressing(0, ir::Form::slice, 1);
+      layer->address_type = input.type;
+      return {ir::KernelCode::Computes::slice,
+              "vec4 tn_compute_slice(int n, int s, int y, int x) {\n"
+              "  return $input_at($input_channels(n, s) + $input_row(y) + $input_column(x - 2, 2));\n"
+              "}\n",
+              ir::bindings_of("input", {input})};
+    }
+
+    std::vector<ir::Variant> variants(const ir::Situation& /*situation*/) const override {
+      ++layer->listings;
+      return {{.cost = 1}, {.block = {1, 2}, .cost = 2}};
+    }
+
+    const AddressedCopy* layer;
+  };
 };
 
 struct AddressedCopyLayer : Layer {

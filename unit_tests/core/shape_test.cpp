@@ -1,5 +1,6 @@
 #include "core/shape.hpp"
 
+#include "core/size.hpp"
 #include "support/support.hpp"
 
 namespace texelnet::test {
@@ -11,8 +12,8 @@ TEST(Shapes, ReadAsText) {
 }
 
 TEST(Shapes, BroadcastAsInNumPy) {
-  EXPECT_EQ(broadcast_shapes({5, 1, 3}, {4, 1}), (Shape{5, 4, 3}));
-  EXPECT_EQ(broadcast_shapes({}, {0, 2}), (Shape{0, 2}));
+  EXPECT_EQ(broadcast_shapes({5, 1, 3}, {4, 1}).fixed(), (Shape{5, 4, 3}));
+  EXPECT_EQ(broadcast_shapes({}, {0, 2}).fixed(), (Shape{0, 2}));
   EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"2x3", "2"}, [] { broadcast_shapes({2, 3}, {2}); }));
 }
 
@@ -23,9 +24,9 @@ TEST(Shapes, AxesCountFromEitherEnd) {
 }
 
 TEST(Shapes, CountsNeverOverflow) {
-  EXPECT_EQ(element_count({2, 0, 3}), 0);
+  EXPECT_EQ(element_count(Shape{2, 0, 3}), 0);
   EXPECT_TRUE(fails_with(ErrorCode::unsupported, {"limit"}, [] {
-    element_count({0, Index{1} << 40, Index{1} << 40});
+    element_count(Shape{0, Index{1} << 40, Index{1} << 40});
   }));
 }
 

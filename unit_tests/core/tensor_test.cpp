@@ -60,33 +60,30 @@ TEST(Half, KnowsItsLimits) {
   EXPECT_TRUE(std::isnan(from_half(to_half(std::nanf("")))));
 }
 
-TEST(Tensor, HoldsItsOwnTypeUntilAskedToWiden) {
+TEST(Tensor, HoldsItsOwnTypeAndIsWidenedOnlyByACast) {
   using Access = detail::TensorAccess;
   const Tensor bytes = Tensor::from_bytes(DataType::int8, {1000}, std::vector(1000, std::byte{0xff}));
   EXPECT_EQ(bytes.cast(DataType::float32).floats()[7], -1);
   EXPECT_EQ(FloatReader(bytes)[7], -1);
   EXPECT_EQ(bytes.reshaped({10, 100}).to_bytes().size(), 1000U);
-  EXPECT_EQ(Access::held_bytes(bytes), 1000U);
-  EXPECT_EQ(Access::held_bytes(bytes.cast(DataType::float16)), 2000U);
-
-  const std::span<const std::int64_t> widened = bytes.reshaped({10, 100}).integers();
-  EXPECT_EQ(widened[999], -1) << "it is valid while a copy lives";
-  EXPECT_EQ(bytes.integers().data(), widened.data());
-  EXPECT_EQ(Access::held_bytes(bytes), 9000U);
+  EXPECT_EQ(Access::packed(bytes.cast(DataType::float16)).size(), 2000U);
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"int8", "cast() it to int64"}, [&] { bytes.integers(); }));
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"float16", "cast() it to float32"},
+                         [&] { bytes.cast(DataType::float16).floats(); }));
 }
 
 TEST(Tensor, KeepsDoublesWhole) {
   const std::array values{16777217.0, 0.1};
   const Tensor doubles = Tensor::from_bytes(DataType::float64, {2}, std::as_bytes(std::span(values)));
   EXPECT_EQ(std::memcmp(doubles.to_bytes().data(), std::as_bytes(std::span(values)).data(), sizeof values), 0);
-  EXPECT_EQ(doubles.cast(DataType::int32).integers()[0], 16777217);
-  EXPECT_EQ(doubles.floats()[1], 0.1F);
+  EXPECT_EQ(integers_of(doubles.cast(DataType::int32))[0], 16777217);
+  EXPECT_EQ(floats_of(doubles)[1], 0.1F);
 }
 
 TEST(Tensor, CastsTheLargestUnsignedIntegersToPositiveFloats) {
   const Tensor largest = Tensor::from_integers({1}, {-1}).cast(DataType::uint64);
   EXPECT_EQ(largest.cast(DataType::float32).floats()[0], 0x1p64F);
-  EXPECT_EQ(largest.cast(DataType::float64).floats()[0], 0x1p64F);
+  EXPECT_EQ(floats_of(largest.cast(DataType::float64))[0], 0x1p64F);
 }
 
 TEST(Tensor, ReleasesItsBytesAndCopiesOnlySharedOnes) {
@@ -98,7 +95,7 @@ TEST(Tensor, ReleasesItsBytesAndCopiesOnlySharedOnes) {
   EXPECT_FALSE(first);
   EXPECT_EQ(*copied, std::byte{7});
   *copied = std::byte{9};
-  EXPECT_EQ(second.integers()[0], 7);
+  EXPECT_EQ(integers_of(second)[0], 7);
   EXPECT_EQ(second.release_bytes().get(), elements);
   EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"missing"}, [&] { second.release_bytes(); }));
 }

@@ -142,6 +142,7 @@ TEST_P(DirtyHost, NeitherChangesResultsNorLosesItsState) {
     for (const Source& source : {texture, Source().rgba(camera.rgba.data(), 10, 6), Source().tensor(camera.planes())}) {
       glEnable(0);
       EXPECT_TRUE(is_within(run_source(engine, source), expected, 0));
+      glGetError();  // It may still be there.
       EXPECT_EQ(state_of_context(desktop), before);
     }
     EXPECT_THROW(engine.submit(texture, Target().texture(999, 1, 1)), Error);

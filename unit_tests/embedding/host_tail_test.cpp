@@ -66,10 +66,14 @@ TEST_F(HostTail, CanOnlyGoToATensor) {
 
 TEST_F(HostTail, NeverTakesAConvolutionOffTheGpu) {
   Network network;
-  const Value found = network.input("x", {8}).then(Layer("NonZero").named("find")).then(Cast(DataType::float32));
+  const Value found = network.input("x", {8}).then(Relu()).then(Layer("NonZero").named("find")).then(Cast(DataType::float32));
   network.output("y", found.then(Unsqueeze({0})).then(Conv(ramp({2, 1, 1})).named("late")));
-  EXPECT_TRUE(fails_with(ErrorCode::unsupported, {"\"late\"", "after NonZero \"find\""},
-                         [&] { Engine(network, Context::current()); }));
+  Engine late(network, Context::current());
+  for (const Tensor& x : {ramp({8}), Tensor({8}, {0, 0, 1, 0, 1, 0, 0, 0})})
+    EXPECT_TRUE(is_within(late.run({x})[0], reference(network, {x})[0], 0));
+  const auto report = nlohmann::json::parse(late.report());
+  EXPECT_EQ(report["stops"][0]["name"], "find");
+  EXPECT_EQ(report["passes"].back()["name"], "late");
 }
 
 }  // namespace

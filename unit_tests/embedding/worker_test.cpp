@@ -100,7 +100,7 @@ TEST(Workers, AreNotNeededToShareAHeadlessEngine) {
 TEST(Workers, HandBackTheirErrors) {
   constexpr ErrorCode wrong = ErrorCode::invalid_argument;
   const Host host;
-  Worker unbuildable(passing({any_size}), Context::current());
+  Worker unbuildable(passing({2}), Context::current(), Options().shape("in", {3}));
   EXPECT_TRUE(fails_with(wrong, {"\"in\""}, [&] {
     while (!unbuildable.ready()) std::this_thread::yield();
   }));

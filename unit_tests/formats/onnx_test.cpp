@@ -44,7 +44,7 @@ TEST(Onnx, SortsNodesAndIgnoresThoseThatNoOutputNeeds) {
 
 TEST(Onnx, OneErrorListsEveryUnsupportedNode) {
   OnnxWriter model;
-  model.input("x", {1, 1, 4, 4}).input("sizes", {4}, DataType::int64);
+  model.input("x", {1, 1, 4, 4}).input("sizes", {400}, DataType::int64);
   model.node("Reshape", {"x", "sizes"}, {"first"}).node("Det", {"first"}, {"second"});
   model.node("Warp", {"second"}, {"third"}, {}, "my.domain");
   model.initializer("pads", Tensor::from_integers({2}, {1, 1}));

@@ -43,7 +43,7 @@ TEST(OperatorTable, GivesEachLayersConstantInputs) {
     }
     const auto row = documented.find(op);
     ASSERT_NE(row, documented.end()) << op;
-    EXPECT_EQ(row->second, signature.folds_only ? "all" : join(positions, ", ")) << op;
+    EXPECT_EQ(row->second, join(positions, ", ")) << op;
   }
 }
 

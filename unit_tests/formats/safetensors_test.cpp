@@ -38,7 +38,7 @@ TEST(Safetensors, ReadsEachElementType) {
   EXPECT_TRUE(is_close(weights["half"], Tensor({2, 1}, {1, -2}).cast(DataType::float16), 0));
   EXPECT_TRUE(is_close(weights["brain"], Tensor({1}, {2.5F}).cast(DataType::bfloat16), 0));
   EXPECT_EQ(weights["none"].shape(), (Shape{0, 3}));
-  EXPECT_EQ(weights["count"].integers()[0], -3);
+  EXPECT_EQ(weights["count"].cast(DataType::int64).integers()[0], -3);
 }
 
 TEST(Safetensors, ReadsAFile) {

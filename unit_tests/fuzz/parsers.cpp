@@ -7,7 +7,7 @@
 #include <map>
 
 #include "backends/plugin_files.hpp"
-#include "compiler/plan.hpp"
+#include "compiler/compilation.hpp"
 #include "graph/resolve.hpp"
 #include "picture/inspect.hpp"
 #include "picture/orientation.hpp"
@@ -22,7 +22,7 @@ void plan_network(const Network& network, Bytes bytes) {
   constexpr std::array renderers{"llvmpipe", "Mali-G57", "Adreno (TM) 630"};
   const DeviceProfile device(renderers.at(bytes.size() % renderers.size()),
                              {.renders_half = true, .renders_float = true, .blends_float = true});
-  const compiler::Plan plan(
+  const compiler::Compilation compiled(
       std::make_shared<compiler::Outline>(graph::resolve(graph::Access::graph(network), {}), device, Settings()));
 }
 

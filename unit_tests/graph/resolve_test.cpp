@@ -51,7 +51,7 @@ TEST(Resolve, ListsEveryProblemAtOnce) {
   Network network;
   const Value x = network.input("x", {2, 3});
   network.output("a", x.then(Softmax(5).named("first")).then(Relu()));
-  network.output("b", x.then(Layer("Reshape").named("second"), {network.input("shape", {2}, DataType::int64)}));
+  network.output("b", x.then(Layer("Reshape").named("second"), {network.input("shape", {2})}));
   EXPECT_TRUE(
       fails_with(ErrorCode::unsupported, {"first", "axis 5", "second", "constant"}, [&] { resolved(network); }));
 }

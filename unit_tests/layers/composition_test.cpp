@@ -27,7 +27,7 @@ TEST(AppliedNetwork, FusesWithWhatIsAroundIt) {
 
   const std::vector<Tensor> inputs{random_tensor({1, 3, 7, 5})};
   EXPECT_TRUE(is_close(reference(composed, inputs)[0], reference(plain, inputs)[0], 0));
-  EXPECT_EQ(plan_for(composed)->passes.size(), 2U);
+  EXPECT_EQ(plan_for(composed)->plan.passes.size(), 2U);
   expect_matches_reference(composed, inputs);
 }
 

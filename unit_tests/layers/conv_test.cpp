@@ -1,6 +1,5 @@
 #include <cmath>
 
-#include "core/elements.hpp"
 #include "support/support.hpp"
 
 namespace texelnet::test {
@@ -153,10 +152,9 @@ TEST(Conv, KeepsWeightsOutsideFp16Range) {
   expect_matches_reference_on(Conv(Tensor({1, 2, 1, 1}, {3e6F, 1e6F})), {filled({1, 2, 1, 1}, 0x1p-10F)});
 }
 
-TEST(Conv, LeavesFp16WeightsAsTheyAre) {
+TEST(Conv, TakesFp16Weights) {
   const Tensor weights = random_tensor({6, 5, 3, 3}).cast(DataType::float16);
   expect_matches_reference(Conv(weights).pad(1), {1, 5, 4, 3});
-  EXPECT_EQ(detail::TensorAccess::held_bytes(weights), 2 * weights.size());
 }
 
 TEST(Conv, TakesItsSettersInAnyOrder) {

@@ -100,7 +100,7 @@ TEST(CustomLayer, SharesItsShaderOnlyWithReservedNames) {
   });
   const std::set<std::string> documented{"main", "compute", "gain", "fetch_input0", "input0_size", "output_size"};
   for (const char* renderer : {"llvmpipe", "Mali-G57"}) {
-    const std::set<std::string> names = global_names(plan_for(network, renderer)->passes.back().program.fragment);
+    const std::set<std::string> names = global_names(plan_for(network, renderer)->plan.programs.back().fragment);
     EXPECT_GT(names.size(), 30U);
     for (const std::string& name : names) EXPECT_TRUE(name.starts_with("tn_") || documented.count(name) == 1) << name;
   }

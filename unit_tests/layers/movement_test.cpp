@@ -77,17 +77,12 @@ Network rejoining(int count, const std::optional<Layer>& between) {
 }
 
 TEST(Concat, GathersManyPartsOfOneTensorInOnePass) {
-  EXPECT_EQ(plan_for(rejoining(200, std::nullopt))->passes.size(), 1U);
+  EXPECT_EQ(plan_for(rejoining(200, std::nullopt))->plan.passes.size(), 1U);
   expect_matches_reference(rejoining(200, std::nullopt), Options(), exact);
 }
 
 TEST(Concat, SharesProgramsAmongItsGroups) {
-  const auto programs = [](int count) {
-    std::set<std::string> sources;
-    const auto plan = plan_for(rejoining(count, Layer("Abs")));
-    for (const compiler::Pass& pass : plan->passes) sources.insert(pass.program.fragment);
-    return sources.size();
-  };
+  const auto programs = [](int count) { return plan_for(rejoining(count, Layer("Abs")))->plan.programs.size(); };
   EXPECT_LE(programs(200), 3 * programs(20));
   expect_matches_reference_in({modes().back()}, rejoining(25, Layer("Abs")), {random_tensor({1, 50, 2, 3})}, exact);
 }

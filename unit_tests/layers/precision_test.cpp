@@ -74,7 +74,7 @@ TEST(LargeConstants, KeepWhatComesFromThemButNotWhatTheyOnlyBound) {
   expect_matches_reference(network);
 
   const Network clipped = chain({1, 4, 3, 3}, [](const Value& in) { return in.then(Clip(0, -lowest_float)); });
-  EXPECT_EQ(plan_for(clipped)->passes.back().target.layout.storage, Storage::half);
+  EXPECT_EQ(plan_for(clipped)->plan.passes.back().target.form.room.storage, Storage::half);
 }
 
 TEST(SharedTensors, HaveOneValueForAllTheirReaders) {

@@ -165,7 +165,8 @@ TEST(Reference, WrongShapesAreRefusedByName) {
 TEST(Reference, ExtremesOfNothingAreTheEndsOfTheType) {
   const auto ends = [](DataType type) {
     const Tensor nothing = Tensor({0}, {}).cast(type);
-    return std::pair(reference(ReduceMax(), {nothing}).integers()[0], reference(ReduceMin(), {nothing}).integers()[0]);
+    return std::pair(reference(ReduceMax(), {nothing}).cast(DataType::int64).integers()[0],
+                     reference(ReduceMin(), {nothing}).cast(DataType::int64).integers()[0]);
   };
   using Ends = std::pair<std::int64_t, std::int64_t>;
   EXPECT_EQ(ends(DataType::boolean), Ends(0, 1));

@@ -4,8 +4,9 @@
 #include <cmath>
 #include <memory>
 
-#include "compiler/plan.hpp"
+#include "compiler/compilation.hpp"
 #include "graph/resolve.hpp"
+#include "plan/draws.hpp"
 #include "support/support.hpp"
 
 namespace texelnet::test {
@@ -17,8 +18,9 @@ inline Settings in_fp16() {
 }
 
 // The plan for a typical device with this renderer. It needs no GL.
-inline std::unique_ptr<compiler::Plan> plan_for(const Network& network, const std::string& renderer = "Adreno (TM) 640",
-                                                const Settings& settings = in_fp16()) {
+inline std::unique_ptr<compiler::Compilation> plan_for(const Network& network,
+                                                       const std::string& renderer = "Adreno (TM) 640",
+                                                       const Settings& settings = in_fp16()) {
   const DeviceLimits limits{.max_texture_size = 16384,
                             .max_array_layers = 2048,
                             .max_draw_buffers = 8,
@@ -26,14 +28,18 @@ inline std::unique_ptr<compiler::Plan> plan_for(const Network& network, const st
                             .renders_float = true,
                             .blends_float = true};
   const DeviceProfile device(renderer, limits);
-  return std::make_unique<compiler::Plan>(
+  return std::make_unique<compiler::Compilation>(
       std::make_shared<compiler::Outline>(graph::resolve(graph::Access::graph(network), {}), device, settings));
 }
 
-inline std::int64_t count_draws(const compiler::Plan& plan, bool only_blended = false) {
+inline std::vector<plan::BoundPass> bound_passes(const compiler::Compilation& compilation) {
+  return bind(compilation.plan, compilation.plan.formulas.for_usual());
+}
+
+inline std::int64_t count_draws(const compiler::Compilation& compilation, bool only_blended = false) {
   std::int64_t count = 0;
-  for (const compiler::Pass& pass : plan.passes) {
-    for (const compiler::Draw& draw : pass.draws) count += draw.blends || !only_blended ? 1 : 0;
+  for (const plan::BoundPass& pass : bound_passes(compilation)) {
+    for (const plan::Draw& draw : pass.draws) count += draw.blends || !only_blended ? 1 : 0;
   }
   return count;
 }

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "core/data_type.hpp"
+#include "core/elements.hpp"
 #include "core/half.hpp"
 #include "core/shape.hpp"
 #include "core/text.hpp"
@@ -147,8 +148,10 @@ testing::AssertionResult is_close(const Tensor& actual, const Tensor& expected, 
   const std::vector<float> got = values_of(actual);
   const std::vector<float> wanted = values_of(expected);
   const double typical = root_mean_square(wanted);
+  const std::vector<Index> got_integers = integers_of(actual);
+  const std::vector<Index> wanted_integers = integers_of(expected);
   const auto agrees = [&](std::size_t i) {
-    if (!is_floating(expected.type())) return actual.integers()[i] == expected.integers()[i];
+    if (!is_floating(expected.type())) return got_integers[i] == wanted_integers[i];
     if (!std::isfinite(wanted[i])) return std::isnan(wanted[i]) ? std::isnan(got[i]) : got[i] == wanted[i];
     return std::abs(double{got[i]} - wanted[i]) <= tolerance * (std::abs(wanted[i]) + typical);
   };

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "graph/control.hpp"
 #include "graph/resolve.hpp"
 
 namespace texelnet::importing {
@@ -19,7 +20,7 @@ class LinedUpShape : public graph::Operator {
   }
 
   std::vector<Tensor> reference(const graph::Call& call, const std::vector<graph::Operand>& outputs) const override {
-    return {Tensor::from_integers(outputs[0].shape, shape_for(call))};
+    return {Tensor::from_integers(outputs[0].shape(), shape_for(call))};
   }
 
  private:
@@ -27,7 +28,7 @@ class LinedUpShape : public graph::Operator {
     Shape shape = call.shape(0);
     if (element_count(shape) == 1) return {};
     const int rank = call.rank(1) - resolve_axis(call.attributes.integer("axis"), call.rank(1));
-    require(rank_of(shape) <= rank, "the shape ", shape, " does not line up with ", call.shape(1));
+    require(rank_of(shape) <= rank, "the shape ", shape, " does not line up with ", call.sizes(1));
     shape.resize(rank, 1);
     return shape;
   }
@@ -50,21 +51,6 @@ class Refusal : public graph::Operator {
 
  private:
   std::string reason_;
-};
-
-// Resolving the graph takes it out, unless its condition is faulty.
-class Branch : public graph::Operator {
- public:
-  graph::Signature signature() const override {
-    return {.min_inputs = 3, .max_inputs = 3, .constant_inputs = {0}, .is_branch = true};
-  }
-  std::vector<graph::Operand> infer(const graph::Call& /*call*/) const override {
-    fail(ErrorCode::invalid_argument, "its condition must have one element");
-  }
-  std::vector<Tensor> reference(const graph::Call& /*call*/,
-                                const std::vector<graph::Operand>& /*outputs*/) const override {
-    return {};
-  }
 };
 
 std::vector<Value> add_layer(Network& network, const Layer& layer, const Symbols& inputs) {
@@ -131,9 +117,8 @@ Symbol Builder::line_up(const Symbol& operand, const Symbol& x, Index axis) {
 
 Symbol Builder::choose(const Symbol& condition, const Symbol& if_true, const Symbol& if_false) {
   require(if_true && if_false, "a branch gives no value");
-  if (condition.constant.size() == 1)
-    return condition.constant.cast(DataType::boolean).integers()[0] != 0 ? if_true : if_false;
-  return apply(PrivateLayer("If", std::make_shared<Branch>()), {condition, if_true, if_false});
+  if (condition.constant.size() == 1) return graph::is_true(graph::operand_of(condition.constant)) ? if_true : if_false;
+  return apply(PrivateLayer("If", std::make_shared<graph::Branch>()), {condition, if_true, if_false});
 }
 
 Symbols Builder::refuse(const std::string& op, const std::string& reason, const Symbols& inputs, int output_count) {

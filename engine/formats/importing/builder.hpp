@@ -56,12 +56,14 @@ class Builder {
   // `operand` with ones after its shape, so that it broadcasts onto `x` from `axis` on. One element stays a scalar.
   Symbol line_up(const Symbol& operand, const Symbol& x, Index axis);
 
-  // One of two values, chosen by a condition that is known once the inputs' sizes are.
+  // One of two values. Only the layers of the one that is chosen ever run.
   Symbol choose(const Symbol& condition, const Symbol& if_true, const Symbol& if_false);
 
   // Stands in for a node that cannot run, so that the rest of the graph is still checked. graph::find_problems()
   // reports it with `reason`.
   Symbols refuse(const std::string& op, const std::string& reason, const Symbols& inputs, int output_count);
+
+  Network& network() const { return network_; }
 
  private:
   Network& network_;

@@ -1,3 +1,4 @@
+#include "core/data_type.hpp"
 #include "core/text.hpp"
 #include "formats/onnx/rules.hpp"
 
@@ -25,6 +26,20 @@ Symbols import_if(Builder& builder, Node& node) {
   return results;
 }
 
+// Real numbers cannot be followed as sizes, so a real range with a computed end is counted in integers.
+Symbols import_range(Builder& builder, Node& node) {
+  const Symbol start = node.input(0);
+  const Tensor step = node.input(2).constant;
+  const bool has_real_step =
+      step.size() == 1 && is_floating(step.type()) && step.cast(DataType::float32).floats()[0] != 0;
+  if (!has_real_step || !start.constant || !node.input(1).value) return import_plain(builder, node);
+
+  const Symbol ratio = builder.apply("Div", {builder.apply("Sub", {node.input(1), start}), {step}});
+  const Symbol count = builder.cast(builder.apply("Ceil", {ratio}), DataType::int64);
+  const Symbol positions = builder.cast(builder.apply("Range", {list_of({0}), count, list_of({1})}), step.type());
+  return {builder.apply("Add", {builder.apply("Mul", {positions, {step}}), start})};
+}
+
 Symbols import_swish(Builder& builder, Node& node) {
   const Symbol x = node.input(0);
   const float alpha = node.attributes.real("alpha", node.op == "QuickGelu" ? 1.702F : 1);
@@ -47,6 +62,7 @@ void add_compositions(Rules& rules) {
   rules["Constant"] = import_constant;
   rules["If"] = import_if;
   rules["LpNormalization"] = import_lp_normalization;
+  rules["Range"] = import_range;
   rules["Swish"] = rules["com.microsoft.QuickGelu"] = import_swish;
 }
 

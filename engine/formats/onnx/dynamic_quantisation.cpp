@@ -4,6 +4,7 @@
 
 #include "core/data_type.hpp"
 #include "formats/onnx/rules.hpp"
+#include "layers/convolution.hpp"
 #include "layers/lowering.hpp"
 #include "layers/quantised_matrix.hpp"
 
@@ -13,7 +14,7 @@ namespace {
 // Keeps its input, and what is worked out from that, in 32 bits. A scale can be far too small for fp16.
 class Statistic : public layers::GpuOperator {
  public:
-  std::vector<graph::Operand> infer(const graph::Call& call) const override { return {{call.shape(), call.type()}}; }
+  std::vector<graph::Operand> infer(const graph::Call& call) const override { return {{call.sizes(), call.type()}}; }
 
   std::vector<const ir::Term*> lower(const layers::Lowering& lowering) const override {
     ir::Terms& terms = lowering.terms;
@@ -104,7 +105,9 @@ Symbols import_conv_integer(Builder& builder, Node& node) {
   require(static_cast<bool>(weights), "its weights are missing");
   if (is_bytes(weights.constant) && !weights.constant.shape().empty()) {
     if (const Tensor zero_points = zero_points_of(weights, node.input(3), weights.constant.shape()[0])) {
-      return {builder.apply(node.as("Conv").set("weight_zero_points", zero_points), {x, weights})};
+      Layer conv = node.as("Conv");
+      graph::Access::edit(conv).definition = layers::convolution_with_zero_points(zero_points);
+      return {builder.apply(conv, {x, weights})};
     }
   }
   const Symbol zero_point = node.input(3) ? builder.line_up(node.input(3), weights, 0) : Symbol{};
@@ -156,7 +159,7 @@ Symbols import_matmul_nbits(Builder& builder, Node& node) {
                                  .zero_points = {},
                                  .scales = node.input(2).constant};
   require(matrix.codes.type() == DataType::uint8, "its weights must be uint8, not ", matrix.codes.type());
-  require_elements(matrix.codes, "weights", element_count({matrix.outputs, matrix.output_step / (8 / bits)}));
+  require_elements(matrix.codes, "weights", element_count(Shape{matrix.outputs, matrix.output_step / (8 / bits)}));
   require_elements(matrix.scales, "scales", matrix.outputs * matrix.groups());
   matrix.zero_points = block_zero_points(node.input(3).constant, matrix);
   const Symbol y = builder.apply(PrivateLayer("MatMulNBits", layers::product_with(matrix)), {node.input(0)});

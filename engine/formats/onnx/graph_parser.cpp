@@ -11,6 +11,10 @@ namespace {
 // Names grow with each call around them, and their ends tell the most.
 constexpr std::size_t longest_made_name = 96;
 
+std::string_view end_of(std::string_view name) {
+  return name.substr(name.size() - std::min(name.size(), longest_made_name));
+}
+
 std::string_view short_domain(std::string_view domain) { return domain == "ai.onnx" ? "" : domain; }
 
 std::string function_key(std::string_view domain, std::string_view name, std::string_view overload) {
@@ -76,7 +80,10 @@ void GraphParser::parse(std::string_view bytes, GraphProto& graph, const Scope& 
     }
     // Old models list their initialisers among the inputs.
     if (field == GraphField::input) push_limited(graph.inputs, message.view(), max_nodes, "inputs and initialisers");
-    if (field == GraphField::output) push_limited(graph.output_names, value_name(message.view()), max_ports, "outputs");
+    if (field == GraphField::output) {
+      push_limited(graph.outputs, message.view(), max_ports, "outputs");
+      graph.output_names.push_back(value_name(graph.outputs.back()));
+    }
     require_support(field != GraphField::sparse_initializer, "sparse initialisers are not supported");
   }
 }
@@ -88,6 +95,7 @@ void GraphParser::add_node(std::string_view bytes, GraphProto& graph, const Scop
   const auto function = functions_.find(function_key(node.domain, node.op, find_field(bytes, NodeField::overload)));
   if (function != functions_.end() && !is_imported_(node)) return add_call(node, function->second, graph, scope);
   if (node.op == "If" && node.domain.empty()) add_branches(node, graph, scope);
+  if ((node.op == "Loop" || node.op == "Scan") && node.domain.empty()) add_body(node, scope);
   push_limited(graph.nodes, std::move(node), max_nodes, "nodes");
 }
 
@@ -102,16 +110,42 @@ void GraphParser::add_branches(NodeProto& node, GraphProto& graph, const Scope& 
       fail(ErrorCode::invalid_file, "the ", name, " of If \"", node.name, "\" has the wrong number of outputs");
     }
     Renaming renaming;
-    rename_locals(branch, renaming, "branch");
+    rename_locals(branch, renaming, text(node.name, " ", name.substr(0, 4)));
     move_into(graph, branch);
     node.inputs.insert(node.inputs.end(), branch.output_names.begin(), branch.output_names.end());
   }
 }
 
+void GraphParser::add_body(NodeProto& node, const Scope& scope) {
+  Scope inside = scope;
+  ++inside.branches;
+  const auto body = std::make_shared<BodyProto>();
+  parse(find_field(attribute_called(node.attributes, "body"), AttributeField::g), *body, inside);
+
+  Renaming renaming;
+  for (std::string_view input : body->inputs)
+    body->input_names.push_back(name_anew(value_name(input), renaming, node.name));
+  rename_locals(*body, renaming, node.name);
+
+  // All of its own values have new names by now. The others get new ones too, which no graph around it will change.
+  Renaming captured;
+  const auto capture = [&](std::string_view& name) {
+    if (name.empty() || inner_names_.count(name) != 0) return;
+    if (captured.count(name) == 0) {
+      push_limited(node.inputs, name, max_ports, "inputs to a node");
+      body->captured_names.push_back(name_anew(name, captured, node.name));
+    }
+    name = captured[name];
+  };
+  for (NodeProto& inner : body->nodes) std::for_each(inner.inputs.begin(), inner.inputs.end(), capture);
+  std::for_each(body->output_names.begin(), body->output_names.end(), capture);
+  node.body = body;
+}
+
 // An attribute that refers to one of the call's takes its value, and is left out if that is.
 void GraphParser::bind_to_call(NodeProto& node, const Scope& scope) {
   count_expanded(node.inputs.size() + node.outputs.size() + node.attributes.size(), 0);
-  node.name = keep_name(text(scope.caller, "/", node.name));
+  node.name = keep_name(end_of(text(scope.caller, "/", node.name)));
   for (NamedAttribute& attribute : node.attributes) {
     const std::string_view referred = find_field(attribute.bytes, AttributeField::ref_attr_name);
     if (referred.empty()) continue;
@@ -161,10 +195,10 @@ void GraphParser::add_call(const NodeProto& call, std::string_view function, Gra
   }
   // A function sees nothing of the graph around it, so a value that it does not define must not be found there.
   for (const NodeProto& node : body.nodes) {
-    for (std::string_view name : node.inputs) name_anew(name, renaming, "function");
+    for (std::string_view name : node.inputs) name_anew(name, renaming, call.name);
   }
-  rename_locals(body, renaming, "function");
-  count_expanded(renaming.size(), 0);  // Each call around this one names these values again.
+  rename_locals(body, renaming, call.name);
+  count_expanded(renaming.size(), 0);
   for (NodeProto& copy : copies) body.nodes.push_back(std::move(copy));
   move_into(graph, body);
 }
@@ -179,28 +213,27 @@ void GraphParser::count_expanded(std::size_t fields, std::size_t bytes) {
 }
 
 // Two branches, or two calls, may use the same name for different values.
-void GraphParser::rename_locals(GraphProto& inner, Renaming& renaming, const char* kind) {
+void GraphParser::rename_locals(GraphProto& inner, Renaming& renaming, std::string_view owner) {
   const auto refer = [&](std::string_view& name) {
     if (const auto found = renaming.find(name); found != renaming.end()) name = found->second;
   };
-  for (Initializer& initializer : inner.initializers) initializer.name = name_anew(initializer.name, renaming, kind);
+  for (Initializer& initializer : inner.initializers) initializer.name = name_anew(initializer.name, renaming, owner);
   for (NodeProto& node : inner.nodes) {
-    for (std::string_view& name : node.outputs) name = name_anew(name, renaming, kind);
+    for (std::string_view& name : node.outputs) name = name_anew(name, renaming, owner);
   }
   for (NodeProto& node : inner.nodes) std::for_each(node.inputs.begin(), node.inputs.end(), refer);
   std::for_each(inner.output_names.begin(), inner.output_names.end(), refer);
 }
 
-// Stored precision choices may hold these names, so their form must stay.
-std::string_view GraphParser::name_anew(std::string_view name, Renaming& renaming, const char* kind) {
+std::string_view GraphParser::name_anew(std::string_view name, Renaming& renaming, std::string_view owner) {
   if (name.empty()) return name;
   const auto [entry, is_new] = renaming.emplace(name, name);
-  if (is_new) entry->second = keep_name(text("(", kind, " value ", model_.made_names->size(), ")"));
-  return entry->second;
+  if (!is_new || inner_names_.count(name) != 0) return entry->second;
+  std::string made = text("(", end_of(owner), ") ", end_of(name));
+  while (inner_names_.count(made) != 0) made += text(" ", inner_names_.size());
+  return entry->second = *inner_names_.insert(keep_name(made)).first;
 }
 
-std::string_view GraphParser::keep_name(const std::string& name) {
-  return model_.made_names->emplace_back(name.substr(name.size() - std::min(name.size(), longest_made_name)));
-}
+std::string_view GraphParser::keep_name(std::string_view name) { return model_.made_names->emplace_back(name); }
 
 }  // namespace texelnet::onnx

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "formats/onnx/model_proto.hpp"
 
@@ -25,7 +26,7 @@ class GraphParser {
   // Where a node lies.
   struct Scope {
     Index opset;
-    int branches = 0;                            // Around it.
+    int branches = 0;                            // And loops, around it.
     std::vector<const char*> calls = {};         // The functions around it, by where their bytes start.
     std::string_view caller = {};                // The name of the node that called the innermost.
     std::vector<NamedAttribute> arguments = {};  // That node's attributes, and then the function's defaults.
@@ -36,18 +37,20 @@ class GraphParser {
   void parse(std::string_view bytes, GraphProto& graph, const Scope& scope);
   void add_node(std::string_view bytes, GraphProto& graph, const Scope& scope);
   void add_branches(NodeProto& node, GraphProto& graph, const Scope& scope);
+  void add_body(NodeProto& node, const Scope& scope);
   void add_call(const NodeProto& call, std::string_view function, GraphProto& graph, const Scope& scope);
   void bind_to_call(NodeProto& node, const Scope& scope);
   void count_expanded(std::size_t fields, std::size_t bytes);
 
-  // Gives new names to the values that `inner` defines, unless `renaming` has some, and adds those to it.
-  void rename_locals(GraphProto& inner, Renaming& renaming, const char* kind);
-  std::string_view name_anew(std::string_view name, Renaming& renaming, const char* kind);
-  std::string_view keep_name(const std::string& name);
+  // Names the values that `inner` defines after their `owner`, unless `renaming` has some, and adds those to it.
+  void rename_locals(GraphProto& inner, Renaming& renaming, std::string_view owner);
+  std::string_view name_anew(std::string_view name, Renaming& renaming, std::string_view owner);
+  std::string_view keep_name(std::string_view name);
 
   ModelProto& model_;
   IsImported is_imported_;
   std::map<std::string, std::string_view> functions_;
+  std::unordered_set<std::string_view> inner_names_;
   std::size_t expanded_fields_ = 0;
   std::size_t expanded_bytes_ = 0;
 };

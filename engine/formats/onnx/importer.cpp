@@ -42,11 +42,13 @@ class Importer {
       const std::string name = qualified_name(node.domain, node.op);
       return options_.factories.count(name) != 0 || all_rules().count(name) != 0;
     });
-    for (const Initializer& entry : model_.initializers) initializers_[entry.name] = entry.tensor;
+    add_initializers(model_);
     add_inputs();
-    const NodeOrder order = order_nodes(model_);
-    for (const NodeProto* node : order.nodes) add_node(*node, order.wanted);
-    for (std::string_view name : model_.output_names) add_output(network, std::string(name), look_up(name));
+    const Symbols outputs = add_nodes(model_);
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      add_output(network, std::string(model_.output_names[i]), outputs[i]);
+      graph::Access::edit(network).outputs.back().declared = declaration_in(model_.outputs[i]);
+    }
   }
 
   Network network;
@@ -57,6 +59,33 @@ class Importer {
   static Tensor take(std::map<Key, Tensor>& constants, const Key& key) {
     const auto entry = constants.extract(key);
     return entry ? entry.mapped() : Tensor();
+  }
+
+  void add_initializers(const GraphProto& graph) {
+    for (const Initializer& entry : graph.initializers) initializers_[entry.name] = entry.tensor;
+  }
+
+  // Gives the graph's outputs.
+  Symbols add_nodes(const GraphProto& graph) {
+    const NodeOrder order = order_nodes(graph);
+    for (const NodeProto* node : order.nodes) add_node(*node, order.wanted);
+    Symbols outputs;
+    for (std::string_view name : graph.output_names) outputs.push_back(look_up(name));
+    return outputs;
+  }
+
+  // Takes the values that the body captures from the end of the node's inputs.
+  void attach_body(const BodyProto& proto, Node& node) {
+    const std::size_t own = node.inputs.size() - proto.captured_names.size();
+    for (std::size_t i = own; i < node.inputs.size(); ++i) symbols_[proto.captured_names[i - own]] = node.inputs[i];
+    node.inputs.resize(own);
+    node.body.input_count = proto.input_names.size();
+    for (std::string_view output : proto.outputs) node.body.outputs.push_back(declaration_in(output));
+    node.body.add = [this, &proto](const Symbols& inputs) {
+      add_initializers(proto);
+      for (std::size_t i = 0; i < inputs.size(); ++i) symbols_[proto.input_names[i]] = inputs[i];
+      return add_nodes(proto);
+    };
   }
 
   void add_inputs() {
@@ -120,6 +149,7 @@ class Importer {
       if (wanted.count(proto.outputs[i]) != 0) node.wanted_count = i + 1;
     }
 
+    if (proto.body) attach_body(*proto.body, node);
     Builder builder(network, std::string(proto.name));
     const std::size_t first_layer = graph::Access::graph(network).nodes.size();
     Symbols results;
@@ -163,7 +193,7 @@ class Importer {
     if (!proto.domain.empty() && !proto.domain.starts_with("ai.onnx.")) {
       return "this operator is unknown: register it with OnnxOptions::custom_operator()";
     }
-    if (proto.op == "Loop" || proto.op == "Scan") return "loops are not supported";
+
     return "this operator is not supported";
   }
 

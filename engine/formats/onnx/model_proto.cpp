@@ -107,6 +107,14 @@ std::vector<std::string> attribute_names(const NodeProto& node) {
 
 std::string_view value_name(std::string_view value_info) { return find_field(value_info, ValueInfoField::name); }
 
+std::optional<TensorInfo> declaration_in(std::string_view value_info) {
+  try {
+    return decode_value_info(value_info);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 TensorInfo decode_value_info(std::string_view value_info) {
   const std::string_view tensor = find_field(find_field(value_info, ValueInfoField::type), TypeField::tensor_type);
   require_support(!tensor.empty(), "only tensors are supported, not sequences, maps or optionals");

@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,8 @@ struct NamedAttribute {
   std::string_view bytes;
 };
 
+struct BodyProto;
+
 struct NodeProto {
   std::string_view op;
   std::string_view domain;  // Empty for ONNX's own.
@@ -28,6 +31,7 @@ struct NodeProto {
   std::vector<std::string_view> outputs;
   std::vector<NamedAttribute> attributes;
   std::int64_t opset = 0;  // A function has its own.
+  std::shared_ptr<const BodyProto> body = {};
 };
 
 struct Initializer {
@@ -39,13 +43,20 @@ struct Initializer {
 struct GraphProto {
   std::vector<NodeProto> nodes;
   std::vector<Initializer> initializers;
-  std::vector<std::string_view> inputs;  // Each a ValueInfoProto.
+  std::vector<std::string_view> inputs;   // Each a ValueInfoProto.
+  std::vector<std::string_view> outputs;  // Likewise.
   std::vector<std::string_view> output_names;
+};
+
+// The graph of a Loop or a Scan. What it reads from the graph around it becomes the last inputs of that node.
+struct BodyProto : GraphProto {
+  std::vector<std::string_view> input_names;
+  std::vector<std::string_view> captured_names;
 };
 
 struct ModelProto : GraphProto {
   std::int64_t opset = 0;
-  std::unique_ptr<std::deque<std::string>> made_names;  // For the values inside branches and functions.
+  std::unique_ptr<std::deque<std::string>> made_names;  // For the values inside branches, loops and functions.
 };
 
 // Whether the importer has its own way to run this node. A local function of its name is then ignored.
@@ -59,5 +70,8 @@ std::vector<std::string> attribute_names(const NodeProto& node);
 
 std::string_view value_name(std::string_view value_info);
 TensorInfo decode_value_info(std::string_view value_info);
+
+// Nothing if that would throw.
+std::optional<TensorInfo> declaration_in(std::string_view value_info);
 
 }  // namespace texelnet::onnx

@@ -9,7 +9,7 @@ namespace {
 
 using Producers = std::unordered_map<std::string_view, const NodeProto*>;
 
-Producers find_producers(const ModelProto& model) {
+Producers find_producers(const GraphProto& model) {
   Producers producers;
   for (const NodeProto& node : model.nodes) {
     for (std::string_view name : node.outputs) {
@@ -20,7 +20,7 @@ Producers find_producers(const ModelProto& model) {
   return producers;
 }
 
-std::unordered_set<std::string_view> find_wanted(const ModelProto& model, const Producers& producers) {
+std::unordered_set<std::string_view> find_wanted(const GraphProto& model, const Producers& producers) {
   std::unordered_set<std::string_view> wanted;
   std::unordered_set<const NodeProto*> reached;
   std::vector<std::string_view> pending = model.output_names;
@@ -78,7 +78,7 @@ class Sorter {
 
 }  // namespace
 
-NodeOrder order_nodes(const ModelProto& model) {
+NodeOrder order_nodes(const GraphProto& model) {
   const Producers producers = find_producers(model);
   std::unordered_set<std::string_view> wanted = find_wanted(model, producers);
   Sorter sorter(producers);

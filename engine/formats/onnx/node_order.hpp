@@ -15,6 +15,6 @@ struct NodeOrder {
 
 // The nodes that the outputs need. It keeps the file's order where that is valid, which after some converters it is
 // not.
-NodeOrder order_nodes(const ModelProto& model);
+NodeOrder order_nodes(const GraphProto& model);
 
 }  // namespace texelnet::onnx

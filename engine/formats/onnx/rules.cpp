@@ -21,6 +21,7 @@ const Rules& all_rules() {
     for (const std::string& name : Layer::built_in()) all[name] = import_plain;
     add_upgrades(all);
     add_compositions(all);
+    add_loops(all);
     add_fused(all);
     add_quantised(all);
     add_dynamic_quantisation(all);

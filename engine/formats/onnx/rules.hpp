@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "formats/importing/builder.hpp"
@@ -8,6 +10,13 @@
 namespace texelnet::onnx {
 
 using namespace importing;
+
+// The graph that a Loop or a Scan repeats.
+struct Body {
+  std::size_t input_count = 0;
+  std::vector<std::optional<TensorInfo>> outputs = {};     // As far as the file declares them.
+  std::function<Symbols(const Symbols& inputs)> add = {};  // Adds its layers, and gives its outputs.
+};
 
 // A node of the model with its inputs looked up. Rules edit it freely.
 struct Node {
@@ -17,6 +26,7 @@ struct Node {
   Symbols inputs = {};
   int output_count = 1;
   int wanted_count = 1;  // Outputs after these are never read.
+  Body body = {};
 
   // Input `i`, or an empty symbol if it is left out.
   Symbol input(std::size_t i) const { return i < inputs.size() ? inputs[i] : Symbol{}; }
@@ -37,6 +47,7 @@ Symbols import_plain(Builder& builder, Node& node);
 
 void add_upgrades(Rules& rules);      // Older forms of the layers.
 void add_compositions(Rules& rules);  // Operators that are a few other layers.
+void add_loops(Rules& rules);
 void add_fused(Rules& rules);
 void add_quantised(Rules& rules);
 void add_dynamic_quantisation(Rules& rules);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/elements.hpp"
 #include "core/text.hpp"
 #include "formats/onnx/rules.hpp"
 
@@ -63,9 +64,8 @@ Symbols import_upsample(Builder& builder, Node& node) {
 // In opset 10, nearest rounds down along the axes that grow, and up along those that shrink.
 Symbols import_resize_10(Builder& builder, Node& node) {
   const Symbol scales = node.input(1);
-  const auto any_scale = [&](auto test) {
-    return !scales.constant || std::any_of(scales.constant.floats().begin(), scales.constant.floats().end(), test);
-  };
+  const std::vector<float> known = scales.constant ? floats_of(scales.constant) : std::vector<float>();
+  const auto any_scale = [&](auto test) { return !scales.constant || std::any_of(known.begin(), known.end(), test); };
   if (has_text(node, "mode", "linear") || !any_scale([](float scale) { return scale < 1; })) {
     return import_upsample(builder, node);
   }

@@ -26,16 +26,16 @@ class DeclaredResult : public graph::Operator {
     require_support(is_floating(held_as_) ? is_floating(result.type) : result.type == held_as_, "it gives ",
                     result.type, ", but the file declares ", type_);
     if (!shape_) return;
-    Shape given = result.shape;
-    for (std::size_t i = 0; i < order_.size() && order_.size() == given.size(); ++i) given[order_[i]] = result.shape[i];
-    const auto fits = [](Index wanted, Index size) { return wanted == any_size || wanted == size; };
+    Sizes given = result.sizes;
+    for (std::size_t i = 0; i < order_.size() && order_.size() == given.size(); ++i) given[order_[i]] = result.sizes[i];
+    const auto fits = [](Index wanted, Size size) { return wanted == any_size || wanted == size; };
     require_support(std::equal(shape_->begin(), shape_->end(), given.begin(), given.end(), fits), "it gives the shape ",
                     given, ", but the file declares ", *shape_);
   }
 
   std::vector<graph::Operand> infer(const graph::Call& call) const override {
     check_result(*call.inputs[0]);
-    return {{call.shape(), call.type()}};
+    return {{call.sizes(), call.type()}};
   }
 
   std::vector<Tensor> reference(const graph::Call& call,

@@ -85,7 +85,7 @@ class DetectorTail : public graph::Operator {
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override {
     const std::vector<Box> boxes = decoded_boxes(call);
     const std::vector<Detection> found = settings_.is_by_class ? by_class(call, boxes) : by_best_score(call, boxes);
-    const Index rows = outputs[1].shape[1];
+    const Index rows = outputs[1].shape()[1];
     std::vector<float> corners(4 * rows);
     std::vector<float> classes(rows);
     std::vector<float> scores(rows);
@@ -100,8 +100,8 @@ class DetectorTail : public graph::Operator {
       scores[row] = found[i].score;
     }
     const Index box_count = std::ssize(found) / found_per_box;
-    return {Tensor::from_floats(outputs[0].shape, corners), Tensor::from_floats(outputs[1].shape, classes),
-            Tensor::from_floats(outputs[2].shape, scores), Tensor({1}, {static_cast<float>(box_count)})};
+    return {Tensor::from_floats(outputs[0].shape(), corners), Tensor::from_floats(outputs[1].shape(), classes),
+            Tensor::from_floats(outputs[2].shape(), scores), Tensor({1}, {static_cast<float>(box_count)})};
   }
 
  private:

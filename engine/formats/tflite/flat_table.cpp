@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "core/data_type.hpp"
+#include "core/elements.hpp"
 #include "core/text.hpp"
 #include "formats/tflite/flatbuffers_library.hpp"
 
@@ -106,10 +107,7 @@ Tensor Table::list(int field, DataType type) const {
   return Tensor::from_bytes(type, {static_cast<Index>(packed.size() / size_of(type))}, packed);
 }
 
-Integers Table::integers(int field, DataType type) const {
-  const Tensor numbers = list(field, type);
-  return {numbers.integers().begin(), numbers.integers().end()};
-}
+Integers Table::integers(int field, DataType type) const { return integers_of(list(field, type)); }
 
 Table Table::table(int field) const {
   const std::uint8_t* start = target_of(field);

@@ -8,6 +8,7 @@
 #include "formats/importing/limits.hpp"
 #include "formats/mistaken_file.hpp"
 #include "formats/tflite/constants.hpp"
+#include "formats/tflite/control.hpp"
 #include "formats/tflite/metadata.hpp"
 #include "formats/tflite/operator_names.hpp"
 #include "formats/tflite/quantised.hpp"
@@ -63,7 +64,7 @@ const char* why_unknown(const FileOperator& op) {
   if (op.is_custom && op.name.starts_with("Flex"))
     return "this needs TensorFlow itself: convert with TFLITE_BUILTINS only";
   if (op.name == "edgetpu-custom-op") return "this is code for an Edge TPU: use the model that it was compiled from";
-  if (op.name == "WHILE" || op.name == "IF") return "loops and branches are not supported";
+
   return op.is_custom ? "this custom operator is not supported" : "this operator is not supported";
 }
 
@@ -132,6 +133,8 @@ class Importer {
       y = node.builder.cast(y, tensor.type);
     y = node.arrange({y, result.order}, file_order(result.rank()));
     network.output(name, y.constant ? network.constant(y.constant) : y.value);
+    graph::Access::edit(network).outputs.back().declared = {
+        name, tensor.signature.empty() ? tensor.shape : tensor.signature, tensor.type};
   }
 
   // A constant is decoded for each reader and never kept, so that the weights are in memory only once more.
@@ -170,38 +173,33 @@ class Importer {
       node.inputs.push_back(number == -1 ? Arranged() : look_up(scope, number, node.declared_inputs.back()));
     }
     node.sizes_may_vary = sizes_may_vary_ = sizes_may_vary_ || op.name == "WHERE";
-    if (op.name == "STABLEHLO_COMPOSITE" && op.version <= newest_version_of(op.name)) {
-      add_body(node, scope.depth + 1);
-    } else {
-      translate_or_refuse(node);
-    }
+    translate_or_refuse(node, scope.depth);
     for (std::size_t i = 0; i < op.outputs.size(); ++i) {
       budget_.add_folded(static_cast<Index>(node.results[i].symbol.constant.size()));
       scope.tensors[op.outputs[i]] = node.results[i];
     }
   }
 
-  // A composite names something such as a group norm, and has a graph that spells it out.
-  void add_body(Node& node, int depth) {
-    enum { body_graph = 1 };
-    require_support(depth <= importing::max_nesting, "its composites are nested past the limit of ",
-                    importing::max_nesting);
-    Scope body{node.op.options.integer(body_graph), depth, {}};
-    const Integers inputs = file_.inputs(body.graph);
-    const Integers outputs = file_.outputs(body.graph);
-    const bool has_all = std::count(node.op.inputs.begin(), node.op.inputs.end(), -1) == 0;
-    if (!has_all || inputs.size() != node.inputs.size() || outputs.size() != node.op.outputs.size()) {
-      fail(ErrorCode::invalid_file, "the composite \"", node.declared_outputs[0].name, "\" does not match its body");
+  std::vector<Arranged> add_graph(Index graph, const std::vector<Arranged>& given, int depth) {
+    if (depth > importing::max_nesting)
+      fail(ErrorCode::invalid_file, "its graphs are nested past the limit of ", importing::max_nesting);
+    Scope inner{graph, depth, {}};
+    const Integers inputs = file_.inputs(graph);
+    const auto is_left_out = [](const Arranged& input) { return !input.symbol; };
+    if (inputs.size() != given.size() || std::any_of(given.begin(), given.end(), is_left_out)) {
+      fail(ErrorCode::invalid_file, "it does not match its body");
     }
-    for (std::size_t i = 0; i < inputs.size(); ++i) body.tensors[inputs[i]] = node.inputs[i];
-    add_operators(body);
-    for (Index number : outputs) node.results.push_back(look_up(body, number, file_.tensor(body.graph, number)));
+    for (std::size_t i = 0; i < inputs.size(); ++i) inner.tensors[inputs[i]] = given[i];
+    add_operators(inner);
+    std::vector<Arranged> results;
+    for (Index number : file_.outputs(graph)) results.push_back(look_up(inner, number, file_.tensor(graph, number)));
+    return results;
   }
 
   // Faults in the file end the import at once. Anything else is a reason to refuse one operator.
-  static void translate_or_refuse(Node& node) {
+  void translate_or_refuse(Node& node, int depth) {
     try {
-      translate(node);
+      translate(node, depth);
     } catch (const Error& error) {
       if (error.code() == ErrorCode::invalid_file) {
         fail(error.code(), node.op.name, " \"", node.declared_outputs[0].name, "\": ", error.what());
@@ -215,12 +213,18 @@ class Importer {
     }
   }
 
-  static void translate(Node& node) {
+  void translate(Node& node, int depth) {
     const Rule* rule = find_rule(node.op.name);
-    if (rule == nullptr && !node.is("STABLEHLO_COMPOSITE")) fail(ErrorCode::unsupported, why_unknown(node.op));
+    const ControlRule control = find_control_rule(node.op.name);
+    if (rule == nullptr && control == nullptr) fail(ErrorCode::unsupported, why_unknown(node.op));
     const Index newest = newest_version_of(node.op.name);
-    require_support(rule != nullptr && node.op.version <= newest, "it has version ", node.op.version,
+    require_support(node.op.version <= newest, "it has version ", node.op.version,
                     ", and the last that texelnet knows is ", newest);
+    if (control != nullptr) {
+      return control(node, {file_, [&](Index graph, const std::vector<Arranged>& given) {
+                              return add_graph(graph, given, depth + 1);
+                            }});
+    }
     for (const FileTensor& output : node.declared_outputs) {
       if (output.fault != nullptr) fail(ErrorCode::unsupported, output.fault);
     }

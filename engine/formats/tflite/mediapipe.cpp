@@ -3,6 +3,7 @@
 #include <limits>
 #include <numeric>
 
+#include "core/elements.hpp"
 #include "formats/tflite/rules.hpp"
 #include "formats/tflite/windows.hpp"
 
@@ -14,8 +15,7 @@ constexpr Index max_indexed_taps = 64;
 Integers leading_options(const Node& node, Index count) {
   const Bytes options = node.op.custom_options;
   if (std::ssize(options) < 4 * count) fail(ErrorCode::invalid_file, "its options are cut short");
-  const Tensor numbers = Tensor::from_bytes(DataType::int32, {count}, options.first(4 * count));
-  return {numbers.integers().begin(), numbers.integers().end()};
+  return integers_of(Tensor::from_bytes(DataType::int32, {count}, options.first(4 * count)));
 }
 
 Sliding custom_sliding(const Node& node) {

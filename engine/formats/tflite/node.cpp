@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/data_type.hpp"
+#include "core/elements.hpp"
 #include "formats/tflite/constants.hpp"
 
 namespace texelnet::tflite {
@@ -51,8 +52,7 @@ const FileTensor& Node::declared(std::size_t i) const {
 
 Integers Node::integers(std::size_t i) {
   require_support(static_cast<bool>(input(i).symbol.constant), "input ", i, " must be a constant");
-  const Tensor numbers = plain(i).constant.cast(DataType::int32);
-  return {numbers.integers().begin(), numbers.integers().end()};
+  return integers_of(plain(i).constant.cast(DataType::int32));
 }
 
 Index Node::integer(std::size_t i) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -15,11 +16,12 @@
 
 namespace texelnet {
 
-/// A network made ready for one context and one set of input sizes. Building compiles, allocates and uploads;
-/// a frame only replays draws. Its context says which threads may call it.
+/// A network made ready for one context. Building compiles, allocates and uploads; a frame only replays draws. Frames
+/// may have any sizes that the network leaves open: see docs/sizes.md. Its context says which threads may call it.
 class TEXELNET_API Engine {
  public:
-  /// Builds the engine. It keeps what it needs, so the arguments may be destroyed afterwards.
+  /// Builds the engine, or leaves that to the first frame if only that can tell the sizes. It keeps what it needs, so
+  /// the arguments may be destroyed afterwards.
   Engine(const Network& network, const Context& context, const Options& options = Options());
 
   /// The same with no context. It makes a Context::headless() only if the gl backend is offered a layer. If there is
@@ -32,11 +34,12 @@ class TEXELNET_API Engine {
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
 
-  /// The inputs, with every size known. Those that are Options::state() are left out, since no frame gives them.
+  /// The inputs, at the sizes of the latest frame. Before the first, a size may be any_size. Those that are
+  /// Options::state() are left out, since no frame gives them.
   std::vector<TensorInfo> inputs() const;
 
-  /// The outputs, with every size known. Where a length depends on the values, as after NonZero or NonMaxSuppression,
-  /// this gives its upper bound, and each frame's tensor has the true one. Such an output can only go to a tensor.
+  /// The outputs, likewise. Where a length depends on the values, as after a detector's NonMaxSuppression, this gives
+  /// its upper bound or any_size, and each frame's tensor has the true one. Such an output can only go to a tensor.
   std::vector<TensorInfo> outputs() const;
 
   /// Runs one frame and waits for it. Inputs of another element type are converted, if their values fit. It throws
@@ -49,7 +52,17 @@ class TEXELNET_API Engine {
   /// Makes the next frame start from the initial Options::state() again.
   void reset_state();
 
-  /// Whether the engine is built: see Options::wait_for_build(). It does not wait, and throws if the build failed.
+  /// What the next frame would get for the state called `input`. It waits for the frames before.
+  Tensor read_state(const std::string& input);
+
+  /// Gives the next frame this value for that state. The other states stay as they are.
+  void write_state(const std::string& input, const Tensor& value);
+
+  /// Cuts every state that the network appends to back to `length`, as to take back a decoder's last tokens.
+  void truncate_state(std::int64_t length);
+
+  /// Whether the engine is built, and no frame rests at a stop: see Options::wait_for_build() and docs/control.md. It
+  /// takes such a frame on if it can. It does not wait, and throws if the build failed.
   bool ready();
 
   /// Starts a frame, and does not wait. With no targets, every output is a tensor. Returns false, and does nothing, if

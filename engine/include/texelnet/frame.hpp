@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <type_traits>
 
 #include "texelnet/export.hpp"
 #include "texelnet/tensor.hpp"
@@ -13,11 +12,11 @@ namespace texelnet {
 
 class Engine;
 
-namespace runtime {
+namespace player {
 struct SourceData;
 struct TargetData;
 struct Access;
-}  // namespace runtime
+}  // namespace player
 
 /// How a picture is made to fill an input of another shape.
 enum class Fit {
@@ -47,11 +46,11 @@ class TEXELNET_API Source {
   Source(const Source& other);             ///< Copies the settings, but not the pixels.
   Source& operator=(const Source& other);  ///< Copies the settings, but not the pixels.
 
-  /// A tensor of the input's shape, taken as it is.
+  /// A tensor that suits the input, taken as it is.
   Source& tensor(Tensor tensor);
 
   /// The output called `name` of the latest frame that `engine` has started, taken as it is and never read back.
-  /// Both engines must have been built with the same Context, and the output must have the input's shape.
+  /// Both engines must have been built with the same Context, and the output must suit the input.
   Source& output(const Engine& engine, const std::string& name);
 
   /// Level 0 of a GL_TEXTURE_2D that holds 8-bit or floating-point colours, or one channel of grey. Its first row is
@@ -86,19 +85,17 @@ class TEXELNET_API Source {
 
   /// Then turns it clockwise about its centre. Its size is that of the nearest quarter turn. At other angles the
   /// corners show what lies around the region, so this also cuts out a rotated box.
-  Source& rotate(int degrees);
-
-  /// The same by any angle.
-  template <class Real, std::enable_if_t<std::is_floating_point_v<Real>, int> = 0>
-  Source& rotate(Real degrees) {
-    return turn(static_cast<double>(degrees));
-  }
+  Source& rotate(double degrees);
 
   /// Then swaps left and right.
   Source& mirror(bool mirror = true);
 
   /// Then resizes it, with bilinear filtering. The default is stretch.
   Source& fit(Fit fit);
+
+  /// Sets the size of the input, where the network leaves that open. Without this call, or after 0 by 0, it is that of
+  /// Options::shape(), or else the picture's own.
+  Source& size(int width, int height);
 
   /// Averages all the pixels that fall into one when it shrinks. That reads the whole picture, so it is off by default.
   Source& antialias(bool antialias = true);
@@ -122,9 +119,9 @@ class TEXELNET_API Source {
   std::array<float, 6> transform(int input_width, int input_height) const;
 
  private:
-  friend struct runtime::Access;
-  Source& turn(double degrees);
-  std::unique_ptr<runtime::SourceData> data_;
+  friend struct player::Access;
+
+  std::unique_ptr<player::SourceData> data_;
 };
 
 /// Where one output of a frame goes: to a tensor, or resized into a picture. One channel is drawn as grey, and alpha
@@ -165,8 +162,8 @@ class TEXELNET_API Target {
   Target& blend(bool blend = true);
 
  private:
-  friend struct runtime::Access;
-  std::unique_ptr<runtime::TargetData> data_;
+  friend struct player::Access;
+  std::unique_ptr<player::TargetData> data_;
 };
 
 }  // namespace texelnet

@@ -40,6 +40,7 @@ class TEXELNET_API Value {
 
  private:
   friend class Network;
+  friend struct graph::Access;
   Value(std::shared_ptr<graph::Graph> graph, int id) : graph_(std::move(graph)), id_(id) {}
   std::shared_ptr<graph::Graph> graph_;
   int id_ = -1;

@@ -51,11 +51,19 @@ class TEXELNET_API Options {
   /// Sets the limits. The default is the device's.
   Options& limits(Limits limits);
 
-  /// Gives the open sizes of the input called `input`.
+  /// Gives the sizes that the input called `input` starts with, where the network leaves them open. If all inputs have
+  /// theirs, the engine is built at once, and otherwise in the first frame. Frames may have others. See docs/sizes.md.
   Options& shape(const std::string& input, Shape shape);
 
+  /// Makes room beforehand for that input up to the `largest` shape, so that no frame within it waits for a build.
+  Options& reserve(const std::string& input, Shape largest);
+
+  /// Sets whether one plan serves many sizes, which is the default. If not, each size gets a plan of its own, which is
+  /// a little faster, and the engine keeps the latest few.
+  Options& resizable(bool resizable);
+
   /// Feeds the output called `output` to the input called `input` of the next frame, without leaving the GPU. The first
-  /// frame gets `initial`, which also gives the input's open sizes, or else zeros. See docs/live-video.md.
+  /// frame gets `initial`, or else zeros. A state that the network appends to starts empty. See docs/live-video.md.
   Options& state(const std::string& output, const std::string& input, Tensor initial = Tensor());
 
   /// Whether building times each layer's variants on the device, and keeps the fastest. That takes seconds to minutes,
@@ -66,11 +74,11 @@ class TEXELNET_API Options {
   /// A cache that is stale, damaged or read-only costs only time.
   Options& cache(const std::string& folder);
 
-  /// Calls `callback` with the fraction done, from 0 to 1, while the engine is built.
+  /// Calls `callback` with the fraction done, from 0 to 1, during the build that the constructor starts.
   Options& progress(std::function<void(double)> callback);
 
-  /// Picks a variant, such as ("conv.block", "2x4"). A hint never changes what a network means, and one that is
-  /// unknown or does not fit is ignored. See docs/reports.md.
+  /// Picks a variant, such as ("conv.block", "2x4"). A hint never changes what a network means, and a layer that
+  /// it does not fit ignores it. It throws if the hint is misspelt. See docs/reports.md.
   Options& hint(const std::string& key, const std::string& value);
 
   /// Sets whether submit(), poll() and wait() put an adopted context's GL state back as they found it, which is the

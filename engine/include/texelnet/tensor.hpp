@@ -18,7 +18,7 @@ struct TensorAccess;
 /// Sizes, outermost first. Pictures are {batch, channels, height, width}.
 using Shape = std::vector<std::int64_t>;
 
-/// A size of a network's input that stays open until an engine is built.
+/// A size of a network's input that each frame may choose.
 inline constexpr std::int64_t any_size = -1;
 
 /// Element types, numbered as ONNX numbers them.
@@ -75,12 +75,10 @@ class TEXELNET_API Tensor {
   /// The number of elements.
   std::size_t size() const noexcept;
 
-  /// The elements of a floating-point tensor, valid while it or a copy lives. Throws for other types.
-  /// Unless the type is float32, the first call makes a converted copy, which the tensor keeps.
+  /// The elements of a float32 tensor, valid while it or a copy lives. It throws for other types: cast() those first.
   std::span<const float> floats() const;
 
-  /// The elements of an integer or boolean tensor, valid while it or a copy lives. Throws for other types.
-  /// Unless the type is int64, the first call makes a widened copy, which the tensor keeps.
+  /// The elements of an int64 tensor, likewise.
   std::span<const std::int64_t> integers() const;
 
   /// The elements as packed little-endian values of type().

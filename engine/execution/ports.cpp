@@ -1,0 +1,141 @@
+#include "execution/ports.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <set>
+
+#include "core/printable.hpp"
+#include "core/text.hpp"
+#include "graph/control.hpp"
+#include "graph/evaluate.hpp"
+#include "graph/feedback.hpp"
+#include "player/geometry.hpp"
+
+namespace texelnet::execution {
+namespace {
+
+using graph::Graph;
+using graph::Port;
+
+// An open size counts as this while a picture's axes are told apart. The channels are the shorter end.
+constexpr Index long_axis = 1 << 9;
+
+std::map<std::string, Shape> checked_shapes(const Graph& network, const std::map<std::string, Shape>& shapes) {
+  std::map<std::string, Shape> by_name;
+  for (const auto& [name, shape] : shapes) {
+    const Port& input = network.inputs[position_of(name, network.inputs, "input")];
+    require_fitting_shape(network, input, shape);
+    element_count(shape);  // It throws past the limits.
+    by_name[input.name] = shape;
+  }
+  return by_name;
+}
+
+// Against the network as it was given, since resolving drops layers.
+void require_chosen_names(const Graph& network, PrecisionChoice& choice) {
+  if (choice.empty()) return;
+  std::set<std::string> names;
+  for (const Port& port : network.inputs) names.insert(printable(port.name));
+  std::vector<const Graph*> graphs{&network};
+  for (std::size_t i = 0; i < graphs.size(); ++i) {
+    for (const graph::Node& node : graphs[i]->nodes) {
+      for (const std::string& name : node.tensor_names) names.insert(printable(name));
+      if (const graph::Loop* loop = node.definition->as_loop()) graphs.push_back(&loop->body());
+    }
+  }
+  choice.migrate_numbered_values(names);
+  for (const std::set<std::string>* chosen : {&choice.tensors, &choice.weights}) {
+    for (const std::string& name : *chosen) {
+      require(names.count(name) != 0, "the precision choice names \"", name,
+              "\", but this network computes no such tensor. It may have been made for another");
+    }
+  }
+}
+
+const Shape* shape_in(const std::map<std::string, Shape>& shapes, const Port& input) {
+  const auto found = shapes.find(input.name);
+  return found == shapes.end() ? nullptr : &found->second;
+}
+
+// The sizes that the picture has no say in.
+void start_picture_shape(Shape& shape, const Sizes& declared, const Shape* given) {
+  shape.resize(declared.size());
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const Index open_size = given != nullptr ? (*given)[axis] : axis == 0 && shape.size() == 4 ? 1 : long_axis;
+    shape[axis] = declared[axis].usual() == any_size ? open_size : declared[axis].usual();
+  }
+}
+
+}  // namespace
+
+Graph with_states(Graph network, const Settings& settings) {
+  for (const auto& [name, state] : settings.states) {
+    const auto port = network.inputs.begin() + static_cast<Index>(position_of(name, network.inputs, "input"));
+    feed(network, static_cast<int>(position_of(state.output, network.outputs, "output")), *port);
+    std::rotate(port, port + 1, network.inputs.end());
+  }
+  return network;
+}
+
+std::span<const Port> given_inputs(const Graph& graph) {
+  return {graph.inputs.begin(), std::find_if(graph.inputs.begin(), graph.inputs.end(), std::mem_fn(&Port::is_fed))};
+}
+
+void fit_settings(const Graph& network, Settings& settings) {
+  settings.shapes = checked_shapes(network, settings.shapes);
+  settings.reserved = checked_shapes(network, settings.reserved);
+  std::map<std::string, Settings::State> states;
+  for (const auto& [name, state] : settings.states)
+    states[network.inputs[position_of(name, network.inputs, "input")].name] = state;
+  settings.states = std::move(states);
+  require_chosen_names(network, settings.precision_choice);
+}
+
+std::optional<Shape> starting_shape(const Graph& graph, const Port& input, const Settings& settings) {
+  if (const Shape* given = shape_in(settings.shapes, input)) return *given;
+  if (const Shape* reserved = shape_in(settings.reserved, input)) return *reserved;
+  const Shape declared = graph.values[input.value].sizes.usual();
+  return std::count(declared.begin(), declared.end(), any_size) == 0 ? std::optional(declared) : std::nullopt;
+}
+
+void size_picture(player::Picture& picture, const Graph& graph, const Port& input, const Settings& settings) {
+  const Sizes& declared = graph.values[input.value].sizes;
+  const Shape* given = shape_in(settings.shapes, input);
+  Shape& shape = picture.shape;
+  start_picture_shape(shape, declared, given);
+  const auto is_open = [&](int axis) { return axis >= 0 && declared[axis].usual() == any_size; };
+
+  const std::optional<ir::PictureAxes> axes = ir::PictureAxes::of(shape);
+  if (axes && given == nullptr && is_open(axes->channel_axis)) shape[axes->channel_axis] = 3;
+  const int channels = axes ? axes->in(shape).channels : 0;
+  if (!axes || channels == 2 || channels > 4) {
+    fail(ErrorCode::invalid_argument, "the input \"", input.name, "\" has shape ",
+         given != nullptr ? *given : declared.usual(), ", which is not one picture of 1, 3 or 4 channels");
+  }
+
+  const player::SourceData& source = picture.source;
+  Index& width = shape[axes->x_axis];
+  Index& height = shape[axes->y_axis];
+  if (source.input_width != 0) {
+    width = source.input_width;
+    height = source.input_height;
+    require_fitting_shape(graph, input, shape);
+  } else if (given == nullptr) {
+    // If only one is open, as for a line of text, the picture keeps its proportions.
+    const auto [own_width, own_height] = turned_size(source);
+    const double zoom = !is_open(axes->y_axis)   ? static_cast<double>(height) / own_height
+                        : !is_open(axes->x_axis) ? static_cast<double>(width) / own_width
+                                                 : 1;
+    const auto zoomed = [&](double size) {
+      return static_cast<Index>(std::clamp<double>(std::round(size * zoom), 1, max_elements));
+    };
+    if (is_open(axes->x_axis)) width = zoomed(own_width);
+    if (is_open(axes->y_axis)) height = zoomed(own_height);
+  }
+  element_count(shape);  // It throws past the limits.
+  picture.type = graph.values[input.value].type;
+  picture.axes = axes->in(shape);
+}
+
+}  // namespace texelnet::execution

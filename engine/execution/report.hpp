@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/json_writer.hpp"
+#include "execution/course.hpp"
+
+namespace texelnet::execution {
+
+// The JSON that docs/reports.md describes, for the way that a frame has taken.
+Json report(const Course& course);
+
+}  // namespace texelnet::execution

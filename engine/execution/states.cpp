@@ -1,0 +1,130 @@
+#include "execution/states.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/elements.hpp"
+#include "execution/ports.hpp"
+#include "graph/evaluate.hpp"
+#include "graph/feedback.hpp"
+
+namespace texelnet::execution {
+namespace {
+
+using detail::TensorAccess;
+
+std::optional<int> growing_axis(const graph::Port& port, std::size_t rank) {
+  if (!port.grows_along || rank == 0) return std::nullopt;
+  return static_cast<int>(floor_mod(*port.grows_along, static_cast<Index>(rank)));
+}
+
+Tensor first_along(const Tensor& whole, int axis, Index length) {
+  Shape shape = whole.shape();
+  shape[axis] = length;
+  return TensorAccess::filled_by(whole.type(), shape, [&](std::span<std::byte> kept) {
+    const std::span<const std::byte> all = TensorAccess::packed(whole);
+    const auto runs = static_cast<std::size_t>(kept.empty() ? 0 : element_count(shape, 0, axis));
+    for (std::size_t run = 0; run < runs; ++run) {
+      std::memcpy(&kept[kept.size() / runs * run], &all[all.size() / runs * run], kept.size() / runs);
+    }
+  });
+}
+
+// What is appended to in place is cut back there too.
+player::Datum truncated(const player::Datum& state, int axis, Index length) {
+  if (!state.held || !state.held.port->form().keeps_pitch) return {first_along(on_host(state), axis, length)};
+  Shape shape = state.shape();
+  shape[axis] = length;
+  return {.held = {std::make_shared<player::BoundPort>(state.held.port->port, shape), state.held.surface,
+                   state.held.stamp}};
+}
+
+}  // namespace
+
+States::States(const graph::Graph& graph, const Settings& settings)
+    : graph_(graph), ports_(std::span(graph.inputs).subspan(given_inputs(graph).size())) {
+  for (const graph::Port& port : ports_) initial_.push_back(initial_of(port, settings));
+  reset();
+}
+
+Tensor States::initial_of(const graph::Port& port, const Settings& settings) const {
+  const graph::Operand& declared = graph_.values[port.value];
+  const auto given = settings.shapes.find(port.name);
+  if (const Tensor& initial = settings.states.at(port.name).initial) {
+    const Shape wanted = given != settings.shapes.end() ? given->second : declared.sizes.usual();
+    const auto fits = [](Index size, Index own) { return size == any_size || size == own; };
+    require(std::equal(wanted.begin(), wanted.end(), initial.shape().begin(), initial.shape().end(), fits),
+            "the state \"", port.name, "\" has shape ", wanted, ", but its initial value has ", initial.shape());
+    return graph::fitted(initial, declared.type, port.name);
+  }
+  Shape shape = starting_shape(graph_, port, settings).value_or(declared.sizes.usual());
+  const std::optional<int> axis = growing_axis(port, shape.size());
+  if (axis && given == settings.shapes.end() && declared.sizes[*axis].usual() == any_size) shape[*axis] = 0;
+  std::replace(shape.begin(), shape.end(), any_size, Index{1});
+  return Tensor(shape, std::vector<float>(element_count(shape))).cast(declared.type);
+}
+
+void States::spoil(std::uint64_t era) {
+  if (!ports_.empty()) spoiled_era_ = era;
+}
+
+void States::require_sound(std::uint64_t era) const {
+  require(spoiled_era_ != era, "the state comes from a frame that failed: reset it");
+}
+
+void States::hand_to(Run& run) const {
+  require_sound(era_);
+  for (std::size_t i = 0; i < ports_.size(); ++i) run.input(graph_.inputs.size() - ports_.size() + i) = current_[i];
+}
+
+void States::give_up_for(const Run& run) {
+  for (const graph::Port& port : ports_) {
+    const player::Datum& next = run.output(port.fed_by);
+    require_feedable(graph_.outputs[port.fed_by].name, next.shape(), next.type(), graph_, port);
+  }
+  std::fill(current_.begin(), current_.end(), player::Datum());
+}
+
+void States::take_from(const Run& run) {
+  for (std::size_t i = 0; i < ports_.size(); ++i) {
+    player::Datum& state = current_[i] = run.output(ports_[i].fed_by);
+    if (state.tensor) state.tensor = state.tensor.cast(graph_.values[ports_[i].value].type);
+  }
+}
+
+void States::reset() {
+  current_.clear();
+  for (const Tensor& initial : initial_) current_.push_back({initial});
+  ++era_;
+}
+
+Tensor States::read(const std::string& input) const {
+  const std::size_t state = position_of(input, ports_, "state");
+  require_sound(era_);
+  return on_host(current_[state]).cast(graph_.values[ports_[state].value].type);
+}
+
+void States::write(const std::string& input, const Tensor& tensor) {
+  const std::size_t state = position_of(input, ports_, "state");
+  require_sound(era_);
+  current_[state] = {conform_input(graph_, ports_[state], tensor)};
+}
+
+void States::truncate(Index length) {
+  require_sound(era_);
+  std::vector<player::Datum> shorter = current_;
+  bool any_grows = false;
+  for (std::size_t i = 0; i < ports_.size(); ++i) {
+    const Shape& shape = current_[i].shape();
+    const std::optional<int> axis = growing_axis(ports_[i], shape.size());
+    if (!axis || graph_.values[ports_[i].value].sizes[*axis].usual() != any_size) continue;
+    require(length >= 0 && length <= shape[*axis], "the state \"", ports_[i].name, "\" has a length of ", shape[*axis],
+            ", so it cannot be cut back to ", length);
+    shorter[i] = truncated(current_[i], *axis, length);
+    any_grows = true;
+  }
+  require(any_grows, "the network appends to none of its states, so there is nothing to cut back");
+  current_ = std::move(shorter);
+}
+
+}  // namespace texelnet::execution
