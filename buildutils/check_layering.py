@@ -24,7 +24,8 @@ MAY_INCLUDE = {
     "execution": {"graph", "backends", "player", "runtime"},
     "api": {"gl", "platform", "player", "execution"},
 }
-SYSTEM_FILE = Path("engine/core/system.cpp")
+SYSTEM_FOLDERS = ("engine/core/system", "tools/system")
+SYSTEM_RULE = f"only {' and '.join(SYSTEM_FOLDERS)} call the operating system"
 PORTABLE = ("engine", "plugins", "samples/desktop", "samples/networks", "tools")
 LINUX_ONLY = "tools/gpus"
 PUBLIC_API_ONLY = ("samples", "tools", "bindings", "plugins", "templates")
@@ -39,7 +40,7 @@ TOO_BIG_FOR_THE_WEB = {"filesystem", "fstream", "iostream", "regex", "sstream"}
 
 
 def must_be_portable(path: Path) -> bool:
-    return path != SYSTEM_FILE and any(map(path.is_relative_to, PORTABLE)) and not path.is_relative_to(LINUX_ONLY)
+    return any(map(path.is_relative_to, PORTABLE)) and not any(map(path.is_relative_to, (*SYSTEM_FOLDERS, LINUX_ONLY)))
 
 
 def include_problem(path: Path, header: str) -> str | None:
@@ -50,7 +51,7 @@ def include_problem(path: Path, header: str) -> str | None:
     if folder in ("texelnet", "models") and header == "core/printable.hpp":
         return None  # And it shows names as the engine's messages do.
     if SYSTEM_HEADER.fullmatch(header) and must_be_portable(path):
-        return f"only {SYSTEM_FILE} calls the operating system"
+        return SYSTEM_RULE
     if top in PUBLIC_API_ONLY:
         return f"{top}/ uses the public API alone" if internal and Path("engine", header).exists() else None
     if top != "engine":
@@ -75,8 +76,8 @@ def problems(path: Path) -> Iterator[str]:
             yield f"{path}:{number}: {problem}"
         if folder not in (None, "gl") and GL_CALL.search(code):
             yield f"{path}:{number}: only engine/gl calls GL"
-        if folder and path != SYSTEM_FILE and SYSTEM_CALL.search(code):
-            yield f"{path}:{number}: only {SYSTEM_FILE} calls the operating system"
+        if folder and must_be_portable(path) and SYSTEM_CALL.search(code):
+            yield f"{path}:{number}: {SYSTEM_RULE}"
         if folder not in (None, "platform") and CONTEXT_CALL.search(code):
             yield f"{path}:{number}: only engine/platform makes contexts"
 

@@ -13,6 +13,14 @@ add_custom_target(texelnet_generated DEPENDS ${generated}/shaders.hpp ${generate
 
 # The tests link these objects directly, to reach what the library hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ${PROJECT_SOURCE_DIR}/bindings/c/*.cpp)
+if(WIN32)
+  list(FILTER sources EXCLUDE REGEX "/core/system/posix/")
+else()
+  list(FILTER sources EXCLUDE REGEX "/core/system/windows/")
+endif()
+if(EMSCRIPTEN)
+  list(FILTER sources EXCLUDE REGEX "/core/system/posix/libraries.cpp$")
+endif()
 add_library(texelnet_objects OBJECT ${sources})
 add_dependencies(texelnet_objects texelnet_generated)
 target_include_directories(texelnet_objects PUBLIC include . ${generated})
@@ -57,7 +65,8 @@ endif()
 if(WIN32)
   target_link_libraries(texelnet_objects PUBLIC opengl32)
   # The macros of windows.h must not reach the folder's other files.
-  set_source_files_properties(core/system.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  file(GLOB windows_sources core/system/windows/*.cpp)
+  set_source_files_properties(${windows_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
 add_library(texelnet)
@@ -66,7 +75,7 @@ target_link_libraries(texelnet PRIVATE $<BUILD_INTERFACE:texelnet_objects>)
 target_include_directories(texelnet PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(texelnet PUBLIC cxx_std_20)
 # SOVERSION changes only if programs must be linked again.
-set_target_properties(texelnet PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
+set_target_properties(texelnet PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 2)
 if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   target_link_options(texelnet PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
   # zlib's archive can join a shared library only if its names stay inside.

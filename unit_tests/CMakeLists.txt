@@ -5,13 +5,14 @@
 add_compile_options(-O0)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp ${PROJECT_SOURCE_DIR}/samples/networks/*.cpp
-     ${PROJECT_SOURCE_DIR}/tools/conformance/random_graph.cpp)
+     ${PROJECT_SOURCE_DIR}/tools/conformance/random_graph.cpp ${PROJECT_SOURCE_DIR}/tools/conformance/layer_cases.cpp)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/samples ${PROJECT_SOURCE_DIR}/tools)
 target_compile_definitions(test_support PUBLIC TEXELNET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC texelnet_objects GTest::gtest glm::glm nlohmann_json::nlohmann_json
                                           protozero::protozero flatbuffers::flatbuffers)
-target_precompile_headers(test_support PRIVATE <gtest/gtest.h> <algorithm> <cmath> <functional> <random>)
+target_precompile_headers(test_support PRIVATE <gtest/gtest.h> <algorithm> <cmath> <functional> <random>
+                          <nlohmann/json.hpp>)
 texelnet_group_by_folder(test_support)
 
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)

@@ -7,11 +7,14 @@ namespace c = texelnet::c;
 
 struct texelnet_engine {
   texelnet::Engine engine;
-  std::vector<texelnet::TensorInfo> inputs = engine.inputs();
-  std::vector<texelnet::TensorInfo> outputs = engine.outputs();
   std::string precision_choice = engine.precision_choice();
-  mutable std::string report = {};  // Made when it is first asked for.
-  mutable std::mutex report_mutex = {};
+
+  // The caller has pointers into these, so each changes only when it is asked for and has become out of date.
+  mutable std::vector<texelnet::TensorInfo> inputs = engine.inputs();
+  mutable std::vector<texelnet::TensorInfo> outputs = engine.outputs();
+  mutable std::string report = {};
+  mutable std::mutex mutex = {};
+
   std::optional<std::string> problem = {};
   std::string profile = {};
 
@@ -31,6 +34,15 @@ Places cleared_places(const texelnet_engine* engine, texelnet_tensor** outputs, 
     c::refuse("the list of outputs", "must have room for " + std::to_string(needed) + ", not " + std::to_string(count));
   }
   return places;
+}
+
+const std::vector<texelnet::TensorInfo>& updated(std::vector<texelnet::TensorInfo>& known,
+                                                 const std::vector<texelnet::TensorInfo>& latest) {
+  for (size_t i = 0; i < known.size(); ++i) {
+    if (known[i].shape != latest[i].shape) known[i].shape = latest[i].shape;
+    known[i].type = latest[i].type;
+  }
+  return known;
 }
 
 // Makes all the handles or none.
@@ -64,18 +76,24 @@ size_t texelnet_engine_output_count(const texelnet_engine* engine) {
 
 texelnet_status texelnet_engine_input(const texelnet_engine* engine, size_t index, const char** name, int32_t* type,
                                       const int64_t** shape, size_t* rank) {
-  return c::guarded([&] { c::describe(c::not_null(engine, "the engine")->inputs, index, name, type, shape, rank); });
+  return c::guarded([&] {
+    const std::lock_guard lock(c::not_null(engine, "the engine")->mutex);
+    c::describe(updated(engine->inputs, engine->engine.inputs()), index, name, type, shape, rank);
+  });
 }
 
 texelnet_status texelnet_engine_output(const texelnet_engine* engine, size_t index, const char** name, int32_t* type,
                                        const int64_t** shape, size_t* rank) {
-  return c::guarded([&] { c::describe(c::not_null(engine, "the engine")->outputs, index, name, type, shape, rank); });
+  return c::guarded([&] {
+    const std::lock_guard lock(c::not_null(engine, "the engine")->mutex);
+    c::describe(updated(engine->outputs, engine->engine.outputs()), index, name, type, shape, rank);
+  });
 }
 
 texelnet_status texelnet_engine_report(const texelnet_engine* engine, const char** json) {
   return c::guarded([&] {
-    const std::lock_guard lock(c::not_null(engine, "the engine")->report_mutex);
-    if (engine->report.empty()) engine->report = engine->engine.report();
+    const std::lock_guard lock(c::not_null(engine, "the engine")->mutex);
+    if (std::string latest = engine->engine.report(); latest != engine->report) engine->report = std::move(latest);
     *c::not_null(json, "the place for the report") = engine->report.c_str();
   });
 }
@@ -114,6 +132,24 @@ texelnet_status texelnet_engine_profile(texelnet_engine* engine, const texelnet_
 
 texelnet_status texelnet_engine_reset_state(texelnet_engine* engine) {
   return c::guarded([&] { c::not_null(engine, "the engine")->engine.reset_state(); });
+}
+
+texelnet_status texelnet_engine_read_state(texelnet_engine* engine, const char* input, texelnet_tensor** value) {
+  return c::create(value, [&] {
+    return new texelnet_tensor(
+        c::not_null(engine, "the engine")->engine.read_state(c::not_null(input, "the input's name")));
+  });
+}
+
+texelnet_status texelnet_engine_write_state(texelnet_engine* engine, const char* input, const texelnet_tensor* value) {
+  return c::guarded([&] {
+    c::not_null(engine, "the engine")
+        ->engine.write_state(c::not_null(input, "the input's name"), c::not_null(value, "the value")->tensor);
+  });
+}
+
+texelnet_status texelnet_engine_truncate_state(texelnet_engine* engine, int length) {
+  return c::guarded([&] { c::not_null(engine, "the engine")->engine.truncate_state(length); });
 }
 
 texelnet_status texelnet_source_output(texelnet_source* source, const texelnet_engine* engine, const char* output) {

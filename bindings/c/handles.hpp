@@ -23,6 +23,7 @@ struct texelnet_network {
 
 struct texelnet_options {
   texelnet::Options options;
+  std::string value;  // What texelnet_options_get() gave last.
 };
 
 struct texelnet_tensor {

@@ -43,6 +43,23 @@ texelnet_status texelnet_options_shape(texelnet_options* options, const char* in
       [&] { options_of(options).shape(c::not_null(input, "the input's name"), c::shape_of(shape, rank)); });
 }
 
+texelnet_status texelnet_options_reserve(texelnet_options* options, const char* input, const int64_t* shape,
+                                         size_t rank) {
+  return c::guarded(
+      [&] { options_of(options).reserve(c::not_null(input, "the input's name"), c::shape_of(shape, rank)); });
+}
+
+texelnet_status texelnet_options_set(texelnet_options* options, const char* name, const char* value) {
+  return c::guarded([&] { options_of(options).set(c::not_null(name, "the name"), c::not_null(value, "the value")); });
+}
+
+texelnet_status texelnet_options_get(texelnet_options* options, const char* name, const char** value) {
+  return c::guarded([&] {
+    options->value = options_of(options).get(c::not_null(name, "the name"));
+    *c::not_null(value, "the place for the value") = options->value.c_str();
+  });
+}
+
 texelnet_status texelnet_options_state(texelnet_options* options, const char* output, const char* input,
                                        const texelnet_tensor* initial) {
   return c::guarded([&] {

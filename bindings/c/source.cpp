@@ -65,12 +65,12 @@ texelnet_status texelnet_source_region(texelnet_source* source, float x, float y
   return c::guarded([&] { source_of(source).region(x, y, width, height); });
 }
 
-texelnet_status texelnet_source_rotate(texelnet_source* source, int degrees) {
+texelnet_status texelnet_source_rotate(texelnet_source* source, float degrees) {
   return c::guarded([&] { source_of(source).rotate(degrees); });
 }
 
-texelnet_status texelnet_source_turn(texelnet_source* source, float degrees) {
-  return c::guarded([&] { source_of(source).rotate(degrees); });
+texelnet_status texelnet_source_size(texelnet_source* source, int width, int height) {
+  return c::guarded([&] { source_of(source).size(width, height); });
 }
 
 texelnet_status texelnet_source_name(texelnet_source* source, const char* input) {

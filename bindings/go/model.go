@@ -9,8 +9,8 @@ import (
 	"unsafe"
 )
 
-// Model is a network made ready for one set of input sizes. It has a GL context of its own, which is current only
-// during a call, so any goroutine may use it. Calls take turns.
+// Model is a network made ready to run, at any sizes that it leaves open. It has a GL context of its own, which is
+// current only during a call, so any goroutine may use it. Calls take turns.
 type Model struct {
 	inputs, outputs []TensorInfo
 
@@ -32,7 +32,7 @@ func LoadBytes(data []byte, options ...Option) (*Model, error) {
 	}, options, build)
 }
 
-// DeclaredInputs lists the inputs of a model file without compiling it, to show which sizes need [WithShape]. Of the
+// DeclaredInputs lists the inputs of a model file without compiling it, to show which sizes are open. Of the
 // options, only [WithSignature] matters.
 func DeclaredInputs(path string, options ...Option) ([]TensorInfo, error) {
 	return withNetwork(file(path), options, func(network *C.texelnet_network, _ *settings) ([]TensorInfo, error) {
@@ -42,10 +42,11 @@ func DeclaredInputs(path string, options ...Option) ([]TensorInfo, error) {
 	})
 }
 
-// Inputs lists the inputs, in the order that [Model.Run] takes them.
+// Inputs lists the inputs, in the order that [Model.Run] takes them, at the sizes that the model was loaded with. An
+// open size is -1.
 func (m *Model) Inputs() []TensorInfo { return copyInfos(m.inputs) }
 
-// Outputs lists the outputs, in the order that [Model.Run] returns them.
+// Outputs lists the outputs likewise, in the order that [Model.Run] returns them.
 func (m *Model) Outputs() []TensorInfo { return copyInfos(m.outputs) }
 
 // Run runs the model once, and waits for it. Inputs of another type of element are converted.

@@ -55,6 +55,16 @@ func textOption(text string, set func(*C.texelnet_options, *C.char) C.texelnet_s
 	}
 }
 
+func pairOption(a, b string, set func(*C.texelnet_options, *C.char, *C.char) C.texelnet_status) Option {
+	return func(s *settings) error {
+		second, err := cText(b)
+		if err != nil {
+			return err
+		}
+		return withText(a, func(first *C.char) C.texelnet_status { return set(s.options, first, second) })
+	}
+}
+
 // WithSignature names which of a .tflite model's signatures to run.
 func WithSignature(name string) Option {
 	return func(s *settings) error {
@@ -143,11 +153,34 @@ func WithAPI(api API) Option {
 	}
 }
 
-// WithShape gives the open sizes of an input, by giving its whole shape.
+// WithShape gives the sizes that an input starts with, so that the model is built as it is loaded. A run may have others.
 func WithShape(input string, shape ...int64) Option {
 	sizes, rank := cShape(append([]int64{}, shape...))
 	return textOption(input, func(o *C.texelnet_options, name *C.char) C.texelnet_status {
 		return C.texelnet_options_shape(o, name, sizes, rank)
+	})
+}
+
+// WithReserve makes room beforehand for an input up to this shape, so that no run within it waits for a build.
+func WithReserve(input string, shape ...int64) Option {
+	sizes, rank := cShape(append([]int64{}, shape...))
+	return textOption(input, func(o *C.texelnet_options, name *C.char) C.texelnet_status {
+		return C.texelnet_options_reserve(o, name, sizes, rank)
+	})
+}
+
+// WithOption sets an option that takes a word or a number by its name, as in ("resizable", "false").
+func WithOption(name, value string) Option {
+	return pairOption(name, value, func(o *C.texelnet_options, name, value *C.char) C.texelnet_status {
+		return C.texelnet_options_set(o, name, value)
+	})
+}
+
+// WithState feeds an output to an input of the next run, on the GPU. That input is then none of [Model.Inputs]. It
+// starts as zeros, or empty if the network appends to it.
+func WithState(output, input string) Option {
+	return pairOption(output, input, func(o *C.texelnet_options, output, input *C.char) C.texelnet_status {
+		return C.texelnet_options_state(o, output, input, nil)
 	})
 }
 
@@ -184,13 +217,9 @@ func WithCache(folder string) Option {
 
 // WithHint picks a variant, such as ("conv.block", "2x4"). A hint never changes what a model means.
 func WithHint(key, value string) Option {
-	return func(s *settings) error {
-		cValue, err := cText(value)
-		if err != nil {
-			return err
-		}
-		return withText(key, func(key *C.char) C.texelnet_status { return C.texelnet_options_hint(s.options, key, cValue) })
-	}
+	return pairOption(key, value, func(o *C.texelnet_options, key, value *C.char) C.texelnet_status {
+		return C.texelnet_options_hint(o, key, value)
+	})
 }
 
 // WithProgress calls report with the fraction done, from 0 to 1, while the model is loaded. It must not panic.

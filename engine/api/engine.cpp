@@ -62,6 +62,10 @@ std::map<std::string, Tensor> Engine::run_by_name(const std::map<std::string, Te
   return named;
 }
 
+std::vector<Tensor> Engine::run_frame(const std::vector<Source>& sources, const std::vector<Target>& targets) {
+  return state()->run(sources, targets);
+}
+
 void Engine::reset_state() { state()->reset_state(); }
 Tensor Engine::read_state(const std::string& input) { return state()->read_state(input); }
 void Engine::write_state(const std::string& input, const Tensor& value) { state()->write_state(input, value); }

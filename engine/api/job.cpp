@@ -28,11 +28,8 @@ Job::Job(std::vector<Source> sources, std::vector<Target> targets, gl::Device& h
 std::vector<Tensor> Job::run(Engine& engine, gl::Device& device) const {
   const gl::Device::Scope scope(device);
   if (handover_) handover_->precede(device);
-  engine.submit(sources_, targets_);
-  const bool is_polled = player::gives_tensors(targets_);
-  std::vector<Tensor> outputs = is_polled ? engine.wait() : std::vector<Tensor>(engine.outputs().size());
+  std::vector<Tensor> outputs = engine.run_frame(sources_, targets_);
   device.wait();
-  if (!is_polled) engine.poll();  // It throws if the frame has failed.
   device.check("running the network");
   return outputs;
 }

@@ -59,6 +59,12 @@ Options& Options::resizable(bool resizable) {
   return *this;
 }
 
+Options& Options::sizes_kept(int count) {
+  require(count >= 1, "at least one size must be kept, not ", count);
+  edit().sizes_kept = count;
+  return *this;
+}
+
 Options& Options::state(const std::string& output, const std::string& input, Tensor initial) {
   edit().states[input] = {output, std::move(initial)};
   return *this;

@@ -9,7 +9,7 @@
 #include "backends/plugin_files.hpp"
 #include "backends/reference_backend.hpp"
 #include "core/log.hpp"
-#include "core/system.hpp"
+#include "core/system/process.hpp"
 #include "texelnet/backends.hpp"
 
 namespace texelnet {

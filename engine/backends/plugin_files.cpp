@@ -6,7 +6,8 @@
 #include <cerrno>
 #include <system_error>
 
-#include "core/system.hpp"
+#include "core/system/files.hpp"
+#include "core/system/libraries.hpp"
 #include "core/text.hpp"
 
 namespace texelnet::backends {

@@ -14,9 +14,6 @@ using ir::StoredInput;
 using ir::Term;
 using ir::Variant;
 
-// Tuning builds the whole network once for each.
-constexpr std::size_t most_candidates = 10;
-
 // Convolutions with the same block can share a program, so the block that most of them prefer counts as this cheap.
 constexpr double common_block_discount = 0.92;
 
@@ -162,8 +159,7 @@ class Ranker {
                      [](const Candidate& a, const Candidate& b) { return a.variant.cost < b.variant.cost; });
     std::erase_if(candidates,
                   [wanted = texel_of(candidates[0])](const Candidate& each) { return texel_of(each) != wanted; });
-    return {signature_of(pass, plain_storage_of(pass), candidates),
-            {candidates.begin(), candidates.begin() + std::min(candidates.size(), most_candidates)}};
+    return {signature_of(pass, plain_storage_of(pass), candidates), std::move(candidates)};
   }
 
   const Fusion& fusion_;

@@ -19,8 +19,8 @@ struct Candidate {
 // Passes with the same signature do the same work, and have the same shortlist.
 enum class Signature : std::uint64_t {};
 
-// The most promising variants of one pass. The first is the default. Any other can take its place without changing
-// what suits the other passes.
+// The variants of one pass, from the cheapest on. The first is the default. Any other can take its place without
+// changing what suits the other passes.
 struct Shortlist {
   Signature signature;
   std::vector<Candidate> candidates;

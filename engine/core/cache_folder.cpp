@@ -1,6 +1,6 @@
 #include "core/cache_folder.hpp"
 
-#include "core/system.hpp"
+#include "core/system/files.hpp"
 #include "core/text.hpp"
 
 namespace texelnet {

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <mutex>
 
-#include "core/system.hpp"
+#include "core/system/process.hpp"
 #include "texelnet/log.hpp"
 
 namespace texelnet {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <string>
@@ -11,7 +12,11 @@
 
 namespace texelnet {
 
-// What an Options object holds.
+// In the order of their enumerations.
+inline constexpr std::array precision_names{"fp16", "fp32", "auto"};
+inline constexpr std::array limits_names{"device", "es30-min"};
+
+// What an Options object holds, and so the default of each option.
 struct detail::Settings {
   struct State {
     std::string output;
@@ -29,6 +34,7 @@ struct detail::Settings {
   std::map<std::string, Shape> shapes;
   std::map<std::string, Shape> reserved;
   bool is_resizable = true;
+  int sizes_kept = 4;                   // As for a prompt and for one token, on each side of a branch.
   std::map<std::string, State> states;  // By their inputs.
   std::map<Hint, std::string> hints;
   std::function<void(double)> progress;

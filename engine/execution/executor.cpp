@@ -75,9 +75,9 @@ Json Executor::report() const {
   return execution::report(parts_->runner.course());
 }
 
-std::vector<Tensor> Executor::run(std::span<const Source> sources) {
+std::vector<Tensor> Executor::run(std::span<const Source> sources, std::span<const Target> targets) {
   const Turn turn(*this, Entry::checked);
-  return parts_->frames.run(sources);
+  return parts_->frames.run(sources, targets);
 }
 
 // Whether every frame is drawn now.

@@ -18,7 +18,7 @@ class Executor final : public player::Lender {
   // Engine says what these do.
   std::vector<TensorInfo> inputs() const;
   std::vector<TensorInfo> outputs() const;
-  std::vector<Tensor> run(std::span<const Source> sources);
+  std::vector<Tensor> run(std::span<const Source> sources, std::span<const Target> targets = {});
   bool ready();
   bool submit(std::span<const Source> sources, std::span<const Target> targets);
   std::optional<std::vector<Tensor>> take(bool waits);

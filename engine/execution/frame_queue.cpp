@@ -32,15 +32,15 @@ bool FrameQueue::fill(Frame& frame, std::span<const Source> sources, std::span<c
   return true;
 }
 
-std::vector<Tensor> FrameQueue::run(std::span<const Source> sources) {
+std::vector<Tensor> FrameQueue::run(std::span<const Source> sources, std::span<const Target> targets) {
   Frame frame(workshop_);
-  fill(frame, sources, {}, true);
+  fill(frame, sources, targets, true);
   finish();
   throw_if_unheard();
   runner_.advance(frame, true, true);
   judge(frame);
   if (frame.error) throw Error(*frame.error);
-  return frame.collect();
+  return frame.is_polled() ? frame.collect() : std::vector<Tensor>(frame.targets.size());
 }
 
 bool FrameQueue::submit(std::span<const Source> sources, std::span<const Target> targets) {

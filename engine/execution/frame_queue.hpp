@@ -15,7 +15,7 @@ class FrameQueue {
   // Both must outlive it.
   FrameQueue(Runner& runner, Workshop& workshop) : runner_(runner), workshop_(workshop), order_(runner.graph()) {}
 
-  std::vector<Tensor> run(std::span<const Source> sources);
+  std::vector<Tensor> run(std::span<const Source> sources, std::span<const Target> targets);
   bool submit(std::span<const Source> sources, std::span<const Target> targets);
   std::optional<std::vector<Tensor>> take(bool waits);
 

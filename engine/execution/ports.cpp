@@ -23,10 +23,16 @@ constexpr Index long_axis = 1 << 9;
 
 std::map<std::string, Shape> checked_shapes(const Graph& network, const std::map<std::string, Shape>& shapes) {
   std::map<std::string, Shape> by_name;
-  for (const auto& [name, shape] : shapes) {
+  for (auto [name, shape] : shapes) {
     const Port& input = network.inputs[position_of(name, network.inputs, "input")];
-    require_fitting_shape(network, input, shape);
-    element_count(shape);  // It throws past the limits.
+    const Shape declared = network.values[input.value].sizes.usual();
+    Shape example = shape;
+    for (std::size_t axis = 0; axis < shape.size() && shape.size() == declared.size(); ++axis) {
+      if (shape[axis] == any_size) shape[axis] = declared[axis];
+      example[axis] = shape[axis] == any_size ? 1 : shape[axis];
+    }
+    require_fitting_shape(network, input, example);
+    element_count(example);  // It throws past the limits.
     by_name[input.name] = shape;
   }
   return by_name;
@@ -53,18 +59,10 @@ void require_chosen_names(const Graph& network, PrecisionChoice& choice) {
   }
 }
 
-const Shape* shape_in(const std::map<std::string, Shape>& shapes, const Port& input) {
-  const auto found = shapes.find(input.name);
-  return found == shapes.end() ? nullptr : &found->second;
-}
-
-// The sizes that the picture has no say in.
-void start_picture_shape(Shape& shape, const Sizes& declared, const Shape* given) {
-  shape.resize(declared.size());
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    const Index open_size = given != nullptr ? (*given)[axis] : axis == 0 && shape.size() == 4 ? 1 : long_axis;
-    shape[axis] = declared[axis].usual() == any_size ? open_size : declared[axis].usual();
-  }
+// The network's size, or else the one that the settings start with, or else any_size.
+Index size_along(std::size_t axis, const Graph& graph, const Port& input, const Settings& settings) {
+  const auto given = settings.shapes.find(input.name);
+  return given != settings.shapes.end() ? given->second[axis] : graph.values[input.value].sizes[axis].usual();
 }
 
 }  // namespace
@@ -92,46 +90,45 @@ void fit_settings(const Graph& network, Settings& settings) {
   require_chosen_names(network, settings.precision_choice);
 }
 
-std::optional<Shape> starting_shape(const Graph& graph, const Port& input, const Settings& settings) {
-  if (const Shape* given = shape_in(settings.shapes, input)) return *given;
-  if (const Shape* reserved = shape_in(settings.reserved, input)) return *reserved;
-  const Shape declared = graph.values[input.value].sizes.usual();
-  return std::count(declared.begin(), declared.end(), any_size) == 0 ? std::optional(declared) : std::nullopt;
+Shape starting_shape(const Graph& graph, const Port& input, const Settings& settings) {
+  const auto reserved = settings.reserved.find(input.name);
+  Shape shape(graph.values[input.value].sizes.size());
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    shape[axis] = size_along(axis, graph, input, settings);
+    if (shape[axis] == any_size && reserved != settings.reserved.end()) shape[axis] = reserved->second[axis];
+  }
+  return shape;
 }
 
 void size_picture(player::Picture& picture, const Graph& graph, const Port& input, const Settings& settings) {
-  const Sizes& declared = graph.values[input.value].sizes;
-  const Shape* given = shape_in(settings.shapes, input);
+  const auto is_open = [&](int axis) { return axis >= 0 && size_along(axis, graph, input, settings) == any_size; };
   Shape& shape = picture.shape;
-  start_picture_shape(shape, declared, given);
-  const auto is_open = [&](int axis) { return axis >= 0 && declared[axis].usual() == any_size; };
+  shape.resize(graph.values[input.value].sizes.size());
+  for (int axis = 0; axis < rank_of(shape); ++axis) {
+    shape[axis] = !is_open(axis)                   ? size_along(axis, graph, input, settings)
+                  : axis == 0 && shape.size() == 4 ? 1
+                                                   : long_axis;
+  }
 
   const std::optional<ir::PictureAxes> axes = ir::PictureAxes::of(shape);
-  if (axes && given == nullptr && is_open(axes->channel_axis)) shape[axes->channel_axis] = 3;
+  if (axes && is_open(axes->channel_axis)) shape[axes->channel_axis] = 3;
   const int channels = axes ? axes->in(shape).channels : 0;
   if (!axes || channels == 2 || channels > 4) {
     fail(ErrorCode::invalid_argument, "the input \"", input.name, "\" has shape ",
-         given != nullptr ? *given : declared.usual(), ", which is not one picture of 1, 3 or 4 channels");
+         starting_shape(graph, input, settings), ", which is not one picture of 1, 3 or 4 channels");
   }
 
   const player::SourceData& source = picture.source;
-  Index& width = shape[axes->x_axis];
-  Index& height = shape[axes->y_axis];
+  const auto [own_width, own_height] = turned_size(source);
+  const auto whole = [](double size) {
+    return static_cast<Index>(std::clamp<double>(std::round(size), 1, max_elements));
+  };
+  if (is_open(axes->x_axis)) shape[axes->x_axis] = whole(own_width);
+  if (is_open(axes->y_axis)) shape[axes->y_axis] = whole(own_height);
   if (source.input_width != 0) {
-    width = source.input_width;
-    height = source.input_height;
+    shape[axes->x_axis] = source.input_width;
+    shape[axes->y_axis] = source.input_height;
     require_fitting_shape(graph, input, shape);
-  } else if (given == nullptr) {
-    // If only one is open, as for a line of text, the picture keeps its proportions.
-    const auto [own_width, own_height] = turned_size(source);
-    const double zoom = !is_open(axes->y_axis)   ? static_cast<double>(height) / own_height
-                        : !is_open(axes->x_axis) ? static_cast<double>(width) / own_width
-                                                 : 1;
-    const auto zoomed = [&](double size) {
-      return static_cast<Index>(std::clamp<double>(std::round(size * zoom), 1, max_elements));
-    };
-    if (is_open(axes->x_axis)) width = zoomed(own_width);
-    if (is_open(axes->y_axis)) height = zoomed(own_height);
   }
   element_count(shape);  // It throws past the limits.
   picture.type = graph.values[input.value].type;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,8 +19,8 @@ std::span<const graph::Port> given_inputs(const graph::Graph& graph);
 // Checks the shapes and the precision choice against the network, and puts each input's name in place of its alias.
 void fit_settings(const graph::Graph& network, Settings& settings);
 
-// The shape of an input in the first frame, if the network or the settings say.
-std::optional<Shape> starting_shape(const graph::Graph& graph, const graph::Port& input, const Settings& settings);
+// The shape of an input in the first frame. It has any_size where neither the network nor the settings say.
+Shape starting_shape(const graph::Graph& graph, const graph::Port& input, const Settings& settings);
 
 // Sets the tensor that a picture is to become. Throws if the input is no picture.
 void size_picture(player::Picture& picture, const graph::Graph& graph, const graph::Port& input,

@@ -4,9 +4,7 @@
 namespace texelnet::execution {
 namespace {
 
-const char* precision_name(Precision precision) {
-  return precision == Precision::fp16 ? "fp16" : precision == Precision::fp32 ? "fp32" : "auto";
-}
+const char* precision_name(Precision precision) { return precision_names.at(static_cast<int>(precision)); }
 
 Json describe_partition(const std::string& backend, const graph::Graph& graph,
                         const std::vector<std::string>& reasons) {
@@ -55,6 +53,12 @@ void add_capacities(const Course::Step& step, std::vector<Json>& capacities) {
     capacities.push_back(
         Json::object({{"name", inputs[i].name}, {"shape", Json::array(step.build->sizing.capacity_of(i))}}));
   }
+}
+
+// Until a frame has run, only the first stage can be known.
+bool is_partial(const Course& course) {
+  return course.path().empty() ||
+         (course.checks == nullptr && (course.path()[0].build->rest || course.path()[0].build->body));
 }
 
 Integers outputs_of_tail(const graph::Division& division) {
@@ -107,10 +111,11 @@ Json report(const Course& course) {
                        {"precision", precision_name(settings.precision)},
                        {"precision_choice", settings.precision_choice.to_json()},
                        {"arithmetic", precision_name(settings.arithmetic)},
-                       {"limits", settings.limits == Limits::es30_min ? "es30-min" : "device"},
+                       {"limits", limits_names.at(static_cast<int>(settings.limits))},
                        {"partitions", Json::array(described)},
                        {"host_outputs", Json::array(host_outputs)},
                        {"stops", Json::array(stops)},
+                       {"is_partial", is_partial(course)},
                        {"builds", course.workshop.builds},
                        {"capacities", Json::array(capacities)},
                        {"passes", Json::array(drawn.passes)},

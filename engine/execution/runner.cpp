@@ -29,9 +29,9 @@ Runner::Runner(const graph::Graph& network, Workshop& workshop)
 void Runner::build_at_starting_sizes() {
   std::vector<Given> given;
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    const std::optional<Shape> shape = starting_shape(graph(), graph().inputs[i], workshop_.settings);
-    if (shape) inputs_[i].shape = *shape;
-    if (shape) given.push_back({&inputs_[i].shape, inputs_[i].type, graph::Whereabouts::host});
+    const Shape& shape = inputs_[i].shape = starting_shape(graph(), graph().inputs[i], workshop_.settings);
+    if (std::count(shape.begin(), shape.end(), any_size) == 0)
+      given.push_back({&shape, inputs_[i].type, graph::Whereabouts::host});
   }
   if (given.size() < inputs_.size()) return;
   for (std::size_t i = 0; i < states_.ports().size(); ++i) {

@@ -37,9 +37,10 @@ Elements elements_of(const graph::Port& port, const Given& given) {
   return std::all_of(numbers.begin(), numbers.end(), is_small) ? Elements::followed : Elements::fixed;
 }
 
-const Shape* wish_for(const graph::Port& port, const std::map<std::string, Shape>& wishes) {
+// any_size if there is none.
+Index wish_for(const graph::Port& port, int axis, const std::map<std::string, Shape>& wishes) {
   const auto found = wishes.find(port.name);
-  return port.is_inner || found == wishes.end() ? nullptr : &found->second;
+  return port.is_inner || found == wishes.end() ? any_size : found->second[axis];
 }
 
 }  // namespace
@@ -108,8 +109,8 @@ Sizing::Sizing(graph::Graph& graph, std::span<const Given> inputs, const Setting
 Size Sizing::add_axis(const graph::Port& port, const graph::Operand& declared, const Shape& shape, int axis,
                       const Settings& settings) {
   const Index size = shape[axis];
-  const Shape* reserved = wish_for(port, settings.reserved);
-  const Index needed = std::max(size, reserved != nullptr ? (*reserved)[axis] : 0);
+  const Index reserved = wish_for(port, axis, settings.reserved);
+  const Index needed = std::max(size, reserved);
   const bool has_no_rank_yet =
       port.has_any_shape && shape == Shape{0};  // As what a loop stacks, before its first turn.
   const bool grows = port.grows_along && !has_no_rank_yet && floor_mod(*port.grows_along, rank_of(shape)) == axis;
@@ -121,8 +122,8 @@ Size Sizing::add_axis(const graph::Port& port, const graph::Operand& declared, c
   const bool is_open = is_left_open && (grows || (is_wanted_open && size > 0 && (needed > 1 || counts_up)));
   if (!is_open) return add_variable(size, size, size, {});
   return add_variable(size, grows ? 0 : 1, max_elements,
-                      {.may_become_one = !counts_up && reserved == nullptr,
-                       .has_wish = reserved != nullptr || (!grows && wish_for(port, settings.shapes) != nullptr),
+                      {.may_become_one = !counts_up && reserved == any_size,
+                       .has_wish = reserved >= size || (!grows && wish_for(port, axis, settings.shapes) == size),
                        .needed = needed});
 }
 

@@ -9,9 +9,6 @@
 namespace texelnet::execution {
 namespace {
 
-// As for a prompt and for one token, on each side of a branch.
-constexpr std::size_t most_builds = 4;
-
 // Folds the constants once, so that all builds have the very same weights.
 graph::Graph with_folded_constants(graph::Graph graph) {
   if (!leaves_sizes_open(graph)) return graph;
@@ -49,7 +46,7 @@ const std::shared_ptr<Build>& Stage::build_for(std::span<const Given> inputs) {
   std::erase_if(builds_, [&](const std::shared_ptr<Build>& old) {
     return made->holds_for(old->first_sizes()) && old->sizing.pattern() == made->sizing.pattern();
   });
-  if (builds_.size() == most_builds) builds_.pop_back();
+  if (std::ssize(builds_) == workshop_.settings.sizes_kept) builds_.pop_back();
   return *builds_.insert(builds_.begin(), made);
 }
 

@@ -50,16 +50,16 @@ States::States(const graph::Graph& graph, const Settings& settings)
 Tensor States::initial_of(const graph::Port& port, const Settings& settings) const {
   const graph::Operand& declared = graph_.values[port.value];
   const auto given = settings.shapes.find(port.name);
+  const Shape wanted = given != settings.shapes.end() ? given->second : declared.sizes.usual();
   if (const Tensor& initial = settings.states.at(port.name).initial) {
-    const Shape wanted = given != settings.shapes.end() ? given->second : declared.sizes.usual();
     const auto fits = [](Index size, Index own) { return size == any_size || size == own; };
     require(std::equal(wanted.begin(), wanted.end(), initial.shape().begin(), initial.shape().end(), fits),
             "the state \"", port.name, "\" has shape ", wanted, ", but its initial value has ", initial.shape());
     return graph::fitted(initial, declared.type, port.name);
   }
-  Shape shape = starting_shape(graph_, port, settings).value_or(declared.sizes.usual());
+  Shape shape = starting_shape(graph_, port, settings);
   const std::optional<int> axis = growing_axis(port, shape.size());
-  if (axis && given == settings.shapes.end() && declared.sizes[*axis].usual() == any_size) shape[*axis] = 0;
+  if (axis && wanted[*axis] == any_size) shape[*axis] = 0;
   std::replace(shape.begin(), shape.end(), any_size, Index{1});
   return Tensor(shape, std::vector<float>(element_count(shape))).cast(declared.type);
 }

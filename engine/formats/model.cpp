@@ -1,6 +1,6 @@
 #include "texelnet/model.hpp"
 
-#include "core/system.hpp"
+#include "core/system/files.hpp"
 #include "core/text.hpp"
 #include "formats/mistaken_file.hpp"
 #include "texelnet/onnx.hpp"

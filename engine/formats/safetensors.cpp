@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/shape.hpp"
-#include "core/system.hpp"
+#include "core/system/files.hpp"
 #include "core/text.hpp"
 #include "formats/mistaken_file.hpp"
 #include "texelnet/weights.hpp"

@@ -1,6 +1,6 @@
 #include "texelnet/tensor_file.hpp"
 
-#include "core/system.hpp"
+#include "core/system/files.hpp"
 #include "core/text.hpp"
 #include "formats/mistaken_file.hpp"
 #include "formats/npy.hpp"

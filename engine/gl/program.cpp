@@ -2,7 +2,8 @@
 
 #include <cstring>
 
-#include "core/system.hpp"
+#include "core/system/files.hpp"
+#include "core/system/process.hpp"
 #include "core/text.hpp"
 #include "gl/constants.hpp"
 

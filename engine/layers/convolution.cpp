@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/data_type.hpp"
 #include "layers/bounds_rules.hpp"

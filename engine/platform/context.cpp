@@ -1,7 +1,7 @@
 #include "texelnet/context.hpp"
 
 #include "core/json_writer.hpp"
-#include "core/system.hpp"
+#include "core/system/files.hpp"
 #include "platform/contexts.hpp"
 
 namespace texelnet {

@@ -1,4 +1,4 @@
-#include "core/system.hpp"
+#include "core/system/wgl_binding.hpp"
 #include "core/text.hpp"
 #include "platform/contexts.hpp"
 

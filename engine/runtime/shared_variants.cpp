@@ -11,7 +11,7 @@ namespace {
 
 // How much slower than its best variant a pass may become. An engine that grows must not come to hold its weights
 // twice.
-double most_cost_of_sharing(Sharer sharer) { return sharer == Sharer::same_engine ? 2 : 1.15; }
+double most_cost_of_sharing(Sharer sharer) { return sharer == Sharer::same_engine ? 1.5 : 1.15; }
 
 // From where the layer's weights lie in the host's memory, which a living engine keeps. 0 if it has none.
 std::uint64_t key_of_weights(const compiler::Lowered& lowered, const ir::Term& kernel) {

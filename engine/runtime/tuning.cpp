@@ -15,6 +15,9 @@ using compiler::Picks;
 using compiler::Shortlist;
 using compiler::Signature;
 
+// The whole network is built once for each.
+constexpr std::size_t most_candidates = 10;
+
 // A variant must win by more than the noise to replace the default.
 constexpr double least_tuning_gain = 1.03;
 
@@ -72,7 +75,7 @@ bool has_untuned_passes(const Outline& outline, const Picks& picks) { return !op
 Picks tune(const std::shared_ptr<const Outline>& outline, gl::Device& device, Picks known) {
   const std::map<Signature, const Shortlist*> open = open_shortlists(*outline, known);
   std::size_t rounds = 0;
-  for (const auto& entry : open) rounds = std::max(rounds, entry.second->candidates.size());
+  for (const auto& entry : open) rounds = std::max(rounds, std::min(entry.second->candidates.size(), most_candidates));
 
   // Each round puts every open pass on its next candidate. The defaults run again in one more, in case the device was
   // still warming up in the first.

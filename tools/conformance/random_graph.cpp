@@ -11,12 +11,13 @@ namespace {
 // Each random draw is a statement of its own, or sits in braces, because C++ leaves the order of arguments open.
 class GraphGrower {
  public:
-  explicit GraphGrower(unsigned seed) : random_(seed) {}
+  GraphGrower(unsigned seed, bool is_open) : random_(seed), is_open_(is_open) {}
 
   RandomGraph grow(int steps) {
     const Shape shape{one_in(4) ? 2 : 1, between(1, 13), between(3, 14), between(3, 14)};
     graph_.inputs = {tensor(shape, -1, 1)};
-    add("input", graph_.network.input("input", shape), shape);
+    add("input", graph_.network.input("input", is_open_ ? Shape{any_size, shape[1], any_size, any_size} : shape),
+        shape);
 
     // A step that is listed twice is twice as likely.
     using G = GraphGrower;
@@ -41,6 +42,7 @@ class GraphGrower {
   struct Grown {
     Value value;
     Size n, c, h, w;
+    std::size_t family = 0;  // Its values have the same height and width at any size.
     bool is_read = false;
 
     Shape shape() const { return {n, c, h, w}; }
@@ -64,10 +66,11 @@ class GraphGrower {
     return {shape, std::move(values)};
   }
 
-  void add(const std::string& what, const Value& value, const Shape& shape) {
+  void add(const std::string& what, const Value& value, const Shape& shape, bool is_resized = false) {
     const std::string source = values_.empty() ? "" : " of v" + std::to_string(source_);
     graph_.description += "v" + std::to_string(values_.size()) + " = " + what + source + ": " + to_string(shape) + "\n";
-    values_.push_back({value, shape[0], shape[1], shape[2], shape[3]});
+    values_.push_back({value, shape[0], shape[1], shape[2], shape[3],
+                       is_resized || values_.empty() ? values_.size() : values_[source_].family});
   }
 
   Conv conv(Size inputs, Size outputs, Size kernel) {
@@ -83,7 +86,7 @@ class GraphGrower {
     const Size stride = one_in(4) ? 2 : 1;
     add("Conv with kernel " + std::to_string(kernel) + ", groups " + std::to_string(groups),
         x.value.then(conv(x.c / groups, outputs, kernel).stride(stride).groups(groups)),
-        {x.n, outputs, (x.h - 1) / stride + 1, (x.w - 1) / stride + 1});
+        {x.n, outputs, (x.h - 1) / stride + 1, (x.w - 1) / stride + 1}, stride > 1);
   }
 
   void activate(const Grown& x) {
@@ -95,7 +98,9 @@ class GraphGrower {
   // The oldest value like x, which may be x itself.
   std::size_t partner_of(const Grown& x, bool same_channels) {
     std::size_t i = 0;
-    while (values_[i].h != x.h || values_[i].w != x.w || (same_channels && values_[i].c != x.c)) ++i;
+    while (values_[i].h != x.h || values_[i].w != x.w || (is_open_ && values_[i].family != x.family) ||
+           (same_channels && values_[i].c != x.c))
+      ++i;
     values_[i].is_read = true;
     return i;
   }
@@ -129,7 +134,7 @@ class GraphGrower {
     const Size stride = between(1, 2);
     const Layer layer = Layer(op).set("kernel_shape", Integers{3, 3}).set("pads", Integers{1, 1, 1, 1});
     add(op, x.value.then(Layer(layer).set("strides", Integers{stride, stride})),
-        {x.n, x.c, (x.h - 1) / stride + 1, (x.w - 1) / stride + 1});
+        {x.n, x.c, (x.h - 1) / stride + 1, (x.w - 1) / stride + 1}, stride > 1);
   }
 
   void upsample(const Grown& x) {
@@ -137,25 +142,41 @@ class GraphGrower {
     const bool linear = one_in(3);
     add(linear ? "linear Upsample" : "nearest Upsample",
         x.value.then(Upsample(2, linear ? Interpolation::linear : Interpolation::nearest)),
-        {x.n, x.c, 2 * x.h, 2 * x.w});
+        {x.n, x.c, 2 * x.h, 2 * x.w}, true);
   }
 
   void rearrange(const Grown& x) {
     if (x.c % 4 == 0 && x.h * x.w <= 200) {
-      add("DepthToSpace", x.value.then(DepthToSpace(2)), {x.n, x.c / 4, 2 * x.h, 2 * x.w});
+      add("DepthToSpace", x.value.then(DepthToSpace(2)), {x.n, x.c / 4, 2 * x.h, 2 * x.w}, true);
+    } else if (x.c % 2 == 0 && is_open_) {
+      shuffle_at_any_size(x);
     } else if (x.c % 2 == 0) {
       const Value pairs = x.value.then(Reshape({x.n, 2, x.c / 2, x.h, x.w})).then(Transpose({0, 2, 1, 3, 4}));
       add("channel shuffle", pairs.then(Reshape(x.shape())), x.shape());
     } else if (one_in(2)) {
+      if (is_open_) return add("Transpose", x.value.then(Transpose({0, 1, 3, 2})), {x.n, x.c, x.w, x.h}, true);
       add("Transpose", x.value.then(Transpose({0, 3, 1, 2})), {x.n, x.w, x.c, x.h});
     } else {
-      add("Pad", x.value.then(Pad({0, 1, 0, 2, 0, 0, 1, 0})), {x.n, x.c + 1, x.h + 1, x.w + 2});
+      add("Pad", x.value.then(Pad({0, 1, 0, 2, 0, 0, 1, 0})), {x.n, x.c + 1, x.h + 1, x.w + 2}, true);
     }
+  }
+
+  // As exporters write it.
+  void shuffle_at_any_size(const Grown& x) {
+    const Value shape = x.value.then(Layer("Shape"));
+    const Value halves = graph_.network.constant(Tensor::from_integers({3}, {-1, 2, x.c / 2}))
+                             .then(Concat(0), {shape.then(Slice(0, 2, 4))});
+    const Value pairs = x.value.then(Layer("Reshape"), {halves}).then(Transpose({0, 2, 1, 3, 4}));
+    add("channel shuffle", pairs.then(Layer("Reshape"), {shape}), x.shape());
   }
 
   void cut(const Grown& x) {
     Shape shape = x.shape();
     const Size axis = between(1, 3);
+    if (is_open_ && axis > 1) {
+      shape[axis] = (shape[axis] + 1) / 2;
+      return add("Slice backwards", x.value.then(Slice(axis, -1, -(1 << 30), -2)), shape, true);
+    }
     const Size start = between(0, (shape[axis] - 1) / 2);
     const Value part = x.value.then(Slice(axis, start, shape[axis]));
     shape[axis] -= start;
@@ -176,6 +197,7 @@ class GraphGrower {
   }
 
   std::mt19937 random_;
+  bool is_open_;
   RandomGraph graph_;
   std::vector<Grown> values_;
   Size source_ = 0;
@@ -183,6 +205,7 @@ class GraphGrower {
 
 }  // namespace
 
-RandomGraph random_graph(unsigned seed, int steps) { return GraphGrower(seed).grow(steps); }
+RandomGraph random_graph(unsigned seed, int steps) { return GraphGrower(seed, false).grow(steps); }
+RandomGraph random_open_graph(unsigned seed, int steps) { return GraphGrower(seed, true).grow(steps); }
 
 }  // namespace texelnet::conformance

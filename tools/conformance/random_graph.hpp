@@ -19,4 +19,7 @@ struct RandomGraph {
 /// The same seed gives the same graph on every system.
 RandomGraph random_graph(unsigned seed, int steps = 10);
 
+/// Another, whose batch, height and width are open. It takes any picture of at least 3 by 3 pixels.
+RandomGraph random_open_graph(unsigned seed, int steps = 10);
+
 }  // namespace texelnet::conformance

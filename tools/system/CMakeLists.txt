@@ -1,6 +1,10 @@
-# What the programs take from the operating system. It is their part of the one file that calls it.
-add_library(texelnet_system STATIC ../../engine/core/system.cpp)
-target_compile_definitions(texelnet_system PRIVATE TEXELNET_FOR_PROGRAMS)
+# What the programs take from the operating system.
+if(WIN32)
+  file(GLOB sources CONFIGURE_DEPENDS windows/*.cpp)
+else()
+  file(GLOB sources CONFIGURE_DEPENDS posix/*.cpp)
+endif()
+add_library(texelnet_system STATIC ${sources})
 target_include_directories(texelnet_system PUBLIC ..)
 
 if(WIN32)

@@ -8,7 +8,7 @@
 
 // All that the programs take from the operating system, beyond the standard library. Text is UTF-8. On Windows,
 // program.manifest makes it so for the arguments and for the standard library's calls too.
-// The definitions are in engine/core/system.cpp.
+// The definitions are in posix/ and windows/.
 namespace texelnet::os {
 
 /// Makes the standard streams binary, and the console one that takes UTF-8 and escape codes. main() calls it first.

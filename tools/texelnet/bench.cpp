@@ -119,7 +119,9 @@ int bench(BenchFlags flags) {
   frames.next();
   const double first_frame_ms = milliseconds_since(start);
   const auto plan = nlohmann::ordered_json::parse(engine.report());
-  if (flags.profile && backends_in(plan) != std::vector<std::string>{"gl"}) {
+  std::vector<std::string> others = backends_in(plan);
+  std::erase_if(others, [](const std::string& name) { return name == "gl" || name == "host"; });
+  if (flags.profile && !others.empty()) {
     throw std::runtime_error("--profile needs the gl backend to run every layer");
   }
   const std::vector<double> times = time_frames(frames, flags);
@@ -156,7 +158,7 @@ int bench(BenchFlags flags) {
     std::cout << result.dump(2) << '\n';
   } else {
     print_timings(result);
-    if (flags.engine.precision == Precision::automatic) print_precision_choice(engine);
+    if (flags.engine.has("precision", "auto")) print_precision_choice(engine);
     if (flags.profile) print_profile(result["profile"]);
   }
   return 0;

@@ -15,7 +15,7 @@ namespace texelnet::program {
 using models::Metadata;
 using models::PortMetadata;
 
-// What `run` and `bench` both take.
+// What the commands for one model take.
 struct ModelFlags {
   std::string model;
   std::vector<std::string> inputs;
@@ -41,15 +41,13 @@ struct BenchFlags : ModelFlags {
   bool json = false;
 };
 
-struct InfoFlags {
-  std::string model;
-  EngineFlags engine;
+struct InfoFlags : ModelFlags {
   bool json = false;
 };
 
 struct TestFlags {
   std::vector<std::string> folders;
-  EngineFlags engine{.precision = Precision::fp32};
+  EngineFlags engine{.named = {{"precision", "fp32"}}};
 
   // For the conformance suite.
   std::string only;

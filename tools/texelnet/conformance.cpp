@@ -60,7 +60,7 @@ std::string command_to_reproduce(const TestFlags& flags, const std::string& name
 }  // namespace
 
 int test_conformance(const TestFlags& flags) {
-  if (flags.engine.precision == Precision::automatic) {
+  if (flags.engine.has("precision", "auto")) {
     throw std::runtime_error("--precision auto needs sample inputs: give folders of cases, or test in fp16 or fp32");
   }
   const std::vector<Case> cases = chosen_cases(flags);

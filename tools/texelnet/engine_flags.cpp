@@ -88,8 +88,8 @@ std::optional<Context> open_context(const EngineFlags& flags) {
 
 Options options_for(const EngineFlags& flags) {
   Options options;
-  if (flags.precision) options.precision(*flags.precision);
-  options.arithmetic(flags.arithmetic).limits(flags.limits).frames_in_flight(flags.in_flight);
+  for (const auto& [name, value] : flags.named) options.set(name, value);
+  options.frames_in_flight(flags.in_flight);
   if (!flags.precision_file.empty()) apply_precision_file(flags.precision_file, options);
   options.backends(flags.backends).threads(flags.threads);
   const std::string cache = flags.tune && flags.cache.empty() ? default_cache_folder() : flags.cache;
@@ -129,13 +129,16 @@ std::vector<TensorInfo> shaped_inputs(const Network& network, const EngineFlags&
 
 Engine build_engine(const Network& network, const std::optional<Context>& context, const EngineFlags& flags,
                     const std::vector<Tensor>& inputs) {
-  Options options = options_for(flags);
+  // Only a state can change its size from one of our frames to the next.
+  Options options = options_for(flags).resizable(!flags.states.empty());
   auto given = inputs.begin();
   for (const TensorInfo& input : shaped_inputs(network, flags)) {
-    const bool is_given = given != inputs.end() && flags.states.count(input.name) == 0;
-    options.shape(input.name, is_given ? (given++)->shape() : closed_shape(input));
+    const bool is_state = flags.states.count(input.name) != 0;
+    options.shape(input.name, is_state                ? input.shape
+                              : given != inputs.end() ? (given++)->shape()
+                                                      : closed_shape(input));
   }
-  if (flags.precision == Precision::automatic) {
+  if (flags.has("precision", "auto")) {
     if (inputs.empty()) {
       throw std::runtime_error(
           "--precision auto needs sample inputs: give `run` or `bench` a file for each input, "

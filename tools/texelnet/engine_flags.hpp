@@ -14,11 +14,10 @@ namespace texelnet::program {
 
 // How every command builds its engine.
 struct EngineFlags {
-  std::optional<Precision> precision = {};
+  std::map<std::string, std::string> named = {};  // As Options::set() takes them.
   std::string precision_file = {};
   std::string saved_precision = {};
-  Precision arithmetic = Precision::fp32;
-  Limits limits = Limits::device;
+
   Api api = Api::any;
   std::map<std::string, Shape> shapes = {};
   std::map<std::string, std::string> states = {};  // The output that feeds each of these inputs.
@@ -30,10 +29,15 @@ struct EngineFlags {
   int in_flight = 1;
   std::string signature = {};
 
+  // Whether such an option has this value, be that its default.
+  bool has(const std::string& name, const std::string& value) const {
+    return (named.count(name) != 0 ? named.at(name) : Options().get(name)) == value;
+  }
+
   // What results can be expected to be as exact as.
   Precision coarser_precision() const {
-    const bool stores_fp32 = precision ? precision == Precision::fp32 : precision_file.empty();
-    return stores_fp32 ? arithmetic : Precision::fp16;
+    const bool stores_fp32 = has("precision", "fp32") && (named.count("precision") != 0 || precision_file.empty());
+    return stores_fp32 && has("arithmetic", "fp32") ? Precision::fp32 : Precision::fp16;
   }
 };
 
@@ -52,7 +56,8 @@ Options options_for(const EngineFlags& flags);
 // The network's inputs, with the sizes that --shape gives.
 std::vector<TensorInfo> shaped_inputs(const Network& network, const EngineFlags& flags);
 
-// Open sizes come from `inputs` where there are any, else from --shape. An open batch is 1. The inputs are also the
+// Open sizes come from `inputs` where there are any, else from --shape. An open batch is 1, and a state
+// starts as the library has it. The inputs are also the
 // sample for --precision auto. It shows its progress.
 Engine build_engine(const Network& network, const std::optional<Context>& context, const EngineFlags& flags,
                     const std::vector<Tensor>& inputs = {});

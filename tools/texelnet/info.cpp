@@ -5,8 +5,12 @@
 #include <sstream>
 
 #include "commands.hpp"
+#include "inputs.hpp"
+#include "models/files.hpp"
 #include "table.hpp"
+#include "tensors.hpp"
 #include "texelnet/backends.hpp"
+#include "texelnet/error.hpp"
 
 namespace texelnet::program {
 namespace {
@@ -77,6 +81,35 @@ void print_partitions(const Report& partitions, bool lists_gl) {
   print_table(rows);
 }
 
+void print_stops(const Report& stops) {
+  if (stops.empty()) return;
+  Table rows{{"stop", "layer", "name", "why the frame waits for the GPU"}};
+  for (const Report& stop : stops) {
+    rows.push_back({std::to_string(rows.size()), plain_text(stop.at("op")), plain_text(stop.at("name")),
+                    plain_text(stop.at("reason"))});
+  }
+  rows.emplace_back();
+  print_table(rows);
+}
+
+// What lies after a branch or a computed size is built only when a frame gets there.
+void run_trial_frame(Engine& engine, std::vector<Tensor> inputs) {
+  if (!inputs.empty()) {
+    engine.run(inputs);
+    return;
+  }
+  for (const TensorInfo& input : engine.inputs()) {
+    inputs.push_back(Tensor(input.shape, std::vector<float>(element_count(input.shape), 1)).cast(input.type));
+  }
+  try {
+    engine.run(inputs);
+    std::cerr << "texelnet: this is the way that inputs of ones take through the model. To see another, give inputs\n";
+  } catch (const Error& error) {
+    std::cerr << "texelnet: this is only a part of the model. Give inputs, since ones do not suit it: " << error.what()
+              << '\n';
+  }
+}
+
 void print_plan(const Report& plan) {
   Table rows{{"layer", "name", "shape", "storage", "draws", "variant", "fused"}};
   for (const Report& pass : plan.at("passes")) {
@@ -107,7 +140,7 @@ void print_plan(const Report& plan) {
 int info(InfoFlags flags) {
   if (flags.model.empty()) {
     const std::optional<Context> context = open_context(flags.engine);
-    if (flags.engine.limits != Limits::device)
+    if (!flags.engine.has("limits", "device"))
       std::cerr << "texelnet: these are the device's own limits: --limits applies to a model\n";
     Report device = context ? Report::parse(context->report()) : Report{{"version", 1}, {"renderer", ""}};
     device["backends"] = available_backends();
@@ -116,13 +149,18 @@ int info(InfoFlags flags) {
     return 0;
   }
   const Network network = load_network(flags.model, flags.engine);
-  const Engine engine = build_engine(network, open_context(flags.engine), flags.engine);
+  const std::vector<Tensor> inputs =
+      flags.inputs.empty() ? std::vector<Tensor>()
+                           : load_inputs(network, flags, models::read_metadata(flags.model, flags.engine.signature));
+  Engine engine = build_engine(network, open_context(flags.engine), flags.engine, inputs);
+  if (Report::parse(engine.report()).at("is_partial")) run_trial_frame(engine, inputs);
   const Report plan = Report::parse(engine.report());
   if (flags.json) {
     std::cout << plan.dump(2) << '\n';
   } else {
     print_ports(engine, plan);
     print_partitions(plan.at("partitions"), flags.engine.backends != "gl");
+    print_stops(plan.at("stops"));
     if (!plan.at("renderer").get<std::string>().empty()) print_plan(plan);
     if (!flags.engine.precision_file.empty()) print_precision_choice(engine);
   }

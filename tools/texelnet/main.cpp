@@ -7,6 +7,7 @@
 #include "models/files.hpp"
 #include "system/system.hpp"
 #include "texelnet/backends.hpp"
+#include "texelnet/error.hpp"
 
 namespace texelnet::program {
 namespace {
@@ -92,15 +93,25 @@ void add_api_flag(CLI::App& command, Api& api) {
              "Which OpenGL to use (default: ES where there is one)");
 }
 
+// The library knows its values, and its default.
+void add_named_option(CLI::App& command, EngineFlags& flags, const std::string& name, const std::string& help) {
+  const auto store = [=, &flags](const std::string& value) {
+    try {
+      Options().set(name, value);
+    } catch (const Error& error) {
+      throw CLI::ValidationError("--" + name, error.what());
+    }
+    flags.named[name] = value;
+  };
+  command.add_option_function<std::string>("--" + name, store, help + " (default: " + Options().get(name) + ")")
+      ->type_name("WORD");
+}
+
 void add_engine_flags(CLI::App& command, EngineFlags& flags) {
   add_backend_flags(command, flags);
-  add_choice(command, "--precision", flags.precision,
-             {{"fp16", Precision::fp16}, {"fp32", Precision::fp32}, {"auto", Precision::automatic}},
-             "How tensors are stored (default: fp32)");
-  add_choice(command, "--arithmetic", flags.arithmetic, {{"fp16", Precision::fp16}, {"fp32", Precision::fp32}},
-             "How convolutions multiply (default: fp32)");
-  add_choice(command, "--limits", flags.limits, {{"device", Limits::device}, {"es30-min", Limits::es30_min}},
-             "es30-min acts as on the weakest OpenGL ES 3.0 device");
+  add_named_option(command, flags, "precision", "How tensors are stored: fp16, fp32 or auto");
+  add_named_option(command, flags, "arithmetic", "How convolutions multiply: fp16 or fp32");
+  add_named_option(command, flags, "limits", "es30-min acts as on the weakest OpenGL ES 3.0 device");
   add_api_flag(command, flags.api);
   command.add_flag("--tune", flags.tune, "Time each layer's variants once, and use the fastest");
   command.add_option("--cache", flags.cache, "Keep programs and tuning here (with --tune: ~/.cache/texelnet/engines)")
@@ -115,7 +126,8 @@ void add_model_engine_flags(CLI::App& command, EngineFlags& flags) {
   command.add_option("--signature", flags.signature, "Which of a .tflite model's signatures to run")->type_name("NAME");
   command.add_option("--precision-file", flags.precision_file, "Use fp16, but for what --save-precision wrote there")
       ->type_name("FILE");
-  add_pairs(command, "--state", "OUTPUT=INPUT", "Feed an output to an input of the next frame, which starts at zero",
+  add_pairs(command, "--state", "OUTPUT=INPUT",
+            "Feed an output to an input of the next frame, which starts at zero or empty",
             [&](const std::string& output, const std::string& input) {
               return !input.empty() && flags.states.emplace(input, output).second;
             });
@@ -161,7 +173,7 @@ void add_model_flags(CLI::App& command, ModelFlags& flags, const std::string& in
 }
 
 void check_model_flags(const ModelFlags& flags) {
-  if (flags.engine.saved_precision.empty() || flags.engine.precision == Precision::automatic) return;
+  if (flags.engine.saved_precision.empty() || flags.engine.has("precision", "auto")) return;
   throw CLI::ValidationError("--save-precision", "it needs --precision auto");
 }
 
@@ -221,6 +233,8 @@ void add_bench(CLI::App& app, BenchFlags& flags, Action& action) {
 void add_info(CLI::App& app, InfoFlags& flags, Action& action) {
   CLI::App& command = *app.add_subcommand("info", "Show the device and its limits, or a model's plan");
   command.add_option("MODEL", flags.model, "An ONNX or .tflite file")->type_name("");
+  command.add_option("INPUT", flags.inputs, "Inputs, as for run, if the way through the model depends on them")
+      ->type_name("");
   command.add_flag("--json", flags.json, "Print JSON");
   add_model_engine_flags(command, flags.engine);
   command.callback([&] { action = [&] { return info(flags); }; });

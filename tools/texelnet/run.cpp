@@ -102,13 +102,13 @@ int run(RunFlags flags, const Metadata& metadata) {
     for (int frame = 0; frame < flags.frames; ++frame) outputs = engine.run(inputs);
     if (flags.verify) fault = engine.verify(inputs);
   }
-  if (flags.engine.precision == Precision::automatic) print_precision_choice(engine);
+  if (flags.engine.has("precision", "auto")) print_precision_choice(engine);
   if (!flags.folder.empty()) save_outputs(flags, infos, outputs);
   if (fault) throw std::runtime_error(*fault);
   if (flags.verify) std::cout << "Every layer agrees with the CPU reference.\n";
   const bool draws = !nlohmann::json::parse(engine.report()).at("passes").empty();
   const bool may_overflow =
-      flags.engine.coarser_precision() == Precision::fp16 && flags.engine.precision != Precision::automatic;
+      flags.engine.coarser_precision() == Precision::fp16 && !flags.engine.has("precision", "auto");
   if (draws && may_overflow) warn_of_overflow(infos, outputs);
   if (photo && detector) {
     photo->save(detector->read(outputs, flags.least_score), boxes_path(flags));

@@ -1,6 +1,6 @@
 // libFuzzer's way in. TEXELNET_FUZZ picks the parser.
 
-#include "core/system.hpp"
+#include "core/system/process.hpp"
 #include "parsers.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::byte* data, std::size_t size) {

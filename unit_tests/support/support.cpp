@@ -84,12 +84,7 @@ std::vector<Tensor> reference(const Network& network, const std::vector<Tensor>&
   const graph::Graph& described = graph::Access::graph(network);
   std::map<std::string, Shape> shapes;
   for (std::size_t i = 0; i < described.inputs.size(); ++i) shapes[described.inputs[i].name] = inputs.at(i).shape();
-  const graph::Graph resolved = graph::resolve(described, shapes);
-  const std::vector<Tensor> values = graph::evaluate(resolved, inputs);
-  std::vector<Tensor> outputs;
-  outputs.reserve(resolved.outputs.size());
-  for (const graph::Port& port : resolved.outputs) outputs.push_back(values[port.value]);
-  return outputs;
+  return evaluate_outputs(graph::Access::graph(network), inputs);
 }
 
 Tensor reference(const Layer& layer, const std::vector<Tensor>& inputs) {
@@ -209,6 +204,10 @@ void expect_matches_reference_on(const Layer& layer, const std::vector<Tensor>& 
                                  Tolerance tolerance) {
   expect_matches_reference(network_of(layer, inputs), inputs, options, tolerance);
 }
+
+nlohmann::json report_of(const Engine& engine) { return nlohmann::json::parse(engine.report()); }
+
+int builds_of(const Engine& engine) { return report_of(engine).at("builds"); }
 
 unsigned random_graph_count() {
   const char* count = std::getenv("TEXELNET_RANDOM_GRAPHS");

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <functional>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
@@ -95,6 +96,11 @@ void expect_matches_reference(const Layer& layer, const Shape& first, const Shap
 // The same for one layer with these inputs.
 void expect_matches_reference_on(const Layer& layer, const std::vector<Tensor>& inputs,
                                  const Options& options = Options(), Tolerance tolerance = {});
+
+nlohmann::json report_of(const Engine& engine);
+
+// How many plans it has made.
+int builds_of(const Engine& engine);
 
 // How many seeds each test of random graphs tries. Set TEXELNET_RANDOM_GRAPHS for a longer search.
 unsigned random_graph_count();

@@ -121,8 +121,7 @@ class LiveVideoTest {
     @Test
     fun turnsByAnyAngle() {
         val source = Source.rgba(Picture(8, 8).bytes(), 8, 8).apply {
-            rotation = 30
-            fineRotation = 0.5f
+            rotation = 30.5f
         }
         val angle = Math.toRadians(30.5).toFloat()
         val t = source.transform(8, 8)

@@ -106,7 +106,7 @@ class PictureTest {
         refused("V plane needs 7") { Source.yuv420(bytes, bytes, ByteBuffer.allocateDirect(6), 3, 3, 3, 4, 2) }
         refused("16 floats") { Source.externalTexture(1, 2, 2, FloatArray(9)) }
         refused("3 floats") { inputFrom(rgba(picture).apply { mean = floatArrayOf(1f) }) }
-        refused("finite") { inputFrom(rgba(picture).apply { fineRotation = Float.NaN }) }
+        refused("finite") { inputFrom(rgba(picture).apply { rotation = Float.NaN }) }
     }
 
     @Test

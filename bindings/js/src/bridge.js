@@ -30,6 +30,12 @@ export class Bridge {
   /** @type {Map<object, number>} */
   #lent = new Map();
 
+  /**
+   * The page's objects that frames have yet to draw to. They are lent in each enter().
+   * @type {Set<object[]>}
+   */
+  awaited = new Set();
+
   /** @param {WebGL2RenderingContext} gl */
   constructor(gl) {
     /** @type {Record<string, unknown>} */
@@ -52,7 +58,8 @@ export class Bridge {
   enter(work) {
     wasm.GL.makeContextCurrent(this.#handle);
     try {
-      return work();
+for (const objects of this.awaited) objects.forEach((object) => this.nameOf(object));
+return work();
     } finally {
       for (const [object, name] of this.#lent) tableOf(object)[name] = null;
       this.#lent.clear();

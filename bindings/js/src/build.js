@@ -3,10 +3,10 @@ import { check } from "./errors.js";
 import { OUT, call, get, read, wasm, withArena } from "./native.js";
 import { setPicture, sizeOf, upload } from "./sources.js";
 import { Drawing } from "./targets.js";
-import { describe, makeTensor, readTensor, shapeOf } from "./tensors.js";
+import { describe, makeTensor, positionOf, toTensor } from "./tensors.js";
 
-/** @import { Elements, Picture, Target, Tensor } from "./types.js" */
-/** @typedef {Elements | Picture | {build: Build, output: string}} BuildInput */
+/** @import { Elements, Picture, Shaped, Target, Tensor } from "./types.js" */
+/** @typedef {Shaped | Picture | {build: Build, output: string}} BuildInput */
 
 /**
  * Asks after a frame, without waiting. It gives nothing until the frame has finished.
@@ -17,7 +17,9 @@ import { describe, makeTensor, readTensor, shapeOf } from "./tensors.js";
 /** The C API's engine on one device. It is replaced when that is lost. */
 export class Build {
   #handle = 0;
-  #ready = false;
+  #ports;
+  /** @type {{drawing: Drawing, end: () => void} | undefined} A frame that draws, and rests at a stop. */
+  #undrawn;
   /**
    * What images are uploaded to, for each input.
    * @type {WebGLTexture[]}
@@ -35,71 +37,82 @@ export class Build {
    * @param {number} network
    * @param {number} options
    * @param {WebGL2RenderingContext | undefined} gl
+   * @param {readonly import("./options.js").Input[]} ports All the network's inputs.
    */
-  constructor(network, options, gl) {
+  constructor(network, options, gl, ports) {
+this.#ports = ports;
     this.device = Device.acquire(gl);
     try {
       this.device.enter(
         () => ([this.#handle] = call("texelnet_engine_create", network, this.device.context, options, OUT)),
       );
-      this.inputs = describe(this.#handle, "texelnet_engine_input_count", "texelnet_engine_input");
-      this.outputs = describe(this.#handle, "texelnet_engine_output_count", "texelnet_engine_output");
-      this.report = wasm.UTF8ToString(call("texelnet_engine_report", this.#handle, OUT)[0]);
-      this.precisionChoice = wasm.UTF8ToString(call("texelnet_engine_precision_choice", this.#handle, OUT)[0]);
+      this.outputs = this.latestOutputs();
+this.inputs = this.latestInputs().map(({ name }) => this.#portCalled(name));
+this.precisionChoice = wasm.UTF8ToString(call("texelnet_engine_precision_choice", this.#handle, OUT)[0]);
     } catch (error) {
       this.dispose();
       throw error;
     }
   }
 
-  /** Whether the shaders are compiled. It does not wait. */
-  ready() {
-    return (this.#ready ||= this.device.enter(() => call("texelnet_engine_ready", this.#handle, OUT)[0] !== 0));
-  }
+  latestInputs() {
+return describe(this.#handle, "texelnet_engine_input_count", "texelnet_engine_input");
+}
 
-  /**
+latestOutputs() {
+return describe(this.#handle, "texelnet_engine_output_count", "texelnet_engine_output");
+}
+
+report() {
+return wasm.UTF8ToString(call("texelnet_engine_report", this.#handle, OUT)[0]);
+}
+
+/** Whether the shaders are compiled, and no frame rests at a stop. It does not wait. */
+ready() {
+return this.device.enter(() => this.#advance());
+}
+
+/**
    * @param {BuildInput[]} inputs
    * @param {number[]} wanted The positions of the outputs to read back.
-   * @returns {Poll<Tensor[]>}
+   * @returns {Poll<Tensor[]> | undefined} Nothing if it must be asked again once it is ready.
    */
   run(inputs, wanted) {
-    withArena((arena) => {
+const isTaken = withArena((arena) => {
       const targets = this.outputs.map((_, position) => {
         const target = arena.own(call("texelnet_target_create", OUT)[0], "texelnet_target_destroy");
         if (!wanted.includes(position)) call("texelnet_target_discard", target);
         return target;
       });
-      this.#submit(inputs, targets);
-    });
-    if (wanted.length === 0) {
-      const finished = this.#fence();
-      return () => (finished() ? { result: [] } : undefined);
-    }
+      return this.#submit(inputs, targets);
+});
+if (!isTaken) return undefined;
+    if (wanted.length === 0) return this.#whenDrawn(new Drawing(this.device), () => []);
     const count = this.outputs.length;
     return () =>
       withArena((arena) => {
         const handles = arena.allocate(4 * count);
-        if (!call("texelnet_engine_poll", this.#handle, handles, count, OUT)[0]) return undefined;
+        this.#undrawn?.drawing.prepare();
+try {
+if (!call("texelnet_engine_poll", this.#handle, handles, count, OUT)[0]) return undefined;
+} finally {
+if (this.#undrawn) this.#advance();
+}
         const tensors = new Int32Array(read(handles, 4 * count));
         for (const tensor of tensors) arena.own(tensor, "texelnet_tensor_destroy");
-        // A detector's outputs may be shorter than `outputs` says.
-        const result = wanted.map((i) => ({
-          ...this.outputs[i],
-          shape: shapeOf(tensors[i]),
-          data: readTensor(tensors[i]),
-        }));
-        return { result };
+        const result = wanted.map((i) => ({ ...this.outputs[i], ...toTensor(tensors[i]) }));
+return { result };
       });
   }
 
   /**
    * @param {BuildInput[]} inputs
    * @param {(Target | undefined)[]} targets One for each output.
-   * @returns {Poll<Promise<void>>}
+   * @returns {Poll<Promise<void>> | undefined} As for run().
    */
   draw(inputs, targets) {
     const drawing = new Drawing(this.device);
-    withArena((arena) => {
+const isTaken = withArena((arena) => {
       const handles = targets.map((target) => {
         const handle = arena.own(call("texelnet_target_create", OUT)[0], "texelnet_target_destroy");
         if (target) drawing.add(handle, target);
@@ -107,11 +120,9 @@ export class Build {
         return handle;
       });
       drawing.prepare();
-      this.#submit(inputs, handles);
+      return this.#submit(inputs, handles);
     });
-    const finished = this.#fence();
-    const show = drawing.capture();
-    return () => (finished() ? { result: show() } : undefined);
+    return isTaken ? this.#whenDrawn(drawing, (shown) => shown) : undefined;
   }
 
   /**
@@ -119,7 +130,7 @@ export class Build {
    * @returns {import("./inputs.js").Source}
    */
   copyOf(source) {
-    if (ArrayBuffer.isView(source)) return source.slice();
+    if ("data" in source) return { data: source.data.slice(), shape: source.shape?.slice() };
     if (!("image" in source)) return source;
     const { image, ...settings } = source;
     const [width, height] = sizeOf(source);
@@ -133,8 +144,33 @@ export class Build {
     call("texelnet_engine_reset_state", this.#handle);
   }
 
-  dispose() {
-    this.device.release(() => {
+  /** @param {string} input */
+readState(input) {
+return withArena((arena) => {
+const tensor = arena.own(call("texelnet_engine_read_state", this.#handle, input, OUT)[0], "texelnet_tensor_destroy");
+return { name: input, ...toTensor(tensor) };
+});
+}
+
+/**
+ * @param {string} input
+ * @param {Elements | Shaped} value
+ */
+writeState(input, value) {
+withArena((arena) => {
+const tensor = arena.own(makeTensor(value, this.#portCalled(input)), "texelnet_tensor_destroy");
+call("texelnet_engine_write_state", this.#handle, input, tensor);
+});
+}
+
+/** @param {number} length */
+truncateState(length) {
+call("texelnet_engine_truncate_state", this.#handle, length);
+}
+
+dispose() {
+if (this.#undrawn) this.device.bridge.awaited.delete(this.#undrawn.drawing.objects);
+this.device.release(() => {
       get("texelnet_engine_destroy", this.#handle);
       if (this.device.lost) return;
       for (const texture of [...this.#textures, ...this.#copies]) if (texture) this.device.gl.deleteTexture(texture);
@@ -142,7 +178,45 @@ export class Build {
     });
   }
 
-  /** Gives a function that says whether the GPU has done all that it was given so far. */
+  /** @param {string} name */
+#portCalled(name) {
+return this.#ports[positionOf("input", this.#ports, name)];
+}
+
+/** Takes a frame past its stop if it can, and says whether the engine is ready. */
+#advance() {
+this.#undrawn?.drawing.prepare();
+const isReady = call("texelnet_engine_ready", this.#handle, OUT)[0] !== 0;
+if (isReady) this.#undrawn?.end();
+return isReady;
+}
+
+/**
+ * Follows the frame that has just been submitted, which gives no tensors. Its canvases are taken as soon as it is drawn.
+ * @template T
+ * @param {Drawing} drawing
+ * @param {(shown: Promise<void>) => T} resultOf
+ * @returns {Poll<T>}
+ */
+#whenDrawn(drawing, resultOf) {
+/** @type {{finished: () => boolean, show: () => Promise<void>} | undefined} */
+let drawn;
+const end = () => {
+this.device.bridge.awaited.delete(drawing.objects);
+this.#undrawn = undefined;
+drawn = { finished: this.#fence(), show: drawing.capture() };
+};
+this.device.bridge.awaited.add(drawing.objects);
+this.#undrawn = { drawing, end };
+this.#advance();
+return () => {
+if (!drawn) this.#advance();
+if (!drawn?.finished()) return undefined;
+return { result: resultOf(drawn.show()) };
+};
+}
+
+/** Gives a function that says whether the GPU has done all that it was given so far. */
   #fence() {
     const { gl } = this.device;
     const fence = /** @type {WebGLSync} */ (gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0));
@@ -161,10 +235,10 @@ export class Build {
    * @param {number[]} targets
    */
   #submit(inputs, targets) {
-    withArena((arena) => {
+return withArena((arena) => {
       const sources = Int32Array.from(inputs, (input, i) => {
         const source = arena.own(call("texelnet_source_create", OUT)[0], "texelnet_source_destroy");
-        if (ArrayBuffer.isView(input)) {
+        if ("data" in input) {
           call(
             "texelnet_source_tensor",
             source,
@@ -178,7 +252,7 @@ export class Build {
         return source;
       });
       const args = [sources, sources.length, Int32Array.from(targets), targets.length];
-      check(call("texelnet_engine_submit", this.#handle, ...args, OUT)[0], "the engine has too many frames in flight");
+      return call("texelnet_engine_submit", this.#handle, ...args, OUT)[0] !== 0;
     });
   }
 
@@ -193,7 +267,7 @@ export class Build {
       return (this.#textures[position] = picture.texture);
     }
     if (!("image" in picture)) {
-      check(!this.device.isHidden, "to read a texture, give load() its context");
+      check(!this.device.isHidden || picture.texture === this.#textures[position], "to read a texture, give load() its context");
       return picture.texture;
     }
     const texture = (this.#textures[position] ??= this.device.gl.createTexture());

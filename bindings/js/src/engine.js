@@ -17,7 +17,7 @@ import { positionOf, withAliases } from "./tensors.js";
  * that it sees their earlier frames and none of their later ones.
  * @typedef {object} Waiting
  * @property {Engine[]} engines Its own is the first.
- * @property {(build: Build) => Poll<unknown>} start
+ * @property {(build: Build) => Poll<unknown> | undefined} start It gives nothing if the frame must wait for a build.
  * @property {boolean} needsSlot Whether it waits while too many frames are in flight.
  */
 
@@ -54,7 +54,12 @@ export class Engine {
   #options;
   #gl;
   #build;
-  #hasState;
+#ports;
+#aliases;
+/** The ports as they were at first, for their names. */
+#inputs;
+#outputs;
+#hasState;
   #disposed = false;
   #pumping = false;
   /** @type {Build | undefined} The build that holds a state, until the caller resets that or hears of its loss. */
@@ -69,49 +74,60 @@ export class Engine {
    * @param {Network} network
    * @param {number} options
    * @param {WebGL2RenderingContext | undefined} gl
+   * @param {readonly import("./options.js").Input[]} ports
    */
-  constructor(network, options, gl) {
+constructor(network, options, gl, ports) {
+this.#ports = ports;
     this.#network = Network.retain(network);
     this.#options = options;
     this.#gl = gl;
     try {
-      this.#build = new Build(this.#network.handle, options, gl);
+      this.#build = new Build(this.#network.handle, options, gl, ports);
     } catch (error) {
       this.#network.release();
       throw error;
     }
     // Building again, after a lost context, happens inside a frame, which must not block for minutes.
-    call("texelnet_options_tune", options, false);
+    call("texelnet_options_set", options, "tune", "false");
     if (this.report().precision === "auto") {
-      const fp16 = 0;
-      call("texelnet_options_precision", options, fp16);
+      call("texelnet_options_set", options, "precision", "fp16");
       call("texelnet_options_precision_choice", options, this.#build.precisionChoice);
     }
-    const aliases = Network.aliasesOf(network);
-    this.inputs = withAliases(this.#build.inputs, aliases.inputs);
-    this.outputs = withAliases(this.#build.outputs, aliases.outputs);
-    this.#hasState = this.inputs.length < network.inputs.length;
-  }
+    this.#aliases = Network.aliasesOf(network);
+this.#inputs = this.inputs;
+this.#outputs = this.outputs;
+this.#hasState = this.#inputs.length < network.inputs.length;
+}
 
-  /** @param {Engine} engine */
+/** @returns {readonly api.TensorInfo[]} */
+get inputs() {
+return this.#disposed ? this.#inputs : withAliases(this.#build.latestInputs(), this.#aliases.inputs);
+}
+
+/** @returns {readonly api.TensorInfo[]} */
+get outputs() {
+return this.#disposed ? this.#outputs : withAliases(this.#build.latestOutputs(), this.#aliases.outputs);
+}
+
+/** @param {Engine} engine */
   static whenReady(engine) {
     return engine.#enqueue(() => () => ({ result: engine }));
   }
 
   /** @type {api.Engine["run"]} */
-  async run(inputs, outputs = [...this.outputs.keys()]) {
+  async run(inputs, outputs = [...this.#outputs.keys()]) {
     check(Array.isArray(outputs), "the outputs to read must be a list of names or positions");
-    const wanted = outputs.map((output) => positionOf("output", this.outputs, output));
+    const wanted = outputs.map((output) => positionOf("output", this.#outputs, output));
     return this.#enqueueFrame(inputs, (build, sources) => build.run(sources, wanted));
   }
 
   /** @type {api.Engine["draw"]} */
   async draw(inputs, targets) {
     /** @type {(api.Target | undefined)[]} */
-    const byOutput = this.outputs.map(() => undefined);
+    const byOutput = this.#outputs.map(() => undefined);
     for (const target of toList(targets).map(toTarget)) {
-      const position = positionOf("output", this.outputs, target.output ?? 0);
-      check(!byOutput[position], `output "${this.outputs[position].name}" has two targets`);
+      const position = positionOf("output", this.#outputs, target.output ?? 0);
+      check(!byOutput[position], `output "${this.#outputs[position].name}" has two targets`);
       byOutput[position] = target;
     }
     // In the page's context, its next GL calls expect the result.
@@ -121,24 +137,41 @@ export class Engine {
   /** @type {api.Engine["resetState"]} */
   resetState() {
     this.#holderOfState = undefined;
-    return this.#enqueue((build) => {
-      build.resetState();
-      return () => ({ result: undefined });
-    }, false);
-  }
+    return this.#inTurn((build) => build.resetState());
+}
 
-  /** @type {api.Engine["transform"]} */
+/** @type {api.Engine["readState"]} */
+async readState(input) {
+this.#followState();
+return this.#inTurn((build) => build.readState(input));
+}
+
+/** @type {api.Engine["writeState"]} */
+async writeState(input, value) {
+const copy = ArrayBuffer.isView(value) ? value.slice() : { ...value, data: value?.data?.slice() };
+return this.#inTurn((build) => build.writeState(input, copy));
+}
+
+/** @type {api.Engine["truncateState"]} */
+async truncateState(length) {
+check(Number.isInteger(length) && length < 2 ** 31, "a state's length must be a whole number");
+return this.#inTurn((build) => build.truncateState(length));
+}
+
+/** @type {api.Engine["transform"]} */
   transform(picture, input = 0) {
     const { name, shape } = this.inputs[positionOf("input", this.inputs, input)];
     const isPicture = shape.length === 2 || shape.length === 3 || (shape.length === 4 && shape[0] === 1);
     check(isPicture, `input "${name}" is not one picture`);
     // As in the engine, the channels are the shorter of the outer two of the last three axes.
     const sizes = shape.slice(-3);
-    const [height, width] = sizes[0] <= sizes[2] ? sizes.slice(1) : sizes;
+    const settings = toPicture(picture);
+const [height, width] = settings.size?.slice().reverse() ?? (sizes[0] <= sizes[2] ? sizes.slice(1) : sizes);
+check(height > 0 && width > 0 && (settings.size || !sizes.includes(-1)), `input "${name}" has open sizes: run a frame first, or give the picture a size`);
     return withArena((arena) => {
       const source = arena.own(call("texelnet_source_create", OUT)[0], "texelnet_source_destroy");
       const anyTexture = 1;
-      setPicture(source, toPicture(picture), anyTexture);
+      setPicture(source, settings, anyTexture);
       const floats = arena.allocate(24);
       call("texelnet_source_transform", source, width, height, floats);
       const t = new Float32Array(read(floats, 24));
@@ -147,7 +180,8 @@ export class Engine {
   }
 
   report() {
-    return JSON.parse(this.#build.report);
+check(!this.#disposed, "the engine was disposed of");
+return JSON.parse(this.#build.report());
   }
 
   precisionChoice() {
@@ -164,28 +198,46 @@ export class Engine {
   }
 
   /**
-   * @template T
-   * @param {api.Input | readonly api.Input[]} inputs
-   * @param {(build: Build, sources: BuildInput[]) => Poll<T | Promise<T>>} start
+ * Does something after the frames that were asked for earlier, and before later ones.
+ * @template T
+ * @param {(build: Build) => T} action
+ * @returns {Promise<T>}
+ */
+#inTurn(action) {
+return this.#enqueue((build) => {
+const result = action(build);
+return () => ({ result });
+}, false);
+}
+
+/**
+ * @template T
+ * @param {api.Input | readonly api.Input[]} inputs
+ * @param {(build: Build, sources: BuildInput[]) => Poll<T | Promise<T>> | undefined} start
    * @param {boolean} needsSlot
    * @returns {Promise<T>}
    */
   #enqueueFrame(inputs, start, needsSlot = true) {
-    const given = toSources(toList(inputs), this.inputs);
+    const given = toSources(toList(inputs), this.#inputs);
     const producers = given.flatMap((source) => ("engine" in source ? [this.#producerOf(source)] : []));
     check(!this.#disposed, "the engine was disposed of");
     if (this.#build.device.lost) this.#rebuild();
     this.#followState();
     const startsNow =
       (!needsSlot || this.#running.length < FRAMES_IN_FLIGHT) &&
-      this.#build.ready() &&
-      [this, ...producers].every((engine) => engine.#waiting.length === 0 && !engine.#build.device.lost);
-    // The caller may fill an array or a canvas again while its frame waits.
-    const sources = startsNow ? given : given.map((source) => this.#build.copyOf(source));
-    return this.#enqueue((build) => start(build, this.#toBuildInputs(sources)), needsSlot, producers);
-  }
+      [this, ...producers].every((engine) => engine.#waiting.length === 0 && !engine.#build.device.lost && engine.#build.ready());
+// The caller may fill an array or a canvas again while its frame waits.
+const copies = () => given.map((source) => this.#build.copyOf(source));
+let sources = startsNow ? given : copies();
+const tryToStart = (/** @type {Build} */ build) => {
+const poll = start(build, this.#toBuildInputs(sources));
+if (!poll && sources === given) sources = copies();
+return poll;
+};
+return this.#enqueue(tryToStart, needsSlot, producers);
+}
 
-  #followState() {
+#followState() {
     if (this.#holderOfState && this.#holderOfState !== this.#build) {
       this.#holderOfState = undefined;
       throw new TexelnetError("context_lost", "the state was lost with the context. The next frame starts it again");
@@ -218,7 +270,7 @@ export class Engine {
     return sources.map((source) => {
       if (!("engine" in source)) return source;
       const producer = this.#producerOf(source);
-      const { name } = producer.outputs[positionOf("output", producer.outputs, source.output ?? 0)];
+      const { name } = producer.#outputs[positionOf("output", producer.#outputs, source.output ?? 0)];
       if (producer.#build.device.lost) throw new TexelnetError("context_lost", `"${name}" was lost with the context`);
       return { build: producer.#build, output: name };
     });
@@ -226,7 +278,7 @@ export class Engine {
 
   /**
    * @template T
-   * @param {(build: Build) => Poll<T | Promise<T>>} start
+   * @param {(build: Build) => Poll<T | Promise<T>> | undefined} start
    * @param {boolean} needsSlot
    * @param {Engine[]} producers
    * @returns {Promise<T>}
@@ -247,7 +299,7 @@ export class Engine {
     this.#finishFrames();
     this.#startFrames();
     const lost = this.#build;
-    this.#build = new Build(this.#network.handle, this.#options, this.#gl);
+    this.#build = new Build(this.#network.handle, this.#options, this.#gl, this.#ports);
     lost.dispose();
   }
 
@@ -272,7 +324,9 @@ export class Engine {
       const frame = this.#waiting[0];
       try {
         if (!build.device.lost && !build.ready()) return;
-        this.#running.push({ ...frame, poll: build.device.enter(() => frame.start(build)) });
+        const poll = build.device.enter(() => frame.start(build));
+if (!poll) return;
+this.#running.push({ ...frame, poll });
       } catch (error) {
         this.#fail(frame, error);
       }

@@ -33,8 +33,7 @@ export async function createNetwork() {
 function makeEngine(network, options) {
   const [settings] = call("texelnet_options_create", OUT);
   try {
-    setOptions(settings, network.inputs, options);
-    return new Engine(network, settings, options.context);
+    return new Engine(network, settings, options.context, setOptions(settings, network.inputs, options));
   } catch (error) {
     get("texelnet_options_destroy", settings);
     throw error;

@@ -5,18 +5,20 @@ import { toPicture } from "./sources.js";
 import { positionOf } from "./tensors.js";
 
 /** @import * as api from "./types.js" */
-/** @typedef {api.Elements | api.Picture | api.EngineOutput} Source */
+/** @typedef {api.Shaped | api.Picture | api.EngineOutput} Source */
 
 /**
  * @param {any} input
  * @returns {Source}
  */
 function toSource(input) {
-  if (ArrayBuffer.isView(input)) return /** @type {api.Elements} */ (input);
+  if (ArrayBuffer.isView(input)) return { data: /** @type {api.Elements} */ (input) };
   if (input?.engine !== undefined) return knownSettings("an input's setting", input, ["engine", "output", "input"]);
   // ImageData has data too.
   const isElements = ArrayBuffer.isView(input?.data) && !classOf(input);
-  return isElements ? knownSettings("an input's setting", input, ["data", "input"]).data : toPicture(input);
+  // A frame's own tensors have a name and a type too.
+  const keys = ["data", "shape", "input", "name", "alias", "type"];
+  return isElements ? knownSettings("an input's setting", input, keys) : toPicture(input);
 }
 
 /**

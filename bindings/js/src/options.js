@@ -1,16 +1,24 @@
 // From the options of load() to the C API's.
 
 import { FRAMES_IN_FLIGHT } from "./engine.js";
-import { TexelnetError, check, choose, classOf, isObject, knownSettings } from "./errors.js";
+import { TexelnetError, check, classOf, isObject, knownSettings } from "./errors.js";
 import { call, withArena } from "./native.js";
 import { findPort, makeTensor, packShape, positionOf } from "./tensors.js";
 
 /** @import * as api from "./types.js" */
 
+/** @typedef {api.TensorInfo & {starting?: readonly number[]}} Input */
+
+/** @param {any} given */
+const isTensor = (given) => ArrayBuffer.isView(given) || ArrayBuffer.isView(given?.data);
+
 const KEYS = [
   "context",
   "shapes",
-  "state",
+"reserve",
+"resizable",
+"sizesKept",
+"state",
   "precision",
   "samples",
   "precisionChoice",
@@ -36,19 +44,31 @@ export function toOptions(given) {
 }
 
 /**
- * @param {number} handle
  * @param {readonly api.TensorInfo[]} inputs
- * @param {NonNullable<api.Options["shapes"]>} shapes
- * @returns The inputs, with those shapes.
+ * @param {api.Shapes} shapes
+ * @returns {[string, readonly number[]][]} By the inputs' names.
  */
-function setShapes(handle, inputs, shapes) {
+function namedShapes(inputs, shapes) {
+  check(isObject(shapes), "shapes must be in an object or a list");
   const count = inputs.length;
   check(!Array.isArray(shapes) || shapes.length <= count, `there are more shapes than the network's ${count} inputs`);
+  return Object.entries(shapes).map(([key, shape]) => [Array.isArray(shapes) ? inputs[Number(key)].name : key, shape]);
+}
+
+/**
+ * @param {number} handle
+ * @param {readonly api.TensorInfo[]} inputs
+ * @param {api.Options} options
+ * @returns {Input[]} The inputs, with the shapes that they start with.
+ */
+function setShapes(handle, inputs, { shapes = {}, reserve = {} }) {
   const shaped = inputs.map((input) => ({ ...input }));
-  for (const [key, shape] of Object.entries(shapes)) {
-    const input = Array.isArray(shapes) ? inputs[Number(key)].name : key;
-    call("texelnet_options_shape", handle, input, packShape(`"${input}"`, shape), shape.length);
-    Object.assign(shaped[findPort(inputs, input)] ?? {}, { shape });
+  for (const [input, starting] of namedShapes(inputs, shapes)) {
+    call("texelnet_options_shape", handle, input, packShape(`"${input}"`, starting), starting.length);
+    Object.assign(shaped[findPort(inputs, input)] ?? {}, { starting });
+  }
+  for (const [input, largest] of namedShapes(inputs, reserve)) {
+    call("texelnet_options_reserve", handle, input, packShape(`"${input}"`, largest), largest.length);
   }
   return shaped;
 }
@@ -63,7 +83,7 @@ function addState(handle, inputs, state) {
   check(isNamed, "a state must have the names of an output and of an input");
   const { output, input, initial } = knownSettings("a state's setting", state, ["output", "input", "initial"]);
   const info = inputs[positionOf("input", inputs, input)];
-  check(initial === undefined || ArrayBuffer.isView(initial), `the initial state of "${input}" must be a typed array`);
+  check(initial === undefined || isTensor(initial), `the initial state of "${input}" must be a typed array`);
   withArena((arena) => {
     const tensor = initial ? arena.own(makeTensor(initial, info), "texelnet_tensor_destroy") : 0;
     call("texelnet_options_state", handle, output, input, tensor);
@@ -77,11 +97,11 @@ function addState(handle, inputs, state) {
  */
 function addSample(handle, inputs, sample) {
   const list = Array.isArray(sample) ? sample : [sample];
-  check(list.every(ArrayBuffer.isView), "a sample must be a typed array, or a list of one for each input");
+  check(list.every(isTensor), "a sample must be a typed array, or a list of one for each input");
   check(list.length === inputs.length, `a sample has ${list.length} inputs, but the network takes ${inputs.length}`);
   withArena((arena) => {
     const tensors = Int32Array.from(inputs, (input, i) =>
-      arena.own(makeTensor(/** @type {api.Elements} */ (list[i]), input), "texelnet_tensor_destroy"),
+      arena.own(makeTensor(list[i], input), "texelnet_tensor_destroy"),
     );
     call("texelnet_options_sample", handle, tensors, tensors.length);
   });
@@ -91,25 +111,23 @@ function addSample(handle, inputs, sample) {
  * @param {number} handle
  * @param {readonly api.TensorInfo[]} networkInputs
  * @param {api.Options} options
+ * @returns {Input[]} All the network's inputs.
  */
 export function setOptions(handle, networkInputs, options) {
-  const { shapes = {}, precision, arithmetic = "fp32", limits = "device", tune, hints = {} } = options;
-  const { state = [], samples = [], precisionChoice } = options;
-  check(isObject(shapes) && isObject(hints), "shapes and hints must be objects");
+  const { precision, arithmetic, limits, resizable, sizesKept, tune } = options;
+  const { state = [], samples = [], precisionChoice, hints = {} } = options;
+  check(isObject(hints), "hints must be an object");
   check(Array.isArray(state), "the state must be a list, as in [{output, input}]");
   check(Array.isArray(samples), "the samples must be a list of frames' inputs");
-  call("texelnet_options_wait_for_build", handle, false);
-  call("texelnet_options_frames_in_flight", handle, FRAMES_IN_FLIGHT);
-  if (precision !== undefined) {
-    call("texelnet_options_precision", handle, choose("precision", precision, ["fp16", "fp32", "auto"]));
+  const named = { precision, arithmetic, limits, resizable, sizes_kept: sizesKept, tune };
+  for (const [name, value] of Object.entries({ ...named, wait_for_build: false, frames_in_flight: FRAMES_IN_FLIGHT })) {
+    if (value !== undefined) call("texelnet_options_set", handle, name, String(value));
   }
-  call("texelnet_options_arithmetic", handle, choose("arithmetic", arithmetic, ["fp16", "fp32"]));
-  call("texelnet_options_limits", handle, choose("limits", limits, ["device", "es30-min"]));
-  if (tune !== undefined) call("texelnet_options_tune", handle, !!tune);
-  const inputs = setShapes(handle, networkInputs, shapes);
+  const inputs = setShapes(handle, networkInputs, options);
   for (const each of state) addState(handle, inputs, each);
   const frameInputs = inputs.filter((_, i) => !state.some(({ input }) => findPort(inputs, input) === i));
   for (const sample of samples) addSample(handle, frameInputs, sample);
   if (precisionChoice !== undefined) call("texelnet_options_precision_choice", handle, JSON.stringify(precisionChoice));
   for (const [key, value] of Object.entries(hints)) call("texelnet_options_hint", handle, key, String(value));
+  return inputs;
 }

@@ -14,6 +14,7 @@ const KEYS = [
   "region",
   "rotate",
   "mirror",
+  "size",
   "fit",
   "antialias",
   "background",
@@ -87,14 +88,15 @@ const perChannel = (what, value) =>
  */
 export function setPicture(source, picture, textureName) {
   const { flip, region, rotate = 0, mirror, fit = "stretch", antialias, background = 0 } = picture;
-  const { bgr, mean, deviation } = picture;
+  const { size, bgr, mean, deviation } = picture;
   check(Number.isFinite(rotate), "rotate must be a number of degrees");
   call("texelnet_source_texture", source, textureName, ...sizeOf(picture));
   call("texelnet_source_flip", source, !!flip);
   if (region) call("texelnet_source_region", source, ...numbers("region", region, 4));
-  call("texelnet_source_turn", source, rotate);
+  call("texelnet_source_rotate", source, rotate);
   call("texelnet_source_mirror", source, !!mirror);
   call("texelnet_source_fit", source, choose("fit", fit, ["stretch", "crop", "letterbox"]));
+  if (size) call("texelnet_source_size", source, ...numbers("size", size, 2));
   call("texelnet_source_antialias", source, !!antialias);
   call("texelnet_source_background", source, ...perChannel("background", background));
   call("texelnet_source_bgr", source, !!bgr);

@@ -42,6 +42,8 @@ export class Drawing {
   #width = 0;
   /** @type {{painter: CanvasRenderingContext2D, x: number, width: number, height: number}[]} */
   #copies = [];
+/** @type {object[]} The page's textures and framebuffers among them. */
+objects = [];
 
   /** @param {Device} device */
   constructor(device) {
@@ -53,15 +55,15 @@ export class Drawing {
    * @param {Target} target
    */
   add(handle, target) {
-    const { bridge, isHidden } = this.#device;
+    const { isHidden } = this.#device;
     check("canvas" in target || !isHidden, "to draw to a texture or framebuffer, give load() its context");
     if ("canvas" in target) {
       call("texelnet_target_framebuffer", handle, 0, ...this.#place(target.canvas));
     } else if ("texture" in target) {
       const size = numbers("a texture's width and height", [target.width, target.height], 2);
-      call("texelnet_target_texture", handle, bridge.nameOf(target.texture), ...size);
+      call("texelnet_target_texture", handle, this.#nameOf(target.texture), ...size);
     } else {
-      const name = target.framebuffer ? bridge.nameOf(target.framebuffer) : 0;
+      const name = target.framebuffer ? this.#nameOf(target.framebuffer) : 0;
       call("texelnet_target_framebuffer", handle, name, ...numbers("viewport", target.viewport, 4));
     }
     const { scale = 1, bias = 0, channel = -1, flip, blend } = target;
@@ -98,7 +100,13 @@ export class Drawing {
     };
   }
 
-  /** @param {Canvas} canvas */
+  /** @param {object} object */
+#nameOf(object) {
+this.objects.push(object);
+return this.#device.bridge.nameOf(object);
+}
+
+/** @param {Canvas} canvas */
   #place(canvas) {
     const { gl, isHidden } = this.#device;
     const { width, height } = canvas;

@@ -1,7 +1,7 @@
 import { check, choose } from "./errors.js";
 import { OUT, call, get, read, wasm, withArena } from "./native.js";
 
-/** @import { DataType, Elements, TensorInfo } from "./types.js" */
+/** @import { DataType, Elements, Shaped, TensorInfo } from "./types.js" */
 
 /**
  * Each type's name and array, by the number that ONNX gives it.
@@ -24,6 +24,14 @@ const TYPES = new Map(
     [16, ["bfloat16", Float32Array]],
   ]),
 );
+
+/**
+ * What elements are for. It has no name if they are a constant. `starting` is its shape in the options.
+ * @typedef {{name?: string, shape: readonly number[], starting?: readonly number[]}} Port
+ */
+
+/** @param {readonly number[]} shape */
+const productOf = (shape) => shape.reduce((product, size) => product * size, 1);
 
 /** @param {number} number */
 function typeOf(number) {
@@ -104,33 +112,51 @@ export function positionOf(what, infos, which) {
 }
 
 /**
- * @param {Elements} elements
- * @param {{name?: string, shape: readonly number[]}} input It has no name if it is a constant.
+ * The shape of bare elements. That is the one which their input starts with, if they fill it. Otherwise one open size
+ * follows from their number, and an open batch before it is 1.
+ * @param {number} count
+ * @param {Port} input
+ */
+function shapeFor(count, { shape, starting = shape }) {
+  if (!starting.includes(-1) && (productOf(starting) === count || !shape.includes(-1))) return starting;
+  const sizes = shape.map((size, axis) => (size === -1 && axis === 0 && shape.lastIndexOf(-1) > 0 ? 1 : size));
+  const missing = count / productOf(sizes.filter((size) => size !== -1));
+  const isClear = sizes.indexOf(-1) === sizes.lastIndexOf(-1) && Number.isInteger(missing);
+  return isClear ? sizes.map((size) => (size === -1 ? missing : size)) : starting;
+}
+
+/**
+ * @param {Elements | Shaped} given
+ * @param {Port} input
  * @returns {number} A tensor's handle.
  */
-export function makeTensor(elements, { name, shape }) {
-  const what = name === undefined ? "a constant" : `input "${name}"`;
+export function makeTensor(given, input) {
+  const what = input.name === undefined ? "a constant" : `input "${input.name}"`;
+  const elements = ArrayBuffer.isView(given) ? given : given.data;
+  check(ArrayBuffer.isView(elements), `${what} must be a typed array`);
+  const shape = (ArrayBuffer.isView(given) ? undefined : given.shape) ?? shapeFor(elements.length, input);
   const sizes = packShape(what, shape);
-  check(!shape.includes(-1), `${what} has open sizes: give its shape`);
+  check(!shape.includes(-1), `${what} has open sizes, ${shape.join("x")}: give {data, shape}`);
   // By name, since an array from another frame has that frame's classes.
   const arrayName = elements[Symbol.toStringTag]?.replace("Clamped", "");
   const [type] = [...TYPES].find(([, [, array]]) => array.name === arrayName) ?? [];
   check(type, `${what} cannot be a ${elements.constructor.name}`);
-  const size = shape.reduce((product, side) => product * side, 1);
+  const size = productOf(shape);
   check(elements.length === size, `${what} is ${shape.join("x")}: ${size} elements, not ${elements.length}`);
   return call("texelnet_tensor_create", type, sizes, shape.length, elements, elements.byteLength, OUT)[0];
 }
 
 /** @param {number} tensor */
-export function shapeOf(tensor) {
-  return readShape(get("texelnet_tensor_shape", tensor), get("texelnet_tensor_rank", tensor));
+export function toTensor(tensor) {
+  const shape = readShape(get("texelnet_tensor_shape", tensor), get("texelnet_tensor_rank", tensor));
+  return { type: typeOf(get("texelnet_tensor_type", tensor))[0], shape, data: readTensor(tensor) };
 }
 
 /**
  * @param {number} tensor
  * @returns {Elements}
  */
-export function readTensor(tensor) {
+function readTensor(tensor) {
   const [type, array] = typeOf(get("texelnet_tensor_type", tensor));
   return withArena((arena) => {
     const float32 = 1;

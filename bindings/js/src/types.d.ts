@@ -5,8 +5,14 @@ export type Model = string | URL | Blob | ArrayBuffer | ArrayBufferView;
 export interface Options {
   /** The page's own context, whose state is left as it was found. Without it, engines share a hidden one. */
   context?: WebGL2RenderingContext;
-  /** The shape of each input that has open sizes, by name; or of the inputs in order. */
-  shapes?: Record<string, readonly number[]> | readonly (readonly number[])[];
+  /** The sizes that inputs start with, where they are open. Pictures are fitted to them. Other frames may have others. */
+  shapes?: Shapes;
+  /** The largest shapes of inputs. No frame within them waits for a build. */
+  reserve?: Shapes;
+  /** Whether one plan serves many sizes, which is the default. If not, each gets its own, which is a little faster. */
+  resizable?: boolean;
+  /** How many plans stay built, for sizes that one plan does not serve. */
+  sizesKept?: number;
   /** Outputs that feed inputs of the next frame, on the GPU. Those inputs are then none of the engine's. */
   state?: readonly State[];
   /**
@@ -15,7 +21,7 @@ export interface Options {
    */
   precision?: "fp16" | "fp32" | "auto";
   /** The inputs of some typical frames, from which "auto" finds what needs 32 bits. That blocks the thread. */
-  samples?: readonly (Elements | readonly Elements[])[];
+  samples?: readonly (Elements | Shaped | readonly (Elements | Shaped)[])[];
   /** Keeps in 32 bits what an engine's precisionChoice() once gave, at any size and on any device. */
   precisionChoice?: PrecisionChoice;
   /** How convolutions multiply. The default is "fp32". Phones are faster in "fp16", but it is less exact. */
@@ -32,12 +38,21 @@ export interface Options {
   signature?: string;
 }
 
+/** A shape for each of some inputs, by name; or for the inputs in order. */
+export type Shapes = Record<string, readonly number[]> | readonly (readonly number[])[];
+
+/** Elements and their shape. That can be left out if their number tells it, as for a text's ids in a batch of one. */
+export interface Shaped {
+  data: Elements;
+  shape?: readonly number[];
+}
+
 /** An output that becomes an input of the next frame. */
 export interface State {
   output: string;
   input: string;
   /** What the first frame gets, and the first after resetState() or the error for a lost context. The default is zeros. */
-  initial?: Elements;
+  initial?: Elements | Shaped;
 }
 
 /** The tensors and weights that are kept in 32 bits, by name. It can be stored as JSON. */
@@ -107,6 +122,8 @@ export type Picture = ({ image: TexImageSource } | Texture) & {
   rotate?: number;
   /** Swaps left and right. */
   mirror?: boolean;
+  /** The size of the input, where that is open. The default is that of the option `shapes`, or else its own. */
+  size?: readonly [width: number, height: number];
   /** How it fills an input of another shape. The default is "stretch". */
   fit?: "stretch" | "crop" | "letterbox";
   /** Averages all the pixels that shrink into one, which takes longer. */
@@ -131,7 +148,7 @@ export interface EngineOutput {
 export type Input =
   | Elements
   | TexImageSource
-  | ((Picture | EngineOutput | { data: Elements }) & {
+  | ((Picture | EngineOutput | Shaped) & {
       /** Which input, by name or position. The default is its position in the list. */
       input?: string | number;
     });
@@ -177,7 +194,7 @@ export interface Network {
   /** An open size is -1. */
   readonly inputs: readonly TensorInfo[];
 
-  /** Adds an input. A size of -1 is open, and is given by the option `shapes`. The default type is "float32". */
+  /** Adds an input. A size of -1 is open. The default type is "float32". */
   input(name: string, shape: readonly number[], type?: DataType): Value;
 
   /** Adds a copy of the elements. The default shape has one axis. */
@@ -199,10 +216,11 @@ export interface Network {
   dispose(): void;
 }
 
-/** A network made ready for one set of input sizes. Its frames run in the order of the calls. */
+/** A network made ready to run, at any sizes that it leaves open. Its frames run in the order of the calls. */
 export interface Engine {
+  /** At the sizes of the latest frame. Before the first, an open size is -1. */
   readonly inputs: readonly TensorInfo[];
-  /** A length that depends on the values, as in a detector, is given as the most that it can be. */
+  /** Likewise. A length that depends on the values, as in a detector, is the most that it can be, or -1. */
   readonly outputs: readonly TensorInfo[];
 
   /** Runs a frame, and gives the outputs that are listed by name or position, or else all. No other is read back. */
@@ -213,6 +231,15 @@ export interface Engine {
 
   /** Gives the next frame the initial state. Frames that were asked for earlier are not affected. */
   resetState(): Promise<void>;
+
+  /** What the next frame would get for the state that feeds this input. The thread waits for the GPU to give it. */
+  readState(input: string): Promise<Tensor>;
+
+  /** Gives the next frame this value for that state. */
+  writeState(input: string, value: Elements | Shaped): Promise<void>;
+
+  /** Cuts every state that the network appends to back to this length, as to take back a decoder's last tokens. */
+  truncateState(length: number): Promise<void>;
 
   /** Maps a point of an input back onto the picture that it came from, in pixels from the top left. */
   transform(picture: TexImageSource | Picture, input?: string | number): DOMMatrix;

@@ -14,7 +14,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(texelnet_python NB_SUPPRESS_WARNINGS arrays.cpp engines.cpp frame_queue.cpp frames.cpp gil.cpp
+nanobind_add_module(texelnet_python NB_SUPPRESS_WARNINGS arrays.cpp engines.cpp frames.cpp gil.cpp
                     module.cpp networks.cpp)
 # nanobind's own sources need not meet our warnings.
 get_target_property(nanobind_library texelnet_python LINK_LIBRARIES)

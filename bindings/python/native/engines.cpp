@@ -1,12 +1,17 @@
 #include "arrays.hpp"
-#include "frame_queue.hpp"
 #include "gil.hpp"
+#include "module.hpp"
 
 namespace texelnet::python {
 namespace {
 
 using PyContext = OnGpu<Context>;
+using PyEngine = OnGpu<Engine>;
 using Arrays = std::vector<Array>;
+
+// A source, or an engine and the name of its output.
+using Lent = std::tuple<PyEngine*, std::string>;
+using Sources = std::vector<std::variant<Source, Lent>>;
 
 void bind_context(nb::module_& module) {
   using Loader = std::function<std::uintptr_t(const std::string&)>;
@@ -37,13 +42,11 @@ void set_progress(Options& options, const std::function<void(double)>& show) {
 void bind_options(nb::module_& module) {
   nb::class_<Options>(module, "Options")
       .def(nb::init<>())
-      .def("copy", [](const Options& options) { return options; })
-      .def("precision", enum_setter(&Options::precision))
       .def("sample", [](Options& options, const Arrays& inputs) { options.sample(to_tensors(inputs)); })
       .def("precision_choice", setter(&Options::precision_choice))
-      .def("arithmetic", enum_setter(&Options::arithmetic))
-      .def("limits", enum_setter(&Options::limits))
+      .def("set", setter(&Options::set))
       .def("shape", setter(&Options::shape))
+      .def("reserve", setter(&Options::reserve))
       .def(
           "state",
           [](Options& options, const std::string& output, const std::string& input,
@@ -51,15 +54,10 @@ void bind_options(nb::module_& module) {
             options.state(output, input, initial ? to_tensor(*initial) : Tensor());
           },
           nb::arg(), nb::arg(), nb::arg().none())
-      .def("tune", setter(&Options::tune))
       .def("cache", [](Options& options, const nb::bytes& folder) { options.cache(path_of(folder)); })
       .def("progress", &set_progress)
       .def("hint", setter(&Options::hint))
-      .def("restore_state", setter(&Options::restore_state))
-      .def("frames_in_flight", setter(&Options::frames_in_flight))
-      .def("wait_for_build", setter(&Options::wait_for_build))
-      .def("backends", setter(&Options::backends))
-      .def("threads", setter(&Options::threads));
+      .def("backends", setter(&Options::backends));
 }
 
 void build(PyEngine* place, const Network& network, const PyContext* context, const Options& options) {
@@ -67,27 +65,27 @@ void build(PyEngine* place, const Network& network, const PyContext* context, co
       [&] { return context != nullptr ? Engine(network, context->get(), options) : Engine(network, options); });
 }
 
-void bind_frame_queue(nb::module_& module) {
-  using Sources = std::vector<AnySource>;
-  using Targets = std::vector<Target>;
-  nb::class_<FrameQueue>(module, "FrameQueue")
-      .def(nb::init<int>())
-      .def("submit",
-           [](FrameQueue& queue, const nb::object& engine, Sources sources, Targets targets, bool gives_arrays) {
-             return queue.submit(engine, {std::move(sources), std::move(targets), gives_arrays});
-           })
-      .def("poll",
-           [](FrameQueue& queue) -> nb::object {
-             std::optional<FrameQueue::Outputs> outputs = queue.poll();
-             if (!outputs) return nb::none();
-             return to_arrays(std::move(*outputs));
-           })
-      .def("wait", [](FrameQueue& queue) { return to_arrays(queue.wait()); })
-      .def("run",
-           [](FrameQueue& queue, const nb::object& engine, Sources sources, Targets targets, bool gives_arrays) {
-             return to_arrays(queue.run(engine, {std::move(sources), std::move(targets), gives_arrays}));
-           })
-      .def("clear", &FrameQueue::clear);
+// Calls a method that takes a frame's sources and targets.
+template <auto method>
+auto with_ends(const PyEngine& held, const Sources& given, const std::vector<Target>& targets) {
+  return held.with([&](Engine& engine) {
+    std::vector<Source> sources(given.size());
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      if (const Lent* lent = std::get_if<Lent>(&given[i])) {
+        sources[i].output(std::get<PyEngine*>(*lent)->get(), std::get<std::string>(*lent));
+      } else {
+        sources[i] = std::get<Source>(given[i]);
+      }
+    }
+    return (engine.*method)(sources, targets);
+  });
+}
+
+using Submit = bool (Engine::*)(const std::vector<Source>&, const std::vector<Target>&);
+
+nb::object poll_frame(const PyEngine& engine) {
+  std::optional<std::vector<Tensor>> outputs = engine.with(&Engine::poll);
+  return outputs ? nb::object(to_arrays(std::move(*outputs))) : nb::none();
 }
 
 // Calls a method that takes a frame's tensors.
@@ -101,16 +99,35 @@ auto with_inputs(const PyEngine& held, const Arrays& inputs) {
 void bind_engines(nb::module_& module) {
   bind_context(module);
   bind_options(module);
-  bind_frame_queue(module);
+
   nb::class_<PyEngine>(module, "Engine")
       .def("__init__", &build, nb::arg(), nb::arg().none(), nb::arg())
-      .def("inputs", [](const PyEngine& engine) { return described(engine.get().inputs()); })
-      .def("outputs", [](const PyEngine& engine) { return described(engine.get().outputs()); })
+
+      .def("outputs", [](const PyEngine& engine) { return described(engine.with(&Engine::outputs)); })
       .def("run", [](const PyEngine& engine,
                      const Arrays& inputs) { return to_arrays(with_inputs<&Engine::run>(engine, inputs)); })
+      .def("run_frame",
+           [](const PyEngine& engine, const Sources& sources, const std::vector<Target>& targets) {
+             return to_arrays(with_ends<&Engine::run_frame>(engine, sources, targets));
+           })
+      .def("submit", &with_ends<static_cast<Submit>(&Engine::submit)>)
+      .def("poll", &poll_frame)
+      .def("wait", [](const PyEngine& engine) { return to_arrays(engine.with(&Engine::wait)); })
       .def("verify", &with_inputs<&Engine::verify>)
       .def("profile", &with_inputs<&Engine::profile>)
       .def("reset_state", [](const PyEngine& engine) { engine.with(&Engine::reset_state); })
+      .def("read_state",
+           [](const PyEngine& held, const std::string& input) {
+             return to_array(held.with([&](Engine& engine) { return engine.read_state(input); }));
+           })
+      .def("write_state",
+           [](const PyEngine& held, const std::string& input, const Array& value) {
+             held.with([&](Engine& engine) { engine.write_state(input, to_tensor(value)); });
+           })
+      .def("truncate_state",
+           [](const PyEngine& held, std::int64_t length) {
+             held.with([&](Engine& engine) { engine.truncate_state(length); });
+           })
       .def("ready", [](const PyEngine& engine) { return engine.with(&Engine::ready); })
       .def("report", [](const PyEngine& engine) { return engine.with(&Engine::report); })
       .def("precision_choice", [](const PyEngine& engine) { return engine.get().precision_choice(); });

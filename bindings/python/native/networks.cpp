@@ -67,7 +67,7 @@ void bind_graphs(nb::module_& module) {
 
   nb::class_<Network>(module, "Network")
       .def(nb::init<>())
-      .def("copy", &Network::copy)
+
       .def("input", [](Network& network, const std::string& name, const Shape& shape,
                        int type) { return network.input(name, shape, static_cast<DataType>(type)); })
       .def("constant", [](Network& network, const Array& value) { return network.constant(to_tensor(value)); })

@@ -1,22 +1,20 @@
 """A network made ready to run."""
 
 import json
-import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, Self, TypeAlias, get_args
+from typing import Any, Literal, Self, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _native
-from ._arrays import Array, Shape, TensorInfo, as_array, described
+from . import _native, _progress
+from ._arrays import Array, TensorInfo, as_array, as_shape, described, native_shape
 from ._context import Context
 from ._errors import Error, position_of
 from ._files import Content, FilePath, load_model, native_path, read_file
 from ._frames import Source
-from ._locks import Turns
 from ._network import Network
 from ._signature import Inputs, Output, Signature, Targets
-from ._sizes import Sizes
 
 Precision: TypeAlias = Literal["fp16", "fp32", "auto"]
 Arithmetic: TypeAlias = Literal["fp16", "fp32"]
@@ -26,8 +24,8 @@ Limits: TypeAlias = Literal["device", "es30-min"]
 class Engine:
     """A model, from a path, from bytes or as a Network, made ready to run. Any thread may call it.
 
-    Open sizes come from the inputs: a new size builds the network again, and the last `sizes_kept` are kept.
-    docs/python.md explains each option.
+    Each frame may have any sizes that the model leaves open. An option that is None has its default. docs/python.md
+    explains each.
     """
 
     def __init__(
@@ -39,32 +37,36 @@ class Engine:
         precision: Precision | None = None,
         samples: Sequence[Inputs] = (),
         precision_choice: Mapping[str, Any] | FilePath | None = None,
-        arithmetic: Arithmetic = "fp32",
-        limits: Limits = "device",
+        arithmetic: Arithmetic | None = None,
+        limits: Limits | None = None,
         shapes: Mapping[str, Sequence[int | None]] | None = None,
-        sizes_kept: int = 4,
+        reserve: Mapping[str, Sequence[int | None]] | None = None,
+        resizable: bool | None = None,
+        sizes_kept: int | None = None,
         state: Mapping[str, str] | None = None,
         initial_state: Mapping[str, ArrayLike] | None = None,
-        tune: bool = False,
+        tune: bool | None = None,
         cache: FilePath | None = None,
         progress: bool | Callable[[float], object] = True,
         hints: Mapping[str, str | int] | None = None,
-        restore_state: bool = True,
-        frames_in_flight: int = 2,
-        wait_for_build: bool = True,
+        restore_state: bool | None = None,
+        frames_in_flight: int | None = None,
+        wait_for_build: bool | None = None,
         backends: str | Sequence[str] | None = None,
-        threads: int = 0,
+        threads: int | None = None,
     ) -> None:
-        options = _native.Options()
-        if precision is not None:
-            options.precision(position_of(precision, get_args(Precision), "precision"))
-        options.arithmetic(position_of(arithmetic, get_args(Arithmetic), "arithmetic"))
-        options.limits(position_of(limits, get_args(Limits), "set of limits"))
-        options.tune(tune)
-        options.restore_state(restore_state)
-        options.frames_in_flight(frames_in_flight)
-        options.wait_for_build(wait_for_build)
-        options.threads(threads)
+        options = _options_with(
+            precision=precision,
+            arithmetic=arithmetic,
+            limits=limits,
+            resizable=resizable,
+            sizes_kept=sizes_kept,
+            tune=tune,
+            restore_state=restore_state,
+            frames_in_flight=frames_in_flight,
+            wait_for_build=wait_for_build,
+            threads=threads,
+        )
         if precision_choice is not None:
             options.precision_choice(_choice_as_json(precision_choice))
         if cache is not None:
@@ -77,14 +79,20 @@ class Engine:
 
         network = _network_of(model, signature)
         self._signature = Signature(network, state or {}, shapes or {})
-        for name, shape in self._signature.state_shapes.items():
-            options.shape(name, shape)
-        self._turns = Turns()
-        self._frames = _native.FrameQueue(frames_in_flight)
-        self._sizes: Sizes | None = Sizes(network._native, self.inputs, context, options, progress, sizes_kept)
+        for name, shape in (shapes or {}).items():
+            options.shape(name, native_shape(as_shape(shape, name)))
+        for name, shape in (reserve or {}).items():
+            options.reserve(name, native_shape(as_shape(shape, name)))
         if not isinstance(samples, list | tuple):
             raise TypeError("`samples` is a list with the inputs of each frame: for one frame, give [inputs]")
-        self._build_if_sized(precision, [self._signature.arrays(sample) for sample in samples])
+        if precision == "auto" and not samples:
+            raise Error('precision="auto" needs typical inputs: give samples=[inputs]')
+        for sample in samples:
+            options.sample(self._signature.arrays(sample))
+
+        with _progress.shown(progress) as show:
+            options.progress(show)
+            self._engine: _native.Engine | None = _native.Engine(network._native, context and context._native, options)
 
     @property
     def inputs(self) -> list[TensorInfo]:
@@ -98,8 +106,8 @@ class Engine:
 
     @property
     def outputs(self) -> list[TensorInfo]:
-        """The outputs at the latest size. Where a length depends on the values, this gives its upper bound."""
-        return described(self._latest().outputs())
+        """The outputs at the latest size. A length that depends on the values is its upper bound, or None."""
+        return described(self._open().outputs())
 
     def run(self, inputs: Inputs, targets: Targets | None = None) -> dict[str, Array]:
         """Runs one frame, waits for it, and returns its outputs by name.
@@ -109,85 +117,76 @@ class Engine:
         """
         given = self._signature.in_order(inputs)
         if targets is None and not any(isinstance(one, Source | Output) for one in given):
-            arrays = self._signature.arrays(given)
-            with self._turns.lock:
-                return self._signature.by_name(self._engine_for_frame(_shapes_of(arrays)).run(arrays))
-        frame = self._signature.frame(given, targets)
-        with self._turns.lock:
-            engine = self._engine_for_frame(frame.shapes)
-            while not engine.ready():
-                time.sleep(0.001)
-            return self._signature.by_name(self._frames.run(engine, frame.sources, frame.targets, frame.gives_arrays))
+            return self._signature.by_name(self._open().run(self._signature.arrays(given)))
+        return self._signature.by_name(self._open().run_frame(*self._signature.frame(given, targets)))
 
     def submit(self, inputs: Inputs, targets: Targets | None = None) -> bool:
         """Starts a frame as run() does, but does not wait. A frame that gives no array is never polled.
 
         Returns False, and does nothing, if the engine is not ready or too many frames wait to be polled.
         """
-        frame = self._signature.frame(inputs, targets)
-        with self._turns.lock:
-            engine = self._engine_for_frame(frame.shapes)
-            return self._frames.submit(engine, frame.sources, frame.targets, frame.gives_arrays)
+        return self._open().submit(*self._signature.frame(inputs, targets))
 
     def poll(self) -> dict[str, Array] | None:
         """The outputs of the oldest submitted frame, if it has finished. It does not wait.
 
         A frame that failed raises its error here, and is then gone.
         """
-        with self._turns.lock:
-            outputs = self._frames.poll()
-            return None if outputs is None else self._signature.by_name(outputs)
+        outputs = self._open().poll()
+        return None if outputs is None else self._signature.by_name(outputs)
 
     def wait(self) -> dict[str, Array]:
         """Like poll(), but waits for the oldest frame."""
-        with self._turns.lock:
-            return self._signature.by_name(self._frames.wait())
+        return self._signature.by_name(self._open().wait())
 
     def ready(self) -> bool:
-        """Whether the latest size is built. Only `wait_for_build=False` can make this False."""
-        with self._turns.lock:
-            return self._latest().ready()
+        """Whether the engine is built, and no submitted frame rests at a stop. It does not wait."""
+        return self._open().ready()
 
     def output(self, name: str) -> Output:
         """Stands for this output of the latest frame, as an input of another engine that has the same `context`."""
         name = self._signature.output_aliases.own_name(name)
         position_of(name, self.output_names, "output")
-        return Output(name, self._latest)
+        return Output(name, self._open)
 
     def reset_state(self) -> None:
         """Makes the next frame start from the initial state again."""
-        with self._turns.lock:
-            self._open().reset_state()
+        self._open().reset_state()
+
+    def read_state(self, name: str) -> Array:
+        """What the next frame would get for the state that feeds this input."""
+        return self._open().read_state(name)
+
+    def write_state(self, name: str, value: ArrayLike) -> None:
+        """Gives the next frame this value for that state."""
+        self._open().write_state(name, as_array(value, f'the state "{name}"'))
+
+    def truncate_state(self, length: int) -> None:
+        """Cuts every state that the network appends to back to `length`, as to take back a decoder's last tokens."""
+        self._open().truncate_state(length)
 
     def verify(self, inputs: Inputs) -> str | None:
         """Runs one frame here and on the CPU, which is slow.
 
         Returns a message that names the first layer that overflows fp16 or departs from the CPU, or None if all agree.
         """
-        arrays = self._signature.arrays(inputs)
-        with self._turns.lock:
-            return self._open().engine_for(_shapes_of(arrays)).verify(arrays)
+        return self._open().verify(self._signature.arrays(inputs))
 
     def profile(self, inputs: Inputs) -> dict[str, Any]:
         """Times each pass alone on these inputs, which takes a few frames. docs/reports.md lists the fields."""
-        arrays = self._signature.arrays(inputs)
-        with self._turns.lock:
-            return dict(json.loads(self._open().engine_for(_shapes_of(arrays)).profile(arrays)))
+        return dict(json.loads(self._open().profile(self._signature.arrays(inputs))))
 
     def report(self) -> dict[str, Any]:
         """The plan and its counts, at the latest size. docs/reports.md lists the fields."""
-        with self._turns.lock:
-            return dict(json.loads(self._latest().report()))
+        return dict(json.loads(self._open().report()))
 
     def precision_choice(self) -> dict[str, Any]:
         """What the engine keeps in fp32 by choice. Save it as JSON, or give it to another Engine."""
-        return dict(json.loads(self._latest().precision_choice()))
+        return dict(json.loads(self._open().precision_choice()))
 
     def close(self) -> None:
         """Frees what the engine holds on the GPU now, and not when it is collected. A `with` block does so too."""
-        with self._turns.lock:
-            self._sizes = None
-            self._frames.clear()
+        self._engine = None
 
     def __enter__(self) -> Self:
         return self
@@ -195,30 +194,18 @@ class Engine:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _build_if_sized(self, precision: Precision | None, samples: list[list[Array]]) -> None:
-        if precision == "auto":
-            if not samples:
-                raise Error('precision="auto" needs typical inputs: give samples=[inputs]')
-            self._open().search_precision(samples)
-        shapes: Any = self._signature.preferred_shapes
-        if not any(None in shape for shape in shapes):
-            self._open().engine_for(shapes)
-
-    def _open(self) -> Sizes:
-        if self._sizes is None:
+    def _open(self) -> _native.Engine:
+        if (engine := self._engine) is None:
             raise Error("the engine is closed")
-        return self._sizes
-
-    def _latest(self) -> _native.Engine:
-        if (latest := self._open().latest) is None:
-            raise Error("the network has open sizes, so nothing is built yet: give `shapes`, or run a frame first")
-        return latest
-
-    def _engine_for_frame(self, shapes: tuple[Shape, ...]) -> _native.Engine:
-        sizes = self._open()
-        engine = sizes.engine_for(shapes)
-        sizes.holds_state = self._signature.has_state
         return engine
+
+
+def _options_with(**values: str | int | None) -> _native.Options:
+    options = _native.Options()
+    for name, value in values.items():
+        if value is not None:
+            options.set(name, str(value).lower() if isinstance(value, bool | np.bool_) else str(value))
+    return options
 
 
 def _network_of(model: FilePath | Content | Network, signature: str) -> Network:
@@ -226,12 +213,7 @@ def _network_of(model: FilePath | Content | Network, signature: str) -> Network:
         return load_model(model, signature=signature)
     if signature:
         raise Error("a Network has been loaded already: give `signature` to load_model()")
-    # A copy, since later sizes are built from it, and its owner may go on adding to it.
-    return Network._of(model._native.copy())
-
-
-def _shapes_of(arrays: list[Array]) -> tuple[Shape, ...]:
-    return tuple(array.shape for array in arrays)
+    return model
 
 
 def _choice_as_json(choice: Mapping[str, Any] | FilePath) -> str:

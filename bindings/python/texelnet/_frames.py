@@ -50,7 +50,8 @@ class Source:
 
     It is a Texture, a Yuv420, a Pillow image, or bytes of shape (height, width, 3 or 4) or (height, width). The steps
     run in the order of the arguments. Colours run from 0 to 1, and the network gets `(colour - mean) / deviation`.
-    Without those two, a .tflite model's metadata gives them, and a uint8 input gets 0 to 255.
+    Without those two, a .tflite model's metadata gives them, and a uint8 input gets 0 to 255. Where the input's
+    width and height are open, `size` gives them, or else the engine's `shapes`, or else the picture.
 
     A Pillow image is turned upright, and laid over white unless the input has a fourth channel for its alpha.
     """
@@ -63,6 +64,7 @@ class Source:
         region: tuple[float, float, float, float] | None = None,
         rotate: float = 0,
         mirror: bool = False,
+        size: tuple[int, int] | None = None,
         fit: Fit = "stretch",
         antialias: bool = False,
         background: Color = 0,
@@ -74,14 +76,14 @@ class Source:
         self._planes: list[Array] = []  # The native source only points to them.
         image: Any = picture
         rgba = upright_rgba(image) if hasattr(image, "getexif") else None
-        width, height = self._set_picture(picture if rgba is None else over_white(rgba))
+        self._set_picture(picture if rgba is None else over_white(rgba))
         native.flip(flip)
         if region is not None:
             native.region(*region)
-            width, height = max(1, round(region[2])), max(1, round(region[3]))
         native.rotate(rotate)
-        self._size = (height, width) if round(rotate / 90) % 2 else (width, height)
         native.mirror(mirror)
+        if size is not None:
+            native.size(*size)
         native.fit(position_of(fit, get_args(Fit), "fit"))
         native.antialias(antialias)
         native.background(_three(background, "the background"))
@@ -101,18 +103,16 @@ class Source:
         """The matrix that maps a point of an input of this size back onto the picture: `matrix @ [x, y, 1]`."""
         return np.array(self._native.transform(input_width, input_height), np.float32).reshape(2, 3)
 
-    def _set_picture(self, picture: ArrayLike | Texture | Yuv420) -> tuple[int, int]:
+    def _set_picture(self, picture: ArrayLike | Texture | Yuv420) -> None:
         if isinstance(picture, Texture):
             self._native.texture(*picture)
-            return picture.width, picture.height
-        if isinstance(picture, Yuv420):
+        elif isinstance(picture, Yuv420):
             self._planes = _planes_of(picture)
             self._native.yuv420(*self._planes)
             self._native.yuv_colors(position_of(picture.colors, get_args(YuvColors), "colour matrix"))
         else:
             self._planes = [_pixels_of(picture)]
             self._native.pixels(self._planes[0])
-        return self._planes[0].shape[1], self._planes[0].shape[0]
 
 
 class Target:

@@ -3,29 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arrays import OpenShape, Shape, as_array, shape_text
+from ._arrays import OpenShape, as_array, shape_text
 from ._errors import Error
 
-_MOST_CHANNELS = 4
 
-
-def shape_for_picture(name: str, declared: OpenShape, width: int, height: int) -> Shape:
-    """The shape of the input `name`, with any open sizes taken from a picture."""
-    if len(declared) not in (2, 3, 4):
-        raise Error(f'the input "{name}" has shape {shape_text(declared)}, so it cannot take a picture')
-    last = declared[-1]
-    if len(declared) == 2:
-        fitting: Shape = (height, width)
-    elif last is not None and last <= _MOST_CHANNELS and last < (declared[-3] or height):
-        fitting = (1, height, width, last)
-    else:
-        fitting = (1, 3, height, width)
-    return tuple(size or fit for size, fit in zip(declared, fitting[-len(declared) :], strict=True))
-
-
-def channels_of(shape: Shape) -> int:
-    """As in the engine, they are the shorter of the outer two of the last three axes."""
-    return 1 if len(shape) == 2 else min(shape[-3], shape[-1])
+def has_alpha(shape: OpenShape) -> bool:
+    """As in the engine, the channels are the shorter of the outer two of the last three axes."""
+    return len(shape) > 2 and min((size for size in (shape[-3], shape[-1]) if size is not None), default=3) == 4
 
 
 def to_picture(

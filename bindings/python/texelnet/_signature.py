@@ -6,20 +6,20 @@ from typing import Any, NamedTuple, TypeAlias
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Array, OpenShape, Shape, TensorInfo, as_array, as_shape, native_shape, shape_text
+from ._arrays import Array, OpenShape, TensorInfo, as_array, as_shape, shape_text
 from ._errors import Error, listed, position_of
 from ._frames import Source, Target, Texture, Yuv420
 from ._names import Aliases, Outputs
 from ._network import Network
-from ._pictures import channels_of, shape_for_picture
+from ._pictures import has_alpha
 
 
 class Output:
     """An output of an engine's latest frame, where it lies on the GPU. Engine.output() gives one."""
 
-    def __init__(self, name: str, latest_engine: Callable[[], _native.Engine]) -> None:
+    def __init__(self, name: str, engine: Callable[[], _native.Engine]) -> None:
         self._name = name
-        self._latest_engine = latest_engine
+        self._engine = engine
 
 
 Input: TypeAlias = ArrayLike | Source | Output
@@ -29,10 +29,8 @@ NativeSource: TypeAlias = _native.Source | tuple[_native.Engine, str]
 
 
 class Frame(NamedTuple):
-    shapes: tuple[Shape, ...]
     sources: list[NativeSource]
     targets: list[_native.Target]
-    gives_arrays: bool
 
 
 class Signature:
@@ -47,10 +45,7 @@ class Signature:
             position_of(name, [declared.name for declared in network.inputs], "input")
         self.inputs = [declared for declared in network.inputs if declared.name not in state.values()]
         self.output_names = network.output_names
-        narrowed = {one.name: _narrowed(one, shapes.get(one.name, one.shape)) for one in network.inputs}
-        self.preferred_shapes = tuple(narrowed[declared.name] for declared in self.inputs)
-        self.state_shapes = {name: native_shape(narrowed[name]) for name in shapes if name in state.values()}
-        self.has_state = bool(state)
+        self._shapes = [_narrowed(one, shapes.get(one.name, one.shape)) for one in self.inputs]
         self._state_outputs = set(state)
 
     def in_order(self, inputs: Inputs) -> list[Input]:
@@ -72,15 +67,9 @@ class Signature:
         return [_array_for(*pair) for pair in zip(self.inputs, self.in_order(inputs), strict=True)]
 
     def frame(self, inputs: Inputs, targets: Targets | None) -> Frame:
-        given = zip(self.inputs, self.preferred_shapes, self.in_order(inputs), strict=True)
-        sized = [_source_for(*one) for one in given]
+        given = zip(self.inputs, self._shapes, self.in_order(inputs), strict=True)
         chosen = self._chosen_targets(targets)
-        return Frame(
-            tuple(shape for shape, _ in sized),
-            [source for _, source in sized],
-            [_native_target(name, chosen) for name in self.output_names],
-            any(name not in chosen for name in self.output_names),
-        )
+        return Frame([_source_for(*one) for one in given], [_native_target(name, chosen) for name in self.output_names])
 
     def by_name(self, outputs: Sequence[Array | None]) -> dict[str, Array]:
         arrays = {name: array for name, array in zip(self.output_names, outputs, strict=True) if array is not None}
@@ -118,20 +107,24 @@ def _array_for(declared: TensorInfo, given: Input) -> Array:
         raise Error(f"{subject} must be an array here: only run() and submit() take pictures and other outputs")
     if isinstance(given, Texture | Yuv420):
         raise Error(f"{subject} is a picture: give texelnet.Source(picture)")
-    return as_array(given, subject)
+    array = as_array(given, subject)
+    sizes = zip(declared.shape, array.shape, strict=False)
+    if array.ndim == len(declared.shape) and all(wanted in (None, size) for wanted, size in sizes):
+        return array
+    message = f"{subject} takes {shape_text(declared.shape)}, not {shape_text(array.shape)}"
+    if len(declared.shape) == 4 and array.shape[2:] in ((3,), (4,)):
+        message += ". If that is a picture, give texelnet.Source(picture)"
+    raise Error(message)
 
 
-def _source_for(declared: TensorInfo, preferred: OpenShape, given: Input) -> tuple[Shape, NativeSource]:
+def _source_for(declared: TensorInfo, shape: OpenShape, given: Input) -> NativeSource:
     if isinstance(given, Source):
-        shape = shape_for_picture(declared.name, preferred, *given._size)
-        return shape, given._native_with_alpha if channels_of(shape) == 4 else given._native
+        return given._native_with_alpha if has_alpha(shape) else given._native
     if isinstance(given, Output):
-        engine = given._latest_engine()
-        return next(tuple(shape) for name, shape, _ in engine.outputs() if name == given._name), (engine, given._name)
-    array = _array_for(declared, given)
+        return given._engine(), given._name
     source = _native.Source()
-    source.tensor(array)
-    return array.shape, source
+    source.tensor(_array_for(declared, given))
+    return source
 
 
 def _native_target(name: str, chosen: Mapping[str, Target | None]) -> _native.Target:

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/elements.hpp"
-#include "core/system.hpp"
+#include "core/system/files.hpp"
 
 namespace texelnet::importing {
 

@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "core/system.hpp"
+#include "core/system/files.hpp"
 #include "core/text.hpp"
 #include "formats/importing/limits.hpp"
 #include "formats/mistaken_file.hpp"

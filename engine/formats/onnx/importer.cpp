@@ -1,7 +1,7 @@
 #include <unordered_map>
 
 #include "core/log.hpp"
-#include "core/system.hpp"
+#include "core/system/files.hpp"
 #include "formats/importing/limits.hpp"
 #include "formats/mistaken_file.hpp"
 #include "formats/onnx/known_attributes.hpp"

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/system.hpp"
+#include "core/system/files.hpp"
 #include "graph/attributes.hpp"
 #include "texelnet/tensor.hpp"
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/system.hpp"
+#include "core/system/files.hpp"
 #include "formats/onnx/message.hpp"
 #include "texelnet/tensor.hpp"
 

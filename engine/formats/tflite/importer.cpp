@@ -4,7 +4,7 @@
 
 #include "core/data_type.hpp"
 #include "core/log.hpp"
-#include "core/system.hpp"
+#include "core/system/files.hpp"
 #include "formats/importing/limits.hpp"
 #include "formats/mistaken_file.hpp"
 #include "formats/tflite/constants.hpp"

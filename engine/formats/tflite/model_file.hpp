@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/system.hpp"
+#include "core/system/files.hpp"
 #include "formats/tflite/flat_table.hpp"
 
 // The parts of a .tflite file, as plain data.

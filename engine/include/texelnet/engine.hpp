@@ -49,6 +49,10 @@ class TEXELNET_API Engine {
   /// The same with the inputs and the outputs by name.
   std::map<std::string, Tensor> run_by_name(const std::map<std::string, Tensor>& inputs);
 
+  /// The same with sources and targets, as submit() takes them. Frames that were submitted are still there to be
+  /// polled.
+  std::vector<Tensor> run_frame(const std::vector<Source>& sources, const std::vector<Target>& targets = {});
+
   /// Makes the next frame start from the initial Options::state() again.
   void reset_state();
 

@@ -51,16 +51,20 @@ class TEXELNET_API Options {
   /// Sets the limits. The default is the device's.
   Options& limits(Limits limits);
 
-  /// Gives the sizes that the input called `input` starts with, where the network leaves them open. If all inputs have
-  /// theirs, the engine is built at once, and otherwise in the first frame. Frames may have others. See docs/sizes.md.
+  /// Gives the sizes that the input called `input` starts with, where the network leaves them open. any_size leaves one
+  /// so.
+  /// If all are known, the engine is built at once, and otherwise in the first frame. See docs/sizes.md.
   Options& shape(const std::string& input, Shape shape);
 
   /// Makes room beforehand for that input up to the `largest` shape, so that no frame within it waits for a build.
   Options& reserve(const std::string& input, Shape largest);
 
   /// Sets whether one plan serves many sizes, which is the default. If not, each size gets a plan of its own, which is
-  /// a little faster, and the engine keeps the latest few.
+  /// a little faster.
   Options& resizable(bool resizable);
+
+  /// Sets how many plans stay built, for sizes that one plan does not serve. The default is 4.
+  Options& sizes_kept(int count);
 
   /// Feeds the output called `output` to the input called `input` of the next frame, without leaving the GPU. The first
   /// frame gets `initial`, or else zeros. A state that the network appends to starts empty. See docs/live-video.md.
@@ -98,6 +102,13 @@ class TEXELNET_API Options {
 
   /// Sets how many threads a CPU backend uses. The default, 0, leaves that to the backend.
   Options& threads(int count);
+
+  /// Sets an option that takes a word or a number, by its name here, as in ("precision", "fp16") or ("tune", "true").
+  /// That suits a command line, a file of settings or a binding. It throws an error that lists what there is.
+  Options& set(const std::string& name, const std::string& value);
+
+  /// The value of such an option, as set() takes it.
+  std::string get(const std::string& name) const;
 
  private:
   friend class Engine;

@@ -193,9 +193,20 @@ TEXELNET_API texelnet_status texelnet_options_arithmetic(texelnet_options* optio
 /// Sets one of texelnet_limits. The default is the device's.
 TEXELNET_API texelnet_status texelnet_options_limits(texelnet_options* options, int32_t limits);
 
-/// Gives the open sizes of the input called `input`.
+/// Gives the sizes that the input called `input` starts with, where the network leaves them open. Frames may have
+/// others.
 TEXELNET_API texelnet_status texelnet_options_shape(texelnet_options* options, const char* input, const int64_t* shape,
                                                     size_t rank);
+
+/// Makes room beforehand for that input up to this shape, so that no frame within it waits for a build.
+TEXELNET_API texelnet_status texelnet_options_reserve(texelnet_options* options, const char* input,
+                                                      const int64_t* shape, size_t rank);
+
+/// Sets an option that takes a word or a number, as in ("resizable", "false") or ("sizes_kept", "2").
+TEXELNET_API texelnet_status texelnet_options_set(texelnet_options* options, const char* name, const char* value);
+
+/// The value of such an option, valid until the next such call with this handle.
+TEXELNET_API texelnet_status texelnet_options_get(texelnet_options* options, const char* name, const char** value);
 
 /// Feeds an output to an input of the next frame, on the GPU. That input is then none of the engine's. It starts as
 /// `initial`, which may be destroyed afterwards, or as zeros if that is NULL.
@@ -304,16 +315,17 @@ TEXELNET_API texelnet_status texelnet_source_region(texelnet_source* source, flo
                                                     float height);
 
 /// Then turns it clockwise about its centre. Its size is that of the nearest quarter turn.
-TEXELNET_API texelnet_status texelnet_source_rotate(texelnet_source* source, int degrees);
-
-/// The same by any angle.
-TEXELNET_API texelnet_status texelnet_source_turn(texelnet_source* source, float degrees);
+TEXELNET_API texelnet_status texelnet_source_rotate(texelnet_source* source, float degrees);
 
 /// Then swaps left and right.
 TEXELNET_API texelnet_status texelnet_source_mirror(texelnet_source* source, int mirror);
 
 /// Then resizes it by one of texelnet_fits. The default is stretch.
 TEXELNET_API texelnet_status texelnet_source_fit(texelnet_source* source, int32_t fit);
+
+/// Sets the size of the input, where the network leaves that open. With 0 by 0 it is that of texelnet_options_shape(),
+/// or else the picture's own.
+TEXELNET_API texelnet_status texelnet_source_size(texelnet_source* source, int width, int height);
 
 /// Averages all the pixels that fall into one when it shrinks. The default is 0.
 TEXELNET_API texelnet_status texelnet_source_antialias(texelnet_source* source, int antialias);
@@ -386,7 +398,8 @@ TEXELNET_API size_t texelnet_engine_input_count(const texelnet_engine* engine);
 /// The number of outputs; 0 for NULL.
 TEXELNET_API size_t texelnet_engine_output_count(const texelnet_engine* engine);
 
-/// Describes an input. Each result may be NULL, and is valid while the handle lives.
+/// Describes an input, at the sizes of the latest frame. Each result may be NULL. The name is valid while the handle
+/// lives, and the shape until a later such call finds other sizes.
 TEXELNET_API texelnet_status texelnet_engine_input(const texelnet_engine* engine, size_t index, const char** name,
                                                    int32_t* type, const int64_t** shape, size_t* rank);
 
@@ -394,7 +407,7 @@ TEXELNET_API texelnet_status texelnet_engine_input(const texelnet_engine* engine
 TEXELNET_API texelnet_status texelnet_engine_output(const texelnet_engine* engine, size_t index, const char** name,
                                                     int32_t* type, const int64_t** shape, size_t* rank);
 
-/// The plan and its counts as JSON, valid while the handle lives.
+/// The latest frame's plan and its counts as JSON, valid until a later such call gives another.
 TEXELNET_API texelnet_status texelnet_engine_report(const texelnet_engine* engine, const char** json);
 
 /// What the engine keeps in fp32 by choice, as JSON that an app can ship. It is valid while the handle lives.
@@ -416,7 +429,19 @@ TEXELNET_API texelnet_status texelnet_engine_profile(texelnet_engine* engine, co
 /// Makes the next frame start from the initial states again.
 TEXELNET_API texelnet_status texelnet_engine_reset_state(texelnet_engine* engine);
 
-/// Sets `ready` to whether the engine is built. It does not wait.
+/// Makes a tensor of what the next frame would get for the state called `input`. It waits for the frames before.
+TEXELNET_API texelnet_status texelnet_engine_read_state(texelnet_engine* engine, const char* input,
+                                                        texelnet_tensor** value);
+
+/// Gives the next frame this value for that state. Its handle may be destroyed afterwards.
+TEXELNET_API texelnet_status texelnet_engine_write_state(texelnet_engine* engine, const char* input,
+                                                         const texelnet_tensor* value);
+
+/// Cuts every state that the network appends to back to `length`.
+TEXELNET_API texelnet_status texelnet_engine_truncate_state(texelnet_engine* engine, int length);
+
+/// Sets `ready` to whether the engine is built, and no frame rests at a stop. It takes such a frame on, and does not
+/// wait.
 TEXELNET_API texelnet_status texelnet_engine_ready(texelnet_engine* engine, int* ready);
 
 /// Starts a frame, and does not wait. With no targets, every output is a tensor. `accepted` is set to 0, and nothing is

@@ -113,6 +113,14 @@ void options_shape(texelnet_options* options, const char* input, const Sizes& sh
   check(texelnet_options_shape(options, input, shape.data(), shape.size()));
 }
 
+void options_reserve(texelnet_options* options, const char* input, const Sizes& shape) {
+  check(texelnet_options_reserve(options, input, shape.data(), shape.size()));
+}
+
+const char* options_get(texelnet_options* options, const char* name) {
+  return result_of<const char*>(texelnet_options_get, options, name);
+}
+
 void options_sample(texelnet_options* options, const Tensors& inputs) {
   check(texelnet_options_sample(options, inputs.data(), inputs.size()));
 }
@@ -154,6 +162,10 @@ const char* engine_report(texelnet_engine* engine) { return result_of<const char
 
 const char* engine_precision_choice(texelnet_engine* engine) {
   return result_of<const char*>(texelnet_engine_precision_choice, engine);
+}
+
+auto* engine_read_state(texelnet_engine* engine, const char* input) {
+  return result_of<texelnet_tensor*>(texelnet_engine_read_state, engine, input);
 }
 
 bool engine_ready(texelnet_engine* engine) { return result_of<int>(texelnet_engine_ready, engine) != 0; }
@@ -239,21 +251,16 @@ std::vector<Binding> bindings() {
       method<texelnet_network_destroy>("networkDestroy"),
 
       method<create<texelnet_options, texelnet_options_create>>("optionsCreate"),
-      checked<texelnet_options_precision>("optionsPrecision"),
       method<options_sample>("optionsSample"),
       checked<texelnet_options_precision_choice>("optionsPrecisionChoice"),
-      checked<texelnet_options_arithmetic>("optionsArithmetic"),
-      checked<texelnet_options_limits>("optionsLimits"),
       method<options_shape>("optionsShape"),
+      method<options_reserve>("optionsReserve"),
+      checked<texelnet_options_set>("optionsSet"),
+      method<options_get>("optionsGet"),
       checked<texelnet_options_state>("optionsState"),
       checked<texelnet_options_hint>("optionsHint"),
-      checked<texelnet_options_tune>("optionsTune"),
       checked<texelnet_options_cache>("optionsCache"),
-      checked<texelnet_options_restore_state>("optionsRestoreState"),
-      checked<texelnet_options_frames_in_flight>("optionsFramesInFlight"),
-      checked<texelnet_options_wait_for_build>("optionsWaitForBuild"),
       checked<texelnet_options_backends>("optionsBackends"),
-      checked<texelnet_options_threads>("optionsThreads"),
       method<options_progress>("optionsProgress"),
       method<texelnet_options_destroy>("optionsDestroy"),
 
@@ -279,7 +286,8 @@ std::vector<Binding> bindings() {
       checked<texelnet_source_yuv_colors>("sourceYuvColors"),
       checked<texelnet_source_flip>("sourceFlip"),
       checked<texelnet_source_region>("sourceRegion"),
-      checked<texelnet_source_turn>("sourceTurn"),
+      checked<texelnet_source_rotate>("sourceRotate"),
+      checked<texelnet_source_size>("sourceSize"),
       checked<texelnet_source_mirror>("sourceMirror"),
       checked<texelnet_source_fit>("sourceFit"),
       checked<texelnet_source_antialias>("sourceAntialias"),
@@ -311,6 +319,9 @@ std::vector<Binding> bindings() {
       method<engine_precision_choice>("enginePrecisionChoice"),
       method<engine_run>("engineRun"),
       checked<texelnet_engine_reset_state>("engineResetState"),
+      method<engine_read_state>("engineReadState"),
+      checked<texelnet_engine_write_state>("engineWriteState"),
+      checked<texelnet_engine_truncate_state>("engineTruncateState"),
       method<engine_ready>("engineReady"),
       method<engine_submit>("engineSubmit"),
       method<engine_poll>("enginePoll"),

@@ -1,7 +1,7 @@
 package org.texelnet
 
 /**
- * A network made ready for one context and one set of input sizes.
+ * A network made ready for one context. Its frames may have any sizes that the network leaves open.
  *
  * Building compiles, allocates and uploads; a frame only replays draws. The network may be closed afterwards, and so
  * may the context unless you will need [GlContext.abandon]. The context says which threads may call the engine, and
@@ -19,15 +19,22 @@ public class Engine @JvmOverloads constructor(
     private val owned = Owned()
     internal val handle: Handle
 
-    /** The inputs, with every size known. Those that are an [Options.state] are left out. */
+    /**
+     * The inputs, at the sizes of the latest frame. Before the first, an open size is -1. Those that are an
+     * [Options.state] are left out.
+     */
     public val inputs: List<TensorInfo>
+        get() = call { engine -> List(inputNames.size) { Native.engineInput(engine, it) as TensorInfo } }
 
     /**
-     * The outputs, with every size known. Where a length depends on the values, as after NonMaxSuppression, this is its
-     * upper bound, and each frame's tensor has the true one, which may be 0.
+     * The outputs, likewise. Where a length depends on the values, as after NonMaxSuppression, this is its upper bound
+     * or -1, and each frame's tensor has the true one, which may be 0.
      */
     public val outputs: List<TensorInfo>
+        get() = call { engine -> List(outputNames.size) { Native.engineOutput(engine, it) as TensorInfo } }
 
+    private val inputNames: List<String>
+    private val outputNames = network.outputNames
     private val inputAliases = Aliases(network.inputs.map { it.name }, network.inputAliases)
     private val outputAliases = Aliases(network.outputNames, network.outputAliases)
 
@@ -38,10 +45,9 @@ public class Engine @JvmOverloads constructor(
     init {
         try {
             val engine = owned.add(build(network, context, options), Native::engineDestroy)
-            inputs = List(Native.engineInputCount(engine)) { Native.engineInput(engine, it) as TensorInfo }
-            outputs = List(Native.engineOutputCount(engine)) { Native.engineOutput(engine, it) as TensorInfo }
-            nativeSources = LongArray(inputs.size) { owned.add(Native.sourceCreate(), Native::sourceDestroy) }
-            nativeTargets = LongArray(outputs.size) { owned.add(Native.targetCreate(), Native::targetDestroy) }
+            inputNames = List(Native.engineInputCount(engine)) { (Native.engineInput(engine, it) as TensorInfo).name }
+            nativeSources = LongArray(inputNames.size) { owned.add(Native.sourceCreate(), Native::sourceDestroy) }
+            nativeTargets = LongArray(outputNames.size) { owned.add(Native.targetCreate(), Native::targetDestroy) }
             handle = Handle("Engine", engine) { owned.close() }
         } catch (error: Throwable) {
             owned.close()
@@ -49,7 +55,10 @@ public class Engine @JvmOverloads constructor(
         }
     }
 
-    /** Whether the engine is built: see [Options.waitForBuild]. It does not wait, and throws if the build failed. */
+    /**
+     * Whether the engine is built, and no frame rests at a stop: see [Options.waitForBuild]. It does not wait, and
+     * throws if the build failed.
+     */
     public fun isReady(): Boolean = call(Native::engineReady)
 
     /** Runs one frame and waits for it. Inputs of another element type are converted. */
@@ -60,17 +69,27 @@ public class Engine @JvmOverloads constructor(
 
     /** The same with the inputs and the outputs by name. */
     public fun run(inputs: Map<String, Tensor>): Map<String, Tensor> {
-        val names = this.inputs.map { it.name }
         val given = inputs.mapKeys { inputAliases.ownName(it.key) }
-        requireArgument(given.keys == names.toSet() && given.size == inputs.size) {
-            "got tensors for ${inputs.keys}, but the inputs are $names"
+        requireArgument(given.keys == inputNames.toSet() && given.size == inputs.size) {
+            "got tensors for ${inputs.keys}, but the inputs are $inputNames"
         }
-        val results = run(*names.map(given::getValue).toTypedArray())
-        return outputAliases.findIn(outputs.map { it.name }.zip(results).toMap())
+        val results = run(*inputNames.map(given::getValue).toTypedArray())
+        return outputAliases.findIn(outputNames.zip(results).toMap())
     }
 
     /** Makes the next frame start from the initial [Options.state] again. */
     public fun resetState(): Unit = call(Native::engineResetState)
+
+    /** What the next frame would get for the state called [input]. It waits for the frames before. */
+    public fun readState(input: String): Tensor =
+        call { takeTensors(longArrayOf(Native.engineReadState(it, input))).requireNoNulls().single() }
+
+    /** Gives the next frame this value for that state. */
+    public fun writeState(input: String, value: Tensor): Unit =
+        call { engine -> Owned().use { Native.engineWriteState(engine, input, value.toNative(it)) } }
+
+    /** Cuts every state that the network appends to back to [length], as to take back a decoder's last tokens. */
+    public fun truncateState(length: Int): Unit = call { Native.engineTruncateState(it, length) }
 
     /**
      * Starts a frame, and does not wait. Returns false, and does nothing, if the engine is not ready or too many frames
@@ -79,9 +98,9 @@ public class Engine @JvmOverloads constructor(
      */
     public fun submit(sources: List<Source>, targets: List<Target>): Boolean = call { engine ->
         val held = sources.toList()
-        requireArgument(held.size == inputs.size) { "got ${held.size} sources for the inputs $inputs" }
+        requireArgument(held.size == inputNames.size) { "got ${held.size} sources for the inputs $inputs" }
         val wanted = targets.toList()
-        requireArgument(wanted.size <= outputs.size) { "got ${wanted.size} targets for the outputs $outputs" }
+        requireArgument(wanted.size <= outputNames.size) { "got ${wanted.size} targets for the outputs $outputs" }
         held.forEachIndexed { i, source -> source.writeTo(nativeSources[i]) }
         wanted.forEachIndexed { i, target -> target.writeTo(nativeTargets[i]) }
         Native.engineSubmit(engine, nativeSources, nativeTargets.copyOf(wanted.size), held)

@@ -38,21 +38,16 @@ internal object Native {
     external fun networkDestroy(network: Long)
 
     external fun optionsCreate(): Long
-    external fun optionsPrecision(options: Long, precision: Int)
     external fun optionsSample(options: Long, inputs: LongArray)
     external fun optionsPrecisionChoice(options: Long, json: String)
-    external fun optionsArithmetic(options: Long, precision: Int)
-    external fun optionsLimits(options: Long, limits: Int)
     external fun optionsShape(options: Long, input: String, shape: LongArray)
+    external fun optionsReserve(options: Long, input: String, shape: LongArray)
+    external fun optionsSet(options: Long, name: String, value: String)
+    external fun optionsGet(options: Long, name: String): String
     external fun optionsState(options: Long, output: String, input: String, initial: Long)
     external fun optionsHint(options: Long, key: String, value: String)
-    external fun optionsTune(options: Long, tune: Int)
     external fun optionsCache(options: Long, folder: String)
-    external fun optionsRestoreState(options: Long, restore: Int)
-    external fun optionsFramesInFlight(options: Long, frames: Int)
-    external fun optionsWaitForBuild(options: Long, wait: Int)
     external fun optionsBackends(options: Long, backends: String)
-    external fun optionsThreads(options: Long, threads: Int)
     external fun optionsProgress(options: Long, callback: Long)
     external fun optionsDestroy(options: Long)
 
@@ -88,7 +83,8 @@ internal object Native {
     external fun sourceYuvColors(source: Long, colors: Int)
     external fun sourceFlip(source: Long, flip: Int)
     external fun sourceRegion(source: Long, x: Float, y: Float, width: Float, height: Float)
-    external fun sourceTurn(source: Long, degrees: Float)
+    external fun sourceRotate(source: Long, degrees: Float)
+    external fun sourceSize(source: Long, width: Int, height: Int)
     external fun sourceMirror(source: Long, mirror: Int)
     external fun sourceFit(source: Long, fit: Int)
     external fun sourceAntialias(source: Long, antialias: Int)
@@ -120,6 +116,9 @@ internal object Native {
     external fun enginePrecisionChoice(engine: Long): String
     external fun engineRun(engine: Long, inputs: LongArray): LongArray
     external fun engineResetState(engine: Long)
+    external fun engineReadState(engine: Long, input: String): Long
+    external fun engineWriteState(engine: Long, input: String, value: Long)
+    external fun engineTruncateState(engine: Long, length: Int)
     external fun engineReady(engine: Long): Boolean
 
     /** As an argument, [owner] keeps the buffers that the sources point into from being collected during the call. */

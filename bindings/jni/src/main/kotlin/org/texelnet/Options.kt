@@ -1,8 +1,8 @@
 package org.texelnet
 
 import java.io.File
-
-// The enums here and in Source.kt are in the order of the C API's.
+import kotlin.properties.ReadWriteProperty
+import kotlin.reflect.KProperty
 
 /** How tensors and weights are stored on the GPU, or how [Options.arithmetic] computes with them. */
 public enum class Precision {
@@ -12,9 +12,6 @@ public enum class Precision {
     /** 32 bits, or fewer where that loses nothing. */
     FP32,
 }
-
-// Precision has no entry for it, since that would break a `when` that lists them all.
-private const val AUTO_PRECISION = 2
 
 /** Which limits an engine keeps to. */
 public enum class Limits {
@@ -32,13 +29,14 @@ public fun interface ProgressListener {
 
 /** How an [Engine] is built. The defaults suit most uses. */
 public class Options {
-    private var namedPrecision: Precision? = null
+    // Those that have been set, as the library names them. It has the defaults.
+    private val named = mutableMapOf<String, String>()
 
     /** Unless it is set, it is FP32, or FP16 with a [precisionChoice]. A model's float16 tensors then stay so. */
     public var precision: Precision
-        get() = namedPrecision ?: if (precisionChoice == null) Precision.FP32 else Precision.FP16
+        get() = enumOf(named["precision"] ?: if (precisionChoice == null) defaultOf("precision") else "fp16")
         set(value) {
-            namedPrecision = value
+            named["precision"] = wordFor(value)
         }
 
     /**
@@ -51,36 +49,45 @@ public class Options {
     public var precisionChoice: String? = null
 
     /** The precision in which convolutions multiply. Phones are faster in FP16, but it is less exact. */
-    public var arithmetic: Precision = Precision.FP32
+    public var arithmetic: Precision by Named("arithmetic") { enumOf(it) }
 
-    public var limits: Limits = Limits.DEVICE
+    public var limits: Limits by Named("limits") { enumOf(it) }
 
-    /** The shape of each input that has open sizes, by name. */
+    /** The sizes that inputs start with, by name. Pictures are fitted to them, and other frames may have others. */
     public val shapes: MutableMap<String, List<Int>> = mutableMapOf()
+
+    /** The largest shapes of inputs, by name. No frame within them waits for a build. */
+    public val reserve: MutableMap<String, List<Int>> = mutableMapOf()
+
+    /** Whether one plan serves many sizes. If not, each size gets its own, which is a little faster. */
+    public var resizable: Boolean by Named("resizable", String::toBoolean)
+
+    /** How many plans stay built, for sizes that one plan does not serve. */
+    public var sizesKept: Int by Named("sizes_kept", String::toInt)
 
     /** Picks variants, as in `hints["conv.block"] = "2x4"`. A hint never changes what a network means. */
     public val hints: MutableMap<String, String> = mutableMapOf()
 
     /** Whether building times each layer's variants on the device. That blocks for seconds to minutes. */
-    public var tune: Boolean = false
+    public var tune: Boolean by Named("tune", String::toBoolean)
 
     /** A folder that keeps compiled programs and tuning results, such as `Context.codeCacheDir`. */
     public var cache: File? = null
 
     /** Whether a frame puts an adopted context's GL state back as it found it. */
-    public var restoreState: Boolean = true
+    public var restoreState: Boolean by Named("restore_state", String::toBoolean)
 
     /** How many frames may wait to be polled, from 1 to 64. */
-    public var framesInFlight: Int = 2
+    public var framesInFlight: Int by Named("frames_in_flight", String::toInt)
 
     /** Whether the engine's constructor waits for the shader compiler. If not, ask [Engine.isReady] each frame. */
-    public var waitForBuild: Boolean = true
+    public var waitForBuild: Boolean by Named("wait_for_build", String::toBoolean)
 
     /** The backends to use, best first, such as `listOf("gl", "xnnpack")`. Empty means the default, usually "gl". */
     public var backends: List<String> = emptyList()
 
     /** How many threads a CPU backend may use. 0 leaves that to it. */
-    public var threads: Int = 0
+    public var threads: Int by Named("threads", String::toInt)
 
     /** Gets the fraction of the build that is done, from 0 to 1. An exception that it throws is printed and dropped. */
     public var progress: ProgressListener? = null
@@ -89,7 +96,7 @@ public class Options {
 
     /**
      * Feeds an output to an input of the next frame, on the GPU. That input is then none of [Engine.inputs]. The first
-     * frame gets [initial], which also gives the input's open sizes, or else zeros.
+     * frame gets [initial], or else zeros. A state that the network appends to starts empty.
      */
     @JvmOverloads
     public fun state(output: String, input: String, initial: Tensor? = null) {
@@ -97,25 +104,34 @@ public class Options {
     }
 
     internal fun writeTo(options: Long) {
-        namedPrecision?.let { Native.optionsPrecision(options, it.ordinal) }
-        if (autoPrecision != null) Native.optionsPrecision(options, AUTO_PRECISION)
+        for ((name, value) in named) Native.optionsSet(options, name, value)
+        if (autoPrecision != null) Native.optionsSet(options, "precision", "auto")
         for (inputs in autoPrecision.orEmpty()) {
             Owned().use { Native.optionsSample(options, LongArray(inputs.size) { i -> inputs[i].toNative(it) }) }
         }
         precisionChoice?.let { Native.optionsPrecisionChoice(options, it) }
-        Native.optionsArithmetic(options, arithmetic.ordinal)
-        Native.optionsLimits(options, limits.ordinal)
         for ((input, shape) in shapes) Native.optionsShape(options, input, shape.toLongs())
+        for ((input, shape) in reserve) Native.optionsReserve(options, input, shape.toLongs())
         for ((output, input, initial) in states) {
             Owned().use { Native.optionsState(options, output, input, initial?.toNative(it) ?: 0) }
         }
         for ((key, value) in hints) Native.optionsHint(options, key, value)
-        Native.optionsTune(options, tune.toFlag())
         cache?.let { Native.optionsCache(options, it.path) }
-        Native.optionsRestoreState(options, restoreState.toFlag())
-        Native.optionsFramesInFlight(options, framesInFlight)
-        Native.optionsWaitForBuild(options, waitForBuild.toFlag())
         if (backends.isNotEmpty()) Native.optionsBackends(options, backends.joinToString(":"))
-        if (threads != 0) Native.optionsThreads(options, threads)
+    }
+
+    private inner class Named<T : Any>(val name: String, val read: (String) -> T) : ReadWriteProperty<Options, T> {
+        override fun getValue(thisRef: Options, property: KProperty<*>): T = read(named[name] ?: defaultOf(name))
+
+        override fun setValue(thisRef: Options, property: KProperty<*>, value: T) {
+            named[name] = wordFor(value)
+        }
     }
 }
+
+private fun defaultOf(name: String): String =
+    Owned().use { Native.optionsGet(it.add(Native.optionsCreate(), Native::optionsDestroy), name) }
+
+private fun wordFor(value: Any): String = if (value is Enum<*>) value.name.lowercase().replace('_', '-') else "$value"
+
+private inline fun <reified T : Enum<T>> enumOf(word: String): T = enumValues<T>().first { wordFor(it) == word }

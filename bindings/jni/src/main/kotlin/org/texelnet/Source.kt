@@ -2,6 +2,8 @@ package org.texelnet
 
 import java.nio.ByteBuffer
 
+// These enums are in the order of the C API's.
+
 /** How a picture is made to fill an input of another shape. */
 public enum class Fit {
     /** All of it is shown, distorted. */
@@ -34,16 +36,16 @@ public class Source private constructor(private val writeContent: (source: Long)
     public var region: FloatArray? = null
 
     /** Then turns it clockwise about its centre, by so many degrees. Its size is that of the nearest quarter turn. */
-    public var rotation: Int = 0
-
-    /** Degrees that are added to [rotation], for an angle that is not whole, such as that of a leaning face. */
-    public var fineRotation: Float = 0f
+    public var rotation: Number = 0
 
     /** Then swaps left and right. */
     public var mirror: Boolean = false
 
     /** Then resizes it. */
     public var fit: Fit = Fit.STRETCH
+
+    /** The width and the height of the input, where the network leaves them open. See [Options.shapes]. */
+    public var size: Pair<Int, Int>? = null
 
     /** Whether shrinking averages all the pixels that fall into one. That reads the whole picture. */
     public var antialias: Boolean = false
@@ -80,9 +82,10 @@ public class Source private constructor(private val writeContent: (source: Long)
         Native.sourceFlip(source, flip.toFlag())
         val (x, y, width, height) = region?.sized(4, "region") ?: wholePicture
         Native.sourceRegion(source, x, y, width, height)
-        Native.sourceTurn(source, rotation % 360 + fineRotation)
+        Native.sourceRotate(source, (rotation.toDouble() % 360).toFloat())
         Native.sourceMirror(source, mirror.toFlag())
         Native.sourceFit(source, fit.ordinal)
+        Native.sourceSize(source, size?.first ?: 0, size?.second ?: 0)
         Native.sourceAntialias(source, antialias.toFlag())
         val (red, green, blue) = background.sized(3, "background")
         Native.sourceBackground(source, red, green, blue)
@@ -99,7 +102,7 @@ public class Source private constructor(private val writeContent: (source: Long)
         private val zeros = FloatArray(3)
         private val ones = FloatArray(3) { 1f }
 
-        /** A tensor of the input's shape, taken as it is. */
+        /** A tensor that suits the input, taken as it is. */
         @JvmStatic
         public fun tensor(tensor: Tensor): Source =
             Source { source -> Owned().use { Native.sourceTensor(source, tensor.toNative(it)) } }

@@ -8,8 +8,7 @@
 #include <string_view>
 #include <vector>
 
-// All that the engine takes from the operating system, apart from GL contexts and threads. Paths and other text
-// are UTF-8.
+// Files and folders. Paths are UTF-8.
 namespace texelnet {
 
 #ifdef _WIN32
@@ -68,39 +67,5 @@ inline const std::string& with_slashes(const std::string& path) { return path; }
 
 // The absolute path, with slashes, and with no link in it. Empty, with errno set, if there is no such file.
 std::string real_path(const std::string& path);
-
-// The environment variable's value, or "".
-std::string environment(const char* name);
-
-// Writes a line where this system's programs log.
-void write_system_log(const std::string& line);
-
-#ifndef __EMSCRIPTEN__
-
-// The library or program that holds this code, or "".
-std::string own_file();
-
-// Loads a library for good, and gives the address of one of its symbols. Gives null, and unloads it, if it lacks that.
-// A bare name is searched for as the system does. Throws invalid_file, with the system's reason, if it cannot be
-// loaded.
-void* load_symbol(const std::string& library, const char* symbol);
-
-#endif
-
-// The thread's current WGL context. GLFW gives back only those that it made, and on Windows the host's is seldom one.
-#ifdef _WIN32
-struct WglBinding {
-  static WglBinding current();
-  void restore() const;
-
-  void* surface = nullptr;
-  void* context = nullptr;
-};
-#else
-struct WglBinding {
-  static WglBinding current() { return {}; }
-  void restore() const {}
-};
-#endif
 
 }  // namespace texelnet
