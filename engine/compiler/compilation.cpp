@@ -106,6 +106,7 @@ class Emitter {
 
   void add_pass(const Task& task) {
     const auto& [source, operands, result, pending, reads] = task.fused;
+    lowered_.graph.start_on(lowered_.node_of(*source));
     const Location& target = placement_.locations[*result];
     ShaderAccessors accessors(placement_, plan_.device, operands, static_cast<int>(plan_.textures.size()));
     const auto is_open = [](const ir::Term* term) { return term->shape.is_open(); };

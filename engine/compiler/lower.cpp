@@ -95,6 +95,7 @@ Lowered::Lowered(graph::Graph given)
   for (int number = 0; number < std::ssize(graph.nodes); ++number) {
     terms.start_node(number);
     const graph::Node& node = graph.nodes[number];
+    graph.start_on(node);
     if (turned.absorbs[number]) {
       values[node.outputs[0]] = values[node.inputs[0]];
     } else {

@@ -36,16 +36,29 @@ Index Formulas::apply(Operation operation, Index a, Index b) {
   return static_cast<Index>(std::clamp(product, -0x1p62F, 0x1p62F));
 }
 
-std::optional<Numbers> Formulas::evaluate(std::span<const Index> variables) const {
+Numbers Formulas::results_of(std::span<const Index> variables) const {
   Numbers numbers;
   numbers.results.reserve(variables.size() + steps.size());
   numbers.results.assign(variables.begin(), variables.end());
   for (const Step& step : steps) numbers.results.push_back(apply(step.operation, numbers[step.a], numbers[step.b]));
+  return numbers;
+}
+
+const Formulas::Condition* Formulas::broken_by(const Numbers& numbers) const {
   for (const Condition& condition : conditions) {
     const Index value = numbers[condition.number];
-    if ((value < condition.least || value > condition.most) != condition.is_outside) return std::nullopt;
+    if ((value < condition.least || value > condition.most) != condition.is_outside) return &condition;
   }
-  return numbers;
+  return nullptr;
+}
+
+const Formulas::Condition* Formulas::broken_by(std::span<const Index> variables) const {
+  return broken_by(results_of(variables));
+}
+
+std::optional<Numbers> Formulas::evaluate(std::span<const Index> variables) const {
+  Numbers numbers = results_of(variables);
+  return broken_by(numbers) == nullptr ? std::optional(std::move(numbers)) : std::nullopt;
 }
 
 Numbers Formulas::for_usual() const {

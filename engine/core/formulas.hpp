@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/shape.hpp"
@@ -39,6 +40,7 @@ struct Formulas {
     Index least;
     Index most;
     bool is_outside = false;  // The number must not be in that range.
+    std::string layer = {};   // That needs it. Empty for a capacity.
   };
 
   static Index apply(Operation operation, Index a, Index b);
@@ -46,9 +48,16 @@ struct Formulas {
   std::optional<Numbers> evaluate(std::span<const Index> variables) const;
   Numbers for_usual() const;
 
+  // The first that fails, or null.
+  const Condition* broken_by(std::span<const Index> variables) const;
+
   std::vector<Index> usual;  // The variables of the frame that they were made for. These count as the first formulas.
   std::vector<Step> steps;
   std::vector<Condition> conditions;
+
+ private:
+  Numbers results_of(std::span<const Index> variables) const;
+  const Condition* broken_by(const Numbers& numbers) const;
 };
 
 }  // namespace texelnet

@@ -98,7 +98,7 @@ Index SizeTrace::capacity(Size size) {
 void SizeTrace::assume(Size size, Index least, Index most, bool is_outside) {
   const Number tested = number(size);
   if (assumed_.emplace(tested.formula, least, most, is_outside).second) {
-    formulas_.conditions.push_back({tested, least, most, is_outside});
+    formulas_.conditions.push_back({tested, least, most, is_outside, layer_});
   }
 }
 

@@ -33,6 +33,9 @@ class SizeTrace {
   // Lowers or raises a variable's upper bound. Nothing may have relied on a lower one.
   void set_capacity(std::size_t variable, Index most);
 
+  // The conditions from here on are for the sake of this layer.
+  void start_layer(std::string label) { layer_ = std::move(label); }
+
   // All the numbers that have been asked for, and all the conditions.
   Formulas formulas() const;
 
@@ -92,6 +95,7 @@ class SizeTrace {
   std::set<std::tuple<int, Index, Index, bool>> assumed_;
   int substitutions_ = 0;
   int capacity_changes_ = 0;
+  std::string layer_;
   Formulas formulas_;
 };
 

@@ -52,6 +52,14 @@ bool Build::suits(const FrameSizes& sizes) const {
 
 bool Build::holds_for(const FrameSizes& sizes) const { return suits(sizes) && formulas_.evaluate(sizes.variables); }
 
+std::string Build::why_not_for(const FrameSizes& sizes) const {
+  if (!suits(sizes)) return "the inputs are of another kind";
+  const Formulas::Condition* broken = formulas_.broken_by(sizes.variables);
+  if (broken == nullptr) return "a size of 1 gets a plan of its own";
+  return broken->layer.empty() ? "there is no room for these sizes"
+                               : broken->layer + " needs another plan at these sizes";
+}
+
 bool Build::bind(const FrameSizes& sizes) {
   if (!suits(sizes)) return false;
   if (sizes.variables == variables_) return true;

@@ -25,6 +25,9 @@ class Build {
   bool holds_for(const FrameSizes& sizes) const;
   bool bind(const FrameSizes& sizes);
 
+  // In words, for the log.
+  std::string why_not_for(const FrameSizes& sizes) const;
+
   const FrameSizes& first_sizes() const { return first_sizes_; }
   bool is_at_first_sizes() const { return variables_ == first_sizes_.variables; }
   bool ready() const { return !head || head->ready(); }

@@ -60,7 +60,8 @@ void Run::choose_build() {
   for (const graph::Port& port : graph.inputs) {
     const Datum& input = values_[port.value];
     given_.push_back({&input.shape(), port.has_any_shape ? input.type() : graph.values[port.value].type,
-                      whereabouts_of(input, port), input.tensor ? &input.tensor : nullptr});
+                      whereabouts_of(input, port),
+                      input.tensor && (!input.held || port.decides) ? &input.tensor : nullptr});
   }
   build_ = stage_->build_for(given_);
   course_.note(*stage_, build_);

@@ -24,12 +24,16 @@ constexpr Index fewest_unlike_one = 8;
 enum class Elements { unknown, followed, fixed };
 
 // Whether a plan may rely on an input's elements.
-Elements elements_of(const graph::Port& port, const Given& given) {
+Elements elements_of(const graph::Graph& graph, const graph::Port& port, const Given& given) {
   if (given.tensor == nullptr || given.tensor->size() == 0) return Elements::unknown;
-  // The length of a longer list may change from frame to frame, as that of a selection does.
-  const Index most = port.has_any_shape && !port.decides ? 1 : graph::most_followed_numbers;
-  const bool is_short_list = !is_floating(given.type) && std::ssize(*given.tensor) <= most;
-  if (!port.decides && !(port.is_inner && is_short_list)) return Elements::unknown;
+  const bool is_short_list = !is_floating(given.type) && std::ssize(*given.tensor) <= graph::most_followed_numbers;
+
+  // Following a list fixes its length, which must then not be one that changes from frame to frame.
+  const Sizes& declared = graph.values[port.value].sizes;
+  const auto is_open = [](Size size) { return size.usual() == any_size; };
+  const bool keeps_its_length = port.has_any_shape ? given.tensor->size() == 1 && given.shape->size() <= 1
+                                                   : std::none_of(declared.begin(), declared.end(), is_open);
+  if (!port.decides && !(port.is_inner && is_short_list && keeps_its_length)) return Elements::unknown;
   if (!is_short_list) return Elements::fixed;
 
   const Integers numbers = integers_of(*given.tensor);
@@ -51,7 +55,7 @@ void FrameSizes::describe(const graph::Graph& graph, std::span<const Given> inpu
   whereabouts.clear();
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const Given& given = inputs[i];
-    const Elements elements = elements_of(graph.inputs[i], given);
+    const Elements elements = elements_of(graph, graph.inputs[i], given);
     kinds.insert(kinds.end(), {static_cast<Index>(given.type), rank_of(*given.shape), static_cast<Index>(elements)});
     variables.insert(variables.end(), given.shape->begin(), given.shape->end());
     whereabouts.push_back(given.whereabouts);
@@ -84,7 +88,7 @@ Sizing::Sizing(graph::Graph& graph, std::span<const Given> inputs, const Setting
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const Given& given = inputs[i];
     const graph::Port& port = graph.inputs[i];
-    const Elements elements = elements_of(port, given);
+    const Elements elements = elements_of(graph, port, given);
     graph::Operand operand{{}, given.type};
     for (int axis = 0; axis < rank_of(*given.shape); ++axis) {
       const Index size = (*given.shape)[axis];

@@ -15,7 +15,7 @@ struct Given {
   const Shape* shape;
   DataType type;
   graph::Whereabouts whereabouts;
-  const Tensor* tensor = nullptr;  // If the host has it.
+  const Tensor* tensor = nullptr;  // If the host has made it, or a size depends on it.
 };
 
 // A stage's inputs in one frame, as numbers.

@@ -40,6 +40,8 @@ const std::shared_ptr<Build>& Stage::build_for(std::span<const Given> inputs) {
     return builds_.front();
   }
 
+  if (!builds_.empty()) write_log(LogTag::compilation, "building again: ", builds_.front()->why_not_for(sizes_));
+
   // The old builds live until the new one has found their weights on the GPU.
   const std::shared_ptr<Build> made = make_build(inputs);
   add_later_stages(*made);

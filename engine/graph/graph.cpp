@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/elements.hpp"
+#include "core/size_trace.hpp"
 #include "core/text.hpp"
 
 namespace texelnet::graph {
@@ -40,6 +41,10 @@ std::size_t position_of(const std::string& name, std::span<const Port> ports, co
   }
   require(!names.empty(), "there is no ", kind, " called \"", name, "\", nor any other");
   fail(ErrorCode::invalid_argument, "there is no ", kind, " called \"", name, "\", only ", join_lines(names, ", "));
+}
+
+void Graph::start_on(const Node& node) const {
+  if (trace) trace->start_layer(node.label());
 }
 
 Call Graph::call_of(const Node& node) const {

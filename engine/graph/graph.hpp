@@ -79,6 +79,9 @@ struct Graph {
   std::vector<Port> outputs;
   std::shared_ptr<SizeTrace> trace = {};  // Of its open sizes, once it is resolved.
 
+  // Has the trace put its next conditions down to this layer.
+  void start_on(const Node& node) const;
+
   Call call_of(const Node& node) const;
   std::vector<TensorInfo> describe(std::span<const Port> ports) const;
 

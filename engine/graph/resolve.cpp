@@ -101,6 +101,7 @@ class Resolver {
 
   void visit(int number) {
     Node& node = graph_.nodes[number];
+    graph_.start_on(node);
     see_through_aliases(node);
     const Signature signature = node.definition->signature();
     if (const std::optional<int> side = signature.is_branch ? taken_input(node) : std::nullopt) {

@@ -194,14 +194,13 @@ def test_an_if_on_a_size_takes_one_branch(tmp_path: Path) -> None:
     np.testing.assert_array_equal(run_model(model, random(2, 3))[0], -random(2, 3), strict=True)
 
 
-def test_an_if_on_values_or_nested_too_deep_is_refused(tmp_path: Path) -> None:
+def test_an_if_nested_too_deep_is_refused(tmp_path: Path) -> None:
     leaf = branch(make_node("Not", ["x"], ["local"]))
     node = make_node("If", ["x"], ["local"], then_branch=leaf, else_branch=leaf)
-    for extra_depth, cause in [(0, "must be a constant"), (16, "nested")]:
-        for _ in range(extra_depth):
-            node = make_node("If", ["x"], ["local"], then_branch=branch(node), else_branch=leaf)
-        model = save_model(tmp_path / "m.onnx", [node], [1], input_type=onnx.TensorProto.BOOL, outputs=["local"])
-        assert cause in texelnet("info", model, status=1).stderr
+    for _ in range(16):
+        node = make_node("If", ["x"], ["local"], then_branch=branch(node), else_branch=leaf)
+    model = save_model(tmp_path / "m.onnx", [node], [1], input_type=onnx.TensorProto.BOOL, outputs=["local"])
+    assert "nested" in texelnet("info", model, status=1).stderr
 
 
 def test_external_data_as_onnx_writes_it(tmp_path: Path) -> None:

@@ -73,7 +73,7 @@ def test_bench_keeps_the_state_on_the_gpu(model):
     [
         ("next_hidden=hiden", 'no input called "hiden"; the inputs are: hidden, x, count'),
         ("hidden_out=hidden", 'no output called "hidden_out", only "y", "next_hidden", "next_count"'),
-        ("y=hidden", '"y" (1x1x9x7 float32) cannot feed the input "hidden" (1x6x9x7 float32)'),
+        ("y=hidden", '"y" (1x1x9x7 float32) cannot feed the input "hidden" (?x6x9x7 float32)'),
     ],
 )
 def test_a_wrong_state_is_named(model, state, words):
