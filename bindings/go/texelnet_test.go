@@ -82,6 +82,30 @@ func TestInputsAndOutputsOfEachType(t *testing.T) {
 	expectEqual(t, must(Values[float32](outputs[2])), []float32{3, 10, 0, 0, 0, 3})
 }
 
+func TestOneModelTakesEverySize(t *testing.T) {
+	model := must(Load(modelPath, WithReserve("x", 300, 2), WithOption("sizes_kept", "1")))
+	defer model.Close()
+	for _, batch := range []int64{3, 1, 300} {
+		outputs := must(model.Run(must(NewTensor([]int64{batch, 2}, make([]float32, 2*batch)))))
+		expectEqual(t, outputs[0].Shape(), []int64{batch, 3})
+	}
+	expectInReport(t, model, `"builds": 1,`)
+	_, err := Load(modelPath, WithOption("size_kept", "1"))
+	expectError(t, err, ErrInvalidArgument, "sizes_kept")
+}
+
+func TestAStateGrowsAndIsReadSetAndCut(t *testing.T) {
+	model := must(Load("testdata/appending.onnx", WithState("present", "past")))
+	defer model.Close()
+	expectEqual(t, model.WriteState("past", pair(1, 2)), nil)
+	must(model.Run(pair(3, 4)))
+	expectEqual(t, must(Values[float32](must(model.Run(pair(5, 6)))[0])), []float32{1, 2, 3, 4, 5, 6})
+	expectEqual(t, model.TruncateState(2), nil)
+	expectEqual(t, must(Values[float32](must(model.ReadState("past")))), []float32{1, 2, 3, 4})
+	expectEqual(t, model.ResetState(), nil)
+	expectEqual(t, must(model.ReadState("past")).Shape(), []int64{0, 2})
+}
+
 func TestTensors(t *testing.T) {
 	values := []uint8{1, 2}
 	tensor := must(NewTensor([]int64{2}, values))

@@ -77,7 +77,8 @@ Graph with_states(Graph network, const Settings& settings) {
 }
 
 std::span<const Port> given_inputs(const Graph& graph) {
-  return {graph.inputs.begin(), std::find_if(graph.inputs.begin(), graph.inputs.end(), std::mem_fn(&Port::is_fed))};
+  const auto first_fed = std::find_if(graph.inputs.begin(), graph.inputs.end(), std::mem_fn(&Port::is_fed));
+  return std::span(graph.inputs).first(first_fed - graph.inputs.begin());
 }
 
 void fit_settings(const Graph& network, Settings& settings) {

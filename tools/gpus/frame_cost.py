@@ -1,7 +1,7 @@
 """What one frame of a model costs, by a GPU's own compiler. docs/gpus.md says what each figure means."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -9,7 +9,7 @@ from typing import Any
 
 from drivers import Gpu
 from installation import GpusError
-from machine_code import DUMP_VARIABLES, READERS, Code, Work, vertex_slots
+from machine_code import DUMP_VARIABLES, READERS, Code, vertex_slots
 from tracing import Draw, Trace, trace
 
 Figures = dict[str, Any]
@@ -47,14 +47,9 @@ def traced_run(gpu: Gpu, command: Sequence[str], dumps: bool = True) -> Trace:
     return traced
 
 
-def draws_cost(program: Program, draws: Sequence[Draw], loops: Sequence[float] | None) -> Figures:
-    """Release 1.0.0 reports no `loops`. Its convolutions have one, whose range is among each draw's uniforms."""
+def draws_cost(program: Program, draws: Sequence[Draw], loops: Sequence[float]) -> Figures:
     code = program.code()
-    fragments_by_steps: Counter[int] = Counter()
-    for draw in draws:
-        fragments_by_steps[max(draw.steps, 1)] += draw.fragments
-    parts = (code.work([steps] if loops is None else loops) * count for steps, count in fragments_by_steps.items())
-    work = sum(parts, Work())
+    work = code.work(loops) * sum(draw.fragments for draw in draws)
     in_vertices = len(draws) * VERTICES_IN_DRAW * sum(program.vertex.values())
     return {
         "slots": round(work.slots + in_vertices),
@@ -67,7 +62,7 @@ def draws_cost(program: Program, draws: Sequence[Draw], loops: Sequence[float] |
         "registers": code.registers,
         "threads": code.threads,
         "spills": code.spills,
-        "uncounted_loops": len(code.loop_ends) if loops == [] else 0,
+        "uncounted_loops": 0 if loops else len(code.loop_ends),
     }
 
 
@@ -85,7 +80,7 @@ def frame_cost(gpu: Gpu, texelnet: str, arguments: Sequence[str]) -> Figures:
         if len(draws) != described["draws"] or len({draw.program for draw in draws}) != 1:
             raise GpusError(f"the draws of {described['name']} are not those that the plan has")
         names = {key: described[key] for key in ("name", "op", "shape", "variant", "flops")}
-        passes.append(names | draws_cost(programs[draws[0].program], draws, described.get("loops")))
+        passes.append(names | draws_cost(programs[draws[0].program], draws, described["loops"]))
 
     summed = ("slots", "vertex_slots", "fetches", "loads", "bytes_written", "draws", "blended_draws", "uncounted_loops")
     used = [programs[number].code() for number in {draw.program for draw in frame}]

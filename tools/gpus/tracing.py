@@ -20,7 +20,6 @@ LINK_OR_DRAW = re.compile(r"^@(?:link|draw) (\d+).*$", re.MULTILINE)
 class Draw:
     program: int
     fragments: int
-    steps: int
     blends: int
     target_bytes: int  # That each fragment writes.
 

@@ -62,6 +62,56 @@ class CEngine : public testing::Test {
   texelnet_tensor* output = nullptr;
 };
 
+TEST(COptions, AreSetAndReadByName) {
+  texelnet_options* options = nullptr;
+  texelnet_options_create(&options);
+  const char* value = nullptr;
+  texelnet_options_get(options, "sizes_kept", &value);
+  EXPECT_STREQ(value, "4");
+  EXPECT_EQ(texelnet_options_set(options, "precision", "fp16"), TEXELNET_OK);
+  texelnet_options_get(options, "precision", &value);
+  EXPECT_STREQ(value, "fp16");
+  EXPECT_TRUE(gives(texelnet_options_set(options, "presision", "fp16"), TEXELNET_ERROR_INVALID_ARGUMENT, "precision"));
+  EXPECT_TRUE(gives(texelnet_options_set(options, "threads", "2x"), TEXELNET_ERROR_INVALID_ARGUMENT, "whole number"));
+  texelnet_options_destroy(options);
+}
+
+TEST(CState, GrowsAndIsReadSetAndCut) {
+  Network appending;
+  const Value past = appending.input("past", {any_size});
+  appending.output("present", past.then(Concat(0), {appending.input("x", {any_size})}));
+  texelnet_network* network = to_handle(std::move(appending));
+  texelnet_options* options = nullptr;
+  texelnet_options_create(&options);
+  texelnet_options_state(options, "present", "past", nullptr);
+  const int64_t room = 64;
+  const int64_t size = 3;
+  EXPECT_EQ(texelnet_options_reserve(options, "past", &room, 1), TEXELNET_OK);
+  texelnet_context* headless = nullptr;
+  texelnet_context_headless(TEXELNET_API_ANY, &headless);
+  texelnet_engine* engine = nullptr;
+  ASSERT_EQ(texelnet_engine_create(network, headless, options, &engine), TEXELNET_OK) << texelnet_last_error();
+
+  const std::array<float, 3> numbers{1, 2, 3};
+  texelnet_tensor* three = nullptr;
+  texelnet_tensor* present = nullptr;
+  texelnet_tensor* state = nullptr;
+  texelnet_tensor_create(TEXELNET_FLOAT32, &size, 1, numbers.data(), sizeof numbers, &three);
+  EXPECT_EQ(texelnet_engine_write_state(engine, "past", three), TEXELNET_OK);
+  EXPECT_EQ(texelnet_engine_run(engine, &three, 1, &present, 1), TEXELNET_OK);
+  EXPECT_EQ(texelnet_engine_truncate_state(engine, 4), TEXELNET_OK);
+  ASSERT_EQ(texelnet_engine_read_state(engine, "past", &state), TEXELNET_OK);
+  const auto* kept = static_cast<const float*>(texelnet_tensor_data(state));
+  EXPECT_EQ(std::vector(kept, kept + texelnet_tensor_shape(state)[0]), std::vector<float>({1, 2, 3, 1}));
+  EXPECT_TRUE(gives(texelnet_engine_write_state(engine, "x", three), TEXELNET_ERROR_INVALID_ARGUMENT, "past"));
+
+  for (texelnet_tensor* tensor : {three, present, state}) texelnet_tensor_destroy(tensor);
+  texelnet_engine_destroy(engine);
+  texelnet_context_destroy(headless);
+  texelnet_options_destroy(options);
+  texelnet_network_destroy(network);
+}
+
 TEST(CPrecision, IsFoundFromASampleAndAppliedAgain) {
   Network squaring;
   const Value in = squaring.input("in", {1});

@@ -63,9 +63,9 @@ def test_it_describes_itself():
     engine = tn.Engine(doubling((None, 3), np.int32))
     assert engine.inputs == [tn.TensorInfo("x", (None, 3), np.dtype(np.int32))]
     assert engine.output_names == ["y"]
-    with pytest.raises(tn.Error, match="open sizes"):
-        engine.report()
+    assert engine.report()["is_partial"]
     engine.run(NUMBERS)
+    assert not engine.report()["is_partial"]
     assert engine.outputs == [tn.TensorInfo("y", (2, 3), np.dtype(np.int32))]
 
 
@@ -122,16 +122,27 @@ def test_changing_a_constant_output_leaves_the_next_frames_alone():
     assert engine.run(NUMBERS)["fixed"].tolist() == [1, 2]
 
 
-def test_the_sizes_that_were_used_last_are_kept():
-    finished = []
-    engine = tn.Engine(doubling((None,)), sizes_kept=2, progress=finished.append)
-
-    def builds(size):
-        finished.clear()
+def builds_for(engine, sizes):
+    """Whether each of these sizes took a build."""
+    counts = [engine.report()["builds"]]
+    for size in sizes:
         assert_array_equal(engine.run(np.ones(size))["y"], np.full(size, 2))
-        return bool(finished)
+        counts.append(engine.report()["builds"])
+    return (np.diff(counts) > 0).tolist()
 
-    assert [builds(size) for size in (1, 2, 1, 3, 1, 2)] == [True, True, False, True, False, True]
+
+def test_one_plan_serves_many_sizes():
+    assert builds_for(tn.Engine(doubling((None,))), (40, 20, 33, 2, 100)) == [True, False, False, False, False]
+
+
+def test_reserved_sizes_never_build():
+    engine = tn.Engine(doubling((None,)), reserve={"x": [5000]})
+    assert builds_for(engine, (3, 1, 5000, 5001)) == [False, False, False, True]
+
+
+def test_the_plans_that_were_used_last_are_kept():
+    engine = tn.Engine(doubling((None,)), resizable=False, sizes_kept=2)
+    assert builds_for(engine, (1, 2, 1, 3, 1, 2)) == [True, True, False, True, False, True]
 
 
 def test_a_network_may_grow_after_an_engine_is_made_of_it():
@@ -233,7 +244,7 @@ def test_a_closed_engine_says_so():
 
 
 def test_frames_come_back_in_order_across_sizes():
-    engine = tn.Engine(doubling((None,)), frames_in_flight=1)
+    engine = tn.Engine(doubling((None,)), frames_in_flight=2)
     assert engine.poll() is None
     assert [engine.submit(np.ones(size)) for size in (1, 2, 2)] == [True, True, False]
     assert engine.wait()["y"].tolist() == [2]

@@ -32,14 +32,14 @@ def test_every_option_of_cpp_has_an_argument():
     setters = set(re.findall(r"Options& (\w+)\(", (ROOT / "engine/include/texelnet/options.hpp").read_text()))
     arguments = inspect.signature(tn.Engine).parameters
     assert len(setters) > 10
-    assert [name for name in setters if name not in arguments and name + "s" not in arguments] == []
+    assert [name for name in setters - {"set"} if name not in arguments and name + "s" not in arguments] == []
 
 
 @pytest.mark.parametrize(("option", "value"), [("precision", "fp16"), ("arithmetic", "fp16"), ("limits", "es30-min")])
 def test_choices_reach_the_report(option, value):
     assert tn.Engine(convolution()).report()[option] != value
     assert tn.Engine(convolution(), **{option: value}).report()[option] == value
-    with pytest.raises(tn.Error, match=f'"best": choose among .*"{value}"'):
+    with pytest.raises(tn.Error, match=f'{option} takes .*"{value}".*, not "best"'):
         tn.Engine(convolution(), **{option: "best"})
 
 
@@ -90,17 +90,35 @@ def test_state_carries_over_and_resets():
     assert engine.run(np.ones(2))["total"].tolist() == [11, 21]
 
 
-def test_a_change_of_size_never_loses_a_state_in_silence():
+def test_a_state_survives_a_change_of_size():
     network = tn.Network()
-    network.output("total", network.input("x", (None,)).then(tn.Layer("ReduceSum")) + network.input("before", (None,)))
-    engine = tn.Engine(network, state={"total": "before"}, shapes={"before": (1,), "x": (5,)})
-    assert engine.run(np.ones(2))["total"] == 2
-    with pytest.raises(tn.Error, match=r"another size, 3, would lose the state.*reset_state"):
-        engine.run(np.ones(3))
-    assert engine.run(np.ones(2))["total"] == 4
-    for size in (3, 2):
-        engine.reset_state()
-        assert engine.run(np.ones(size))["total"] == size
+    network.output("total", network.input("x", (None,)).then(tn.Layer("ReduceSum")) + network.input("before", (1,)))
+    engine = tn.Engine(network, state={"total": "before"})
+    assert [engine.run(np.ones(size))["total"] for size in (4, 4, 3, 4, 1000, 1)] == [4, 8, 11, 15, 1015, 1016]
+
+
+def test_a_state_grows_and_can_be_read_set_and_cut():
+    network = tn.Network()
+    past = network.input("past", (None,))
+    network.output("present", past.then(tn.Layer("Concat", axis=0), [network.input("x", (None,))]))
+    engine = tn.Engine(network, state={"present": "past"})
+    assert engine.read_state("past").shape == (0,)
+    engine.run(np.array([1, 2, 3]), {"present": None})
+    assert engine.run(np.array([4]))["present"].tolist() == [1, 2, 3, 4]
+    engine.truncate_state(2)
+    assert engine.run(np.array([5]))["present"].tolist() == [1, 2, 5]
+    engine.write_state("past", [7, 8])
+    engine.run(np.array([9]), {"present": None})
+    assert engine.read_state("past").tolist() == [7, 8, 9]
+    with pytest.raises(tn.Error, match='"x"'):
+        engine.read_state("x")
+    engine.reset_state()
+    assert engine.run(np.array([6]))["present"].tolist() == [6]
+
+
+def test_a_misspelt_hint_is_refused():
+    with pytest.raises(tn.Error, match=r"conv\.blok"):
+        tn.Engine(convolution(), hints={"conv.blok": "2x2"})
 
 
 def test_hints_change_the_plan():

@@ -61,7 +61,7 @@ def test_another_thread_runs_during_a_frame():
     "code",
     [
         "engine = tn.Engine(network); engine.submit(np.ones(3))",
-        "engine = tn.Engine(network, progress=lambda done: engine); engine.run(np.ones(3))",
+        "held = []; held.append(tn.Engine(network, progress=lambda done: held)); held[0].run(np.ones(3))",
         """
 engine, started = tn.Engine(network), threading.Event()
 def spin():
@@ -99,11 +99,15 @@ def test_a_child_that_is_forked_during_a_run_gets_that_error_too():
     code = """
 import signal, warnings
 warnings.simplefilter("ignore")
-inside, forked = threading.Event(), threading.Event()
-engine = tn.Engine(network, progress=lambda done: inside.set() or forked.wait())
-runner = threading.Thread(target=engine.run, args=[np.ones(1)])
-runner.start()
-inside.wait()
+engine, started, forked = tn.Engine(network), threading.Event(), threading.Event()
+def spin():
+    while not forked.is_set():
+        engine.run(np.ones(1 << 20))
+        started.set()
+# This thread gets the GIL back only when the other lets go of it, inside a frame.
+sys.setswitchinterval(1000)
+threading.Thread(target=spin).start()
+started.wait()
 if os.fork() == 0:
     signal.alarm(60)
     for call in (engine.run, engine.submit, engine.verify):

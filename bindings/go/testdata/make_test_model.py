@@ -1,5 +1,9 @@
 #!/usr/bin/env python3
-"""Writes scores.onnx: relu(x times a matrix), the place of its largest element, and the same scores as float16."""
+"""Writes the tests' models.
+
+scores.onnx gives relu(x times a matrix), the place of its largest element, and the same scores as float16.
+appending.onnx gives its input "past" with the rows of x appended.
+"""
 
 from pathlib import Path
 
@@ -23,5 +27,12 @@ graph = helper.make_graph(
     ],
     [numpy_helper.from_array(np.array([[1, 2, -1], [0, 1, -1]], np.float32), "matrix")],
 )
-model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
-onnx.save(model, Path(__file__).with_name("scores.onnx"))
+appending = helper.make_graph(
+    [helper.make_node("Concat", ["past", "x"], ["present"], axis=0)],
+    "appending",
+    [helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, 2]) for name in ("past", "x")],
+    [helper.make_tensor_value_info("present", TensorProto.FLOAT, [None, 2])],
+)
+for each in (graph, appending):
+    model = helper.make_model(each, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
+    onnx.save(model, Path(__file__).with_name(f"{each.name}.onnx"))

@@ -41,6 +41,31 @@ class LiveVideoTest {
     }
 
     @Test
+    fun growsAStateAtAnySize() {
+        val appending = Network.build {
+            val both = listOf(input("past", listOf(-1)), input("x", listOf(-1)))
+            output("present", layer("Concat", both, mapOf("axis" to 0)))
+        }
+        val engine = appending.use {
+            Engine(it) {
+                state("present", "past")
+                reserve["past"] = listOf(64)
+                assertEquals(4, sizesKept)
+                sizesKept = 2
+            }
+        }
+        engine.use {
+            it.writeState("past", pair(1f, 2f))
+            it.run(pair(3f, 4f))
+            val present = it.run(Tensor(listOf(3), floatArrayOf(5f, 6f, 7f)))[0]
+            assertContentEquals(floatArrayOf(1f, 2f, 3f, 4f, 5f, 6f, 7f), present.toFloatArray())
+            assertEquals(listOf(3), it.inputs[0].shape)
+            it.truncateState(2)
+            assertPair(1f, 2f, it.readState("past"))
+        }
+    }
+
+    @Test
     fun goesByNameAndThenByPositionAgain() = sumAndDifference().use { Engine(it) }.use { engine ->
         assertPair(4f, 5f, engine.run(mapOf("b" to pair(1f, 2f), "a" to pair(5f, 7f)))["difference"])
         refused("[a, b]") { engine.run(mapOf("a" to pair(5f, 7f))) }

@@ -58,8 +58,8 @@ export class Bridge {
   enter(work) {
     wasm.GL.makeContextCurrent(this.#handle);
     try {
-for (const objects of this.awaited) objects.forEach((object) => this.nameOf(object));
-return work();
+      for (const objects of this.awaited) objects.forEach((object) => this.nameOf(object));
+      return work();
     } finally {
       for (const [object, name] of this.#lent) tableOf(object)[name] = null;
       this.#lent.clear();

@@ -40,15 +40,15 @@ export class Build {
    * @param {readonly import("./options.js").Input[]} ports All the network's inputs.
    */
   constructor(network, options, gl, ports) {
-this.#ports = ports;
+    this.#ports = ports;
     this.device = Device.acquire(gl);
     try {
       this.device.enter(
         () => ([this.#handle] = call("texelnet_engine_create", network, this.device.context, options, OUT)),
       );
       this.outputs = this.latestOutputs();
-this.inputs = this.latestInputs().map(({ name }) => this.#portCalled(name));
-this.precisionChoice = wasm.UTF8ToString(call("texelnet_engine_precision_choice", this.#handle, OUT)[0]);
+      this.inputs = this.latestInputs().map(({ name }) => this.#portCalled(name));
+      this.precisionChoice = wasm.UTF8ToString(call("texelnet_engine_precision_choice", this.#handle, OUT)[0]);
     } catch (error) {
       this.dispose();
       throw error;
@@ -56,52 +56,52 @@ this.precisionChoice = wasm.UTF8ToString(call("texelnet_engine_precision_choice"
   }
 
   latestInputs() {
-return describe(this.#handle, "texelnet_engine_input_count", "texelnet_engine_input");
-}
+    return describe(this.#handle, "texelnet_engine_input_count", "texelnet_engine_input");
+  }
 
-latestOutputs() {
-return describe(this.#handle, "texelnet_engine_output_count", "texelnet_engine_output");
-}
+  latestOutputs() {
+    return describe(this.#handle, "texelnet_engine_output_count", "texelnet_engine_output");
+  }
 
-report() {
-return wasm.UTF8ToString(call("texelnet_engine_report", this.#handle, OUT)[0]);
-}
+  report() {
+    return wasm.UTF8ToString(call("texelnet_engine_report", this.#handle, OUT)[0]);
+  }
 
-/** Whether the shaders are compiled, and no frame rests at a stop. It does not wait. */
-ready() {
-return this.device.enter(() => this.#advance());
-}
+  /** Whether the shaders are compiled, and no frame rests at a stop. It does not wait. */
+  ready() {
+    return this.device.enter(() => this.#advance());
+  }
 
-/**
+  /**
    * @param {BuildInput[]} inputs
    * @param {number[]} wanted The positions of the outputs to read back.
    * @returns {Poll<Tensor[]> | undefined} Nothing if it must be asked again once it is ready.
    */
   run(inputs, wanted) {
-const isTaken = withArena((arena) => {
+    const isTaken = withArena((arena) => {
       const targets = this.outputs.map((_, position) => {
         const target = arena.own(call("texelnet_target_create", OUT)[0], "texelnet_target_destroy");
         if (!wanted.includes(position)) call("texelnet_target_discard", target);
         return target;
       });
       return this.#submit(inputs, targets);
-});
-if (!isTaken) return undefined;
+    });
+    if (!isTaken) return undefined;
     if (wanted.length === 0) return this.#whenDrawn(new Drawing(this.device), () => []);
     const count = this.outputs.length;
     return () =>
       withArena((arena) => {
         const handles = arena.allocate(4 * count);
         this.#undrawn?.drawing.prepare();
-try {
-if (!call("texelnet_engine_poll", this.#handle, handles, count, OUT)[0]) return undefined;
-} finally {
-if (this.#undrawn) this.#advance();
-}
+        try {
+          if (!call("texelnet_engine_poll", this.#handle, handles, count, OUT)[0]) return undefined;
+        } finally {
+          if (this.#undrawn) this.#advance();
+        }
         const tensors = new Int32Array(read(handles, 4 * count));
         for (const tensor of tensors) arena.own(tensor, "texelnet_tensor_destroy");
         const result = wanted.map((i) => ({ ...this.outputs[i], ...toTensor(tensors[i]) }));
-return { result };
+        return { result };
       });
   }
 
@@ -112,7 +112,7 @@ return { result };
    */
   draw(inputs, targets) {
     const drawing = new Drawing(this.device);
-const isTaken = withArena((arena) => {
+    const isTaken = withArena((arena) => {
       const handles = targets.map((target) => {
         const handle = arena.own(call("texelnet_target_create", OUT)[0], "texelnet_target_destroy");
         if (target) drawing.add(handle, target);
@@ -145,32 +145,35 @@ const isTaken = withArena((arena) => {
   }
 
   /** @param {string} input */
-readState(input) {
-return withArena((arena) => {
-const tensor = arena.own(call("texelnet_engine_read_state", this.#handle, input, OUT)[0], "texelnet_tensor_destroy");
-return { name: input, ...toTensor(tensor) };
-});
-}
+  readState(input) {
+    return withArena((arena) => {
+      const tensor = arena.own(
+        call("texelnet_engine_read_state", this.#handle, input, OUT)[0],
+        "texelnet_tensor_destroy",
+      );
+      return { name: input, ...toTensor(tensor) };
+    });
+  }
 
-/**
- * @param {string} input
- * @param {Elements | Shaped} value
- */
-writeState(input, value) {
-withArena((arena) => {
-const tensor = arena.own(makeTensor(value, this.#portCalled(input)), "texelnet_tensor_destroy");
-call("texelnet_engine_write_state", this.#handle, input, tensor);
-});
-}
+  /**
+   * @param {string} input
+   * @param {Elements | Shaped} value
+   */
+  writeState(input, value) {
+    withArena((arena) => {
+      const tensor = arena.own(makeTensor(value, this.#portCalled(input)), "texelnet_tensor_destroy");
+      call("texelnet_engine_write_state", this.#handle, input, tensor);
+    });
+  }
 
-/** @param {number} length */
-truncateState(length) {
-call("texelnet_engine_truncate_state", this.#handle, length);
-}
+  /** @param {number} length */
+  truncateState(length) {
+    call("texelnet_engine_truncate_state", this.#handle, length);
+  }
 
-dispose() {
-if (this.#undrawn) this.device.bridge.awaited.delete(this.#undrawn.drawing.objects);
-this.device.release(() => {
+  dispose() {
+    if (this.#undrawn) this.device.bridge.awaited.delete(this.#undrawn.drawing.objects);
+    this.device.release(() => {
       get("texelnet_engine_destroy", this.#handle);
       if (this.device.lost) return;
       for (const texture of [...this.#textures, ...this.#copies]) if (texture) this.device.gl.deleteTexture(texture);
@@ -179,44 +182,44 @@ this.device.release(() => {
   }
 
   /** @param {string} name */
-#portCalled(name) {
-return this.#ports[positionOf("input", this.#ports, name)];
-}
+  #portCalled(name) {
+    return this.#ports[positionOf("input", this.#ports, name)];
+  }
 
-/** Takes a frame past its stop if it can, and says whether the engine is ready. */
-#advance() {
-this.#undrawn?.drawing.prepare();
-const isReady = call("texelnet_engine_ready", this.#handle, OUT)[0] !== 0;
-if (isReady) this.#undrawn?.end();
-return isReady;
-}
+  /** Takes a frame past its stop if it can, and says whether the engine is ready. */
+  #advance() {
+    this.#undrawn?.drawing.prepare();
+    const isReady = call("texelnet_engine_ready", this.#handle, OUT)[0] !== 0;
+    if (isReady) this.#undrawn?.end();
+    return isReady;
+  }
 
-/**
- * Follows the frame that has just been submitted, which gives no tensors. Its canvases are taken as soon as it is drawn.
- * @template T
- * @param {Drawing} drawing
- * @param {(shown: Promise<void>) => T} resultOf
- * @returns {Poll<T>}
- */
-#whenDrawn(drawing, resultOf) {
-/** @type {{finished: () => boolean, show: () => Promise<void>} | undefined} */
-let drawn;
-const end = () => {
-this.device.bridge.awaited.delete(drawing.objects);
-this.#undrawn = undefined;
-drawn = { finished: this.#fence(), show: drawing.capture() };
-};
-this.device.bridge.awaited.add(drawing.objects);
-this.#undrawn = { drawing, end };
-this.#advance();
-return () => {
-if (!drawn) this.#advance();
-if (!drawn?.finished()) return undefined;
-return { result: resultOf(drawn.show()) };
-};
-}
+  /**
+   * Follows the frame just submitted, which gives no tensors. Its canvases are taken as soon as it is drawn.
+   * @template T
+   * @param {Drawing} drawing
+   * @param {(shown: Promise<void>) => T} resultOf
+   * @returns {Poll<T>}
+   */
+  #whenDrawn(drawing, resultOf) {
+    /** @type {{finished: () => boolean, show: () => Promise<void>} | undefined} */
+    let drawn;
+    const end = () => {
+      this.device.bridge.awaited.delete(drawing.objects);
+      this.#undrawn = undefined;
+      drawn = { finished: this.#fence(), show: drawing.capture() };
+    };
+    this.device.bridge.awaited.add(drawing.objects);
+    this.#undrawn = { drawing, end };
+    this.#advance();
+    return () => {
+      if (!drawn) this.#advance();
+      if (!drawn?.finished()) return undefined;
+      return { result: resultOf(drawn.show()) };
+    };
+  }
 
-/** Gives a function that says whether the GPU has done all that it was given so far. */
+  /** Gives a function that says whether the GPU has done all that it was given so far. */
   #fence() {
     const { gl } = this.device;
     const fence = /** @type {WebGLSync} */ (gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0));
@@ -235,7 +238,7 @@ return { result: resultOf(drawn.show()) };
    * @param {number[]} targets
    */
   #submit(inputs, targets) {
-return withArena((arena) => {
+    return withArena((arena) => {
       const sources = Int32Array.from(inputs, (input, i) => {
         const source = arena.own(call("texelnet_source_create", OUT)[0], "texelnet_source_destroy");
         if ("data" in input) {
@@ -267,7 +270,10 @@ return withArena((arena) => {
       return (this.#textures[position] = picture.texture);
     }
     if (!("image" in picture)) {
-      check(!this.device.isHidden || picture.texture === this.#textures[position], "to read a texture, give load() its context");
+      check(
+        !this.device.isHidden || picture.texture === this.#textures[position],
+        "to read a texture, give load() its context",
+      );
       return picture.texture;
     }
     const texture = (this.#textures[position] ??= this.device.gl.createTexture());

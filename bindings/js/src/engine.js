@@ -54,12 +54,12 @@ export class Engine {
   #options;
   #gl;
   #build;
-#ports;
-#aliases;
-/** The ports as they were at first, for their names. */
-#inputs;
-#outputs;
-#hasState;
+  #ports;
+  #aliases;
+  /** The ports as they were at first, for their names. */
+  #inputs;
+  #outputs;
+  #hasState;
   #disposed = false;
   #pumping = false;
   /** @type {Build | undefined} The build that holds a state, until the caller resets that or hears of its loss. */
@@ -76,8 +76,8 @@ export class Engine {
    * @param {WebGL2RenderingContext | undefined} gl
    * @param {readonly import("./options.js").Input[]} ports
    */
-constructor(network, options, gl, ports) {
-this.#ports = ports;
+  constructor(network, options, gl, ports) {
+    this.#ports = ports;
     this.#network = Network.retain(network);
     this.#options = options;
     this.#gl = gl;
@@ -94,22 +94,22 @@ this.#ports = ports;
       call("texelnet_options_precision_choice", options, this.#build.precisionChoice);
     }
     this.#aliases = Network.aliasesOf(network);
-this.#inputs = this.inputs;
-this.#outputs = this.outputs;
-this.#hasState = this.#inputs.length < network.inputs.length;
-}
+    this.#inputs = this.inputs;
+    this.#outputs = this.outputs;
+    this.#hasState = this.#inputs.length < network.inputs.length;
+  }
 
-/** @returns {readonly api.TensorInfo[]} */
-get inputs() {
-return this.#disposed ? this.#inputs : withAliases(this.#build.latestInputs(), this.#aliases.inputs);
-}
+  /** @returns {readonly api.TensorInfo[]} */
+  get inputs() {
+    return this.#disposed ? this.#inputs : withAliases(this.#build.latestInputs(), this.#aliases.inputs);
+  }
 
-/** @returns {readonly api.TensorInfo[]} */
-get outputs() {
-return this.#disposed ? this.#outputs : withAliases(this.#build.latestOutputs(), this.#aliases.outputs);
-}
+  /** @returns {readonly api.TensorInfo[]} */
+  get outputs() {
+    return this.#disposed ? this.#outputs : withAliases(this.#build.latestOutputs(), this.#aliases.outputs);
+  }
 
-/** @param {Engine} engine */
+  /** @param {Engine} engine */
   static whenReady(engine) {
     return engine.#enqueue(() => () => ({ result: engine }));
   }
@@ -138,27 +138,27 @@ return this.#disposed ? this.#outputs : withAliases(this.#build.latestOutputs(),
   resetState() {
     this.#holderOfState = undefined;
     return this.#inTurn((build) => build.resetState());
-}
+  }
 
-/** @type {api.Engine["readState"]} */
-async readState(input) {
-this.#followState();
-return this.#inTurn((build) => build.readState(input));
-}
+  /** @type {api.Engine["readState"]} */
+  async readState(input) {
+    this.#followState();
+    return this.#inTurn((build) => build.readState(input));
+  }
 
-/** @type {api.Engine["writeState"]} */
-async writeState(input, value) {
-const copy = ArrayBuffer.isView(value) ? value.slice() : { ...value, data: value?.data?.slice() };
-return this.#inTurn((build) => build.writeState(input, copy));
-}
+  /** @type {api.Engine["writeState"]} */
+  async writeState(input, value) {
+    const copy = ArrayBuffer.isView(value) ? value.slice() : { ...value, data: value?.data?.slice() };
+    return this.#inTurn((build) => build.writeState(input, copy));
+  }
 
-/** @type {api.Engine["truncateState"]} */
-async truncateState(length) {
-check(Number.isInteger(length) && length < 2 ** 31, "a state's length must be a whole number");
-return this.#inTurn((build) => build.truncateState(length));
-}
+  /** @type {api.Engine["truncateState"]} */
+  async truncateState(length) {
+    check(Number.isInteger(length) && length < 2 ** 31, "a state's length must be a whole number");
+    return this.#inTurn((build) => build.truncateState(length));
+  }
 
-/** @type {api.Engine["transform"]} */
+  /** @type {api.Engine["transform"]} */
   transform(picture, input = 0) {
     const { name, shape } = this.inputs[positionOf("input", this.inputs, input)];
     const isPicture = shape.length === 2 || shape.length === 3 || (shape.length === 4 && shape[0] === 1);
@@ -166,8 +166,11 @@ return this.#inTurn((build) => build.truncateState(length));
     // As in the engine, the channels are the shorter of the outer two of the last three axes.
     const sizes = shape.slice(-3);
     const settings = toPicture(picture);
-const [height, width] = settings.size?.slice().reverse() ?? (sizes[0] <= sizes[2] ? sizes.slice(1) : sizes);
-check(height > 0 && width > 0 && (settings.size || !sizes.includes(-1)), `input "${name}" has open sizes: run a frame first, or give the picture a size`);
+    const [height, width] = settings.size?.slice().reverse() ?? (sizes[0] <= sizes[2] ? sizes.slice(1) : sizes);
+    check(
+      height > 0 && width > 0 && (settings.size || !sizes.includes(-1)),
+      `input "${name}" has open sizes: run a frame first, or give the picture a size`,
+    );
     return withArena((arena) => {
       const source = arena.own(call("texelnet_source_create", OUT)[0], "texelnet_source_destroy");
       const anyTexture = 1;
@@ -180,8 +183,8 @@ check(height > 0 && width > 0 && (settings.size || !sizes.includes(-1)), `input 
   }
 
   report() {
-check(!this.#disposed, "the engine was disposed of");
-return JSON.parse(this.#build.report());
+    check(!this.#disposed, "the engine was disposed of");
+    return JSON.parse(this.#build.report());
   }
 
   precisionChoice() {
@@ -198,22 +201,22 @@ return JSON.parse(this.#build.report());
   }
 
   /**
- * Does something after the frames that were asked for earlier, and before later ones.
- * @template T
- * @param {(build: Build) => T} action
- * @returns {Promise<T>}
- */
-#inTurn(action) {
-return this.#enqueue((build) => {
-const result = action(build);
-return () => ({ result });
-}, false);
-}
+   * Does something after the frames that were asked for earlier, and before later ones.
+   * @template T
+   * @param {(build: Build) => T} action
+   * @returns {Promise<T>}
+   */
+  #inTurn(action) {
+    return this.#enqueue((build) => {
+      const result = action(build);
+      return () => ({ result });
+    }, false);
+  }
 
-/**
- * @template T
- * @param {api.Input | readonly api.Input[]} inputs
- * @param {(build: Build, sources: BuildInput[]) => Poll<T | Promise<T>> | undefined} start
+  /**
+   * @template T
+   * @param {api.Input | readonly api.Input[]} inputs
+   * @param {(build: Build, sources: BuildInput[]) => Poll<T | Promise<T>> | undefined} start
    * @param {boolean} needsSlot
    * @returns {Promise<T>}
    */
@@ -225,19 +228,21 @@ return () => ({ result });
     this.#followState();
     const startsNow =
       (!needsSlot || this.#running.length < FRAMES_IN_FLIGHT) &&
-      [this, ...producers].every((engine) => engine.#waiting.length === 0 && !engine.#build.device.lost && engine.#build.ready());
-// The caller may fill an array or a canvas again while its frame waits.
-const copies = () => given.map((source) => this.#build.copyOf(source));
-let sources = startsNow ? given : copies();
-const tryToStart = (/** @type {Build} */ build) => {
-const poll = start(build, this.#toBuildInputs(sources));
-if (!poll && sources === given) sources = copies();
-return poll;
-};
-return this.#enqueue(tryToStart, needsSlot, producers);
-}
+      [this, ...producers].every(
+        (engine) => engine.#waiting.length === 0 && !engine.#build.device.lost && engine.#build.ready(),
+      );
+    // The caller may fill an array or a canvas again while its frame waits.
+    const copies = () => given.map((source) => this.#build.copyOf(source));
+    let sources = startsNow ? given : copies();
+    const tryToStart = (/** @type {Build} */ build) => {
+      const poll = start(build, this.#toBuildInputs(sources));
+      if (!poll && sources === given) sources = copies();
+      return poll;
+    };
+    return this.#enqueue(tryToStart, needsSlot, producers);
+  }
 
-#followState() {
+  #followState() {
     if (this.#holderOfState && this.#holderOfState !== this.#build) {
       this.#holderOfState = undefined;
       throw new TexelnetError("context_lost", "the state was lost with the context. The next frame starts it again");
@@ -325,8 +330,8 @@ return this.#enqueue(tryToStart, needsSlot, producers);
       try {
         if (!build.device.lost && !build.ready()) return;
         const poll = build.device.enter(() => frame.start(build));
-if (!poll) return;
-this.#running.push({ ...frame, poll });
+        if (!poll) return;
+        this.#running.push({ ...frame, poll });
       } catch (error) {
         this.#fail(frame, error);
       }

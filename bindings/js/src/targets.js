@@ -42,8 +42,8 @@ export class Drawing {
   #width = 0;
   /** @type {{painter: CanvasRenderingContext2D, x: number, width: number, height: number}[]} */
   #copies = [];
-/** @type {object[]} The page's textures and framebuffers among them. */
-objects = [];
+  /** @type {object[]} The page's textures and framebuffers among them. */
+  objects = [];
 
   /** @param {Device} device */
   constructor(device) {
@@ -101,12 +101,12 @@ objects = [];
   }
 
   /** @param {object} object */
-#nameOf(object) {
-this.objects.push(object);
-return this.#device.bridge.nameOf(object);
-}
+  #nameOf(object) {
+    this.objects.push(object);
+    return this.#device.bridge.nameOf(object);
+  }
 
-/** @param {Canvas} canvas */
+  /** @param {Canvas} canvas */
   #place(canvas) {
     const { gl, isHidden } = this.#device;
     const { width, height } = canvas;

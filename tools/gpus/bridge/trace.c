@@ -51,18 +51,6 @@ static void link_program(GLuint program) {
   record("fault link error: program %u: %s", program, log);
 }
 
-// How often the loop of release 1.0.0's convolution runs in this draw. Later releases report their loops.
-static int loop_steps(GLuint program) {
-  if (program == 0) return 0;
-  const GLint location = glGetUniformLocation(program, "draw");
-  if (location < 0) return 0;
-  struct {
-    GLint first_row, first_step, end_step, unused;
-  } draw = {0};
-  glGetUniformiv(program, location, &draw.first_row);
-  return draw.end_step - draw.first_step;
-}
-
 // What one fragment writes to the bound framebuffer, whose attachments all have four channels.
 static int target_bytes(void) {
   GLint most = 0;
@@ -90,7 +78,7 @@ static void draw_arrays(GLenum mode, GLint first, GLsizei count) {
     GLint x, y, width, height;
   } viewport = {0};
   glGetIntegerv(GL_VIEWPORT, &viewport.x);
-  record("draw %d %d %d %d %d", program, viewport.width * viewport.height, loop_steps(program), glIsEnabled(GL_BLEND),
+  record("draw %d %d %d %d", program, viewport.width * viewport.height, glIsEnabled(GL_BLEND),
          status == GL_FRAMEBUFFER_COMPLETE ? target_bytes() : 0);
   glDrawArrays(mode, first, count);
 }

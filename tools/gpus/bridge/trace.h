@@ -1,7 +1,7 @@
 // Writes what the driver does to the standard error, in order with the driver's own dumps. tracing.py reads it.
 //
 //   @link PROGRAM
-//   @draw PROGRAM FRAGMENTS STEPS BLENDS TARGET_BYTES
+//   @draw PROGRAM FRAGMENTS BLENDS TARGET_BYTES
 //   @message TEXT                           a remark of the driver's, such as a shader's statistics
 //   @fault KIND: TEXT                       a link error, a GL error or an incomplete framebuffer
 #pragma once
