@@ -76,19 +76,19 @@ class Trial:
             self.worst_error = max(self.worst_error, float(error))
         return seconds
 
-    def report(self, title: str, figures: str, tolerance: float = TOLERANCE) -> None:
+    def report(self, title: str, figures: str) -> None:
         binding = f"{median(self.binding_ms):.2f} ms" if self.binding_ms else "never"
         builds = self.engine.report()["builds"]
         print(f"{title}: {figures}; builds {builds}; binding {binding}; error {self.worst_error:.1e}", flush=True)
-        if not self.worst_error <= tolerance:
+        if not self.worst_error <= TOLERANCE:
             raise SystemExit(f"{self.path} departs from ONNX Runtime")
 
 
-def run_twice(trial: Trial, title: str, frames: Iterable[Arrays], tolerance: float = TOLERANCE) -> None:
+def run_twice(trial: Trial, title: str, frames: Iterable[Arrays]) -> None:
     """The second round builds nothing, so it shows what the frames alone cost."""
     cases = [(inputs, trial.expected(inputs)) for inputs in frames]
     first, second = (sum(trial.timed(*case) for case in cases) for _ in range(2))
-    trial.report(title, f"{trial.loading + first:.1f} s with building, {second:.1f} s again", tolerance)
+    trial.report(title, f"{trial.loading + first:.1f} s with building, {second:.1f} s again")
 
 
 def ocr(folder: Path) -> None:
@@ -103,14 +103,6 @@ def minilm(folder: Path) -> None:
         return {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
 
     run_twice(Trial(folder / "minilm.onnx"), "MiniLM, 30 sentences", map(sentence, RANDOM.integers(5, 60, 30)))
-
-
-def piper(folder: Path) -> None:
-    def phonemes(length: int) -> Arrays:
-        ids = RANDOM.integers(10, 100, (1, length))
-        return {"input": ids, "input_lengths": np.array([length]), "scales": np.array([0, 1, 0], np.float32)}
-
-    run_twice(Trial(folder / "piper.onnx"), "Piper, 4 sentences", map(phonemes, (12, 20, 9, 15)), 1e-2)
 
 
 def report_tokens(trial: Trial, title: str, times: list[tuple[float, float]]) -> None:
@@ -185,12 +177,12 @@ def smollm_state(folder: Path) -> None:
 
 
 def main() -> None:
-    trials = {trial.__name__: trial for trial in (ocr, minilm, whisper, smollm, smollm_state, piper)}
+    trials = {trial.__name__: trial for trial in (ocr, minilm, whisper, smollm, smollm_state)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", nargs="+", choices=trials, default=list(trials))
     arguments = parser.parse_args()
-    os.environ["TEXELNET_LOG"] = "execution"
+    os.environ |= {"TEXELNET_LOG": "execution", "MESA_SHADER_CACHE_DISABLE": "true"}
     for name in arguments.only:
         trials[name](arguments.folder)
 

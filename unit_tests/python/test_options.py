@@ -100,7 +100,7 @@ def test_a_state_survives_a_change_of_size():
 def test_a_state_grows_and_can_be_read_set_and_cut():
     network = tn.Network()
     past = network.input("past", (None,))
-    network.output("present", past.then(tn.Layer("Concat", axis=0), [network.input("x", (None,))]))
+    network.output("present", past.then(tn.Concat(0), [network.input("x", (None,))]))
     engine = tn.Engine(network, state={"present": "past"})
     assert engine.read_state("past").shape == (0,)
     engine.run(np.array([1, 2, 3]), {"present": None})

@@ -65,8 +65,11 @@ moduleTest("a frame passes a stop without waiting for the GPU", {}, async (page)
     // Counts up to the square of its input, and draws the mean of those numbers.
     const network = await texelnet.createNetwork();
     const x = network.input("x", [1, 1]);
-    const end = network.layer("Squeeze", [network.layer("MatMul", [x, x])]);
-    const row = network.layer("Unsqueeze", [network.layer("Range", [0, end, 1]), BigInt64Array.of(0n)]);
+    const [int64, float32] = [7, 1];
+    const whole = (number) => network.constant(BigInt64Array.of(BigInt(number)), []);
+    const end = network.layer("Cast", [network.layer("Squeeze", [network.layer("MatMul", [x, x])])], { to: int64 });
+    const numbers = network.layer("Cast", [network.layer("Range", [whole(0), end, whole(1)])], { to: float32 });
+    const row = network.layer("Unsqueeze", [numbers, BigInt64Array.of(0n)]);
     network.output("squares", network.layer("Gemm", [row, row], { transB: 1 }));
     network.output("mean", network.layer("Div", [network.layer("ReduceMean", [row]), 255]));
     const engine = await texelnet.load(network);
