@@ -89,7 +89,7 @@ func TestOneModelTakesEverySize(t *testing.T) {
 		outputs := must(model.Run(must(NewTensor([]int64{batch, 2}, make([]float32, 2*batch)))))
 		expectEqual(t, outputs[0].Shape(), []int64{batch, 3})
 	}
-	expectInReport(t, model, `"builds": 1,`)
+	expectInReport(t, model, `"builds":1,`)
 	_, err := Load(modelPath, WithOption("size_kept", "1"))
 	expectError(t, err, ErrInvalidArgument, "sizes_kept")
 }
@@ -138,8 +138,8 @@ func TestHalves(t *testing.T) {
 }
 
 func TestMistakesAreErrors(t *testing.T) {
-	_, err := Load(modelPath)
-	expectError(t, err, ErrInvalidArgument, "open sizes")
+	_, err := Load(modelPath, WithShape("x", 1, 3))
+	expectError(t, err, ErrInvalidArgument, "1x3")
 	_, err = Load(modelPath + "\x00.bak")
 	expectError(t, err, ErrInvalidArgument, "NUL")
 	_, err = LoadBytes([]byte("not a model"))

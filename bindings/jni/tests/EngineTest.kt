@@ -164,7 +164,7 @@ class EngineTest {
         refused("needs 24 bytes") { Tensor(listOf(2, 3), FloatArray(5)) }
         refused("too big") { Tensor(listOf(65536, 65536), FloatArray(0)) }
         refused("direct") { Tensor(DataType.UINT8, listOf(1), ByteBuffer.allocate(1)) }
-        refused("image") { engine.run(Picture(4, 4).tensor()) }
+        refused("image") { engine.run(Tensor(listOf(4), FloatArray(4))) }
         refused("0 sources") { engine.submit(emptyList(), listOf(Target.tensor())) }
         refused("NUL") { Network.load(File("a\u0000b")) }
         refused("null") { Network.adopt(0) }
