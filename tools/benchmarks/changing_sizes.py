@@ -18,8 +18,9 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
-import texelnet
 from numpy.typing import NDArray
+
+import texelnet
 
 Arrays = dict[str, NDArray[Any]]
 

@@ -66,7 +66,8 @@ TEST_F(HostTail, CanOnlyGoToATensor) {
 
 TEST_F(HostTail, NeverTakesAConvolutionOffTheGpu) {
   Network network;
-  const Value found = network.input("x", {8}).then(Relu()).then(Layer("NonZero").named("find")).then(Cast(DataType::float32));
+  const Value found =
+      network.input("x", {8}).then(Relu()).then(Layer("NonZero").named("find")).then(Cast(DataType::float32));
   network.output("y", found.then(Unsqueeze({0})).then(Conv(ramp({2, 1, 1})).named("late")));
   Engine late(network, Context::current());
   for (const Tensor& x : {ramp({8}), Tensor({8}, {0, 0, 1, 0, 1, 0, 0, 0})})

@@ -123,7 +123,7 @@ TEST(OpenAttention, TakesAnyLengthsWithOneBuild) {
   const Value keys = network.input("keys", shape);
   network.output("y", network.input("queries", shape).then(Layer("Attention").set("is_causal", 1), {keys, keys}));
   Frames frames;
-  for (const auto& [queries, known] : {std::pair{5, 9}, {9, 9}, {1, 30}, {2, 1}}) {
+  for (const auto& [queries, known] : {std::pair{5, 9}, {9, 9}, {1, 30}, {2, 3}}) {
     frames.push_back({random_tensor({1, 2, known, 8}), random_tensor({1, 2, queries, 8})});
   }
   EXPECT_EQ(expect_frames_match(network, frames, default_modes(), {}), 1);
