@@ -35,7 +35,7 @@ set_source_files_properties(formats/model.cpp formats/tensor_file.cpp PROPERTIES
 
 # These loop over every weight or pixel.
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT MSVC)
-  set_source_files_properties(core/fitting.cpp core/tensor.cpp ir/layout.cpp ir/texels.cpp layers/conv.cpp
+  set_source_files_properties(core/fitting.cpp core/half.cpp core/tensor.cpp ir/layout.cpp ir/texels.cpp layers/conv.cpp
                               layers/conv_weights.cpp layers/convolution.cpp player/channel_order.cpp
                               PROPERTIES COMPILE_OPTIONS -O3)
 endif()

@@ -169,6 +169,18 @@ std::string ShaderAccessors::fetch(const Term& term, Form form) {
 ir::Addressing ShaderAccessors::addressing(const Term& term, Form form, Index x_multiple) {
   if (is_stored(term) && form == stored_form(term)) return texels_of(term).for_multiples_of(x_multiple);
 
+  if (const std::optional<Index> first = is_stored(term) ? std::nullopt : term.first_channel_of_part()) {
+    const Index channels_in_form = form == Form::pair ? 8 : 4;
+    if (form != Form::element && *first % channels_in_form == 0) {
+      ir::Addressing parts = addressing(*term.operands[0], form, x_multiple);
+      const std::string whole = std::exchange(parts.of_channels, new_name("tensor"));
+      ir::Bindings bindings = declared_parts(parts);
+      bindings.insert({{"whole", whole}, {"first", size(*first / channels_in_form)}});
+      declare(shaders::some_channels, bindings);
+      return parts;
+    }
+  }
+
   // An activation keeps the addresses of what it reads.
   if (const Term* fetched = only_fetched_by(term)) {
     ir::Addressing parts = addressing(*fetched, form, x_multiple);

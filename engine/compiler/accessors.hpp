@@ -3,9 +3,12 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "compiler/placement.hpp"
+#include "compiler/precisions.hpp"
+#include "compiler/program_list.hpp"
 #include "plan/plan.hpp"
 
 namespace texelnet::compiler {
@@ -14,10 +17,16 @@ namespace texelnet::compiler {
 // accessors.cpp has the stored terms and the tables, and pending_accessors.cpp the terms that are evaluated.
 class ShaderAccessors final : public ir::Accessors {
  public:
-  // `operands` are the kernel's. Its tables become the plan's textures from `first_table` on.
-  ShaderAccessors(const Placement& placement, const DeviceProfile& device, std::vector<const ir::Term*> operands = {},
-                  int first_table = 0)
-      : placement_(placement), device_(device), operands_(std::move(operands)), first_table_(first_table) {}
+  // Its tables become the plan's textures from `first_table` on. Only a shader with a kernel needs the last two.
+  ShaderAccessors(const Placement& placement, const DeviceProfile& device, int first_table = 0,
+                  const Precisions* precisions = nullptr)
+      : placement_(placement), device_(device), precisions_(precisions), first_table_(first_table) {}
+
+  // Has a kernel write its code. The loops in the result are its own, and then those of the kernels that it fetches.
+  ir::KernelCode write(const ir::Kernel& kernel, const ir::Variant& variant, std::vector<const ir::Term*> operands);
+
+  // The loops of the pending kernels that have been evaluated since, for one slice.
+  std::vector<ir::Turns> take_loops() { return std::exchange(loops_, {}); }
 
   std::string fetch(int operand, ir::Form form) override { return fetch(*operands_.at(operand), form); }
   ir::Addressing addressing(int operand, ir::Form form, Index x_multiple) override {
@@ -29,7 +38,6 @@ class ShaderAccessors final : public ir::Accessors {
   std::string size(Size value) override;
   std::string real(float value) override;
   void share_across_sizes() override { shares_ = true; }
-  void fetch_halves() override { fetches_halves_ = true; }
 
   // For a shader with open sizes, so that a plan that grows can keep its program.
   void share_across_capacities() { shares_ = shares_all_offsets_ = true; }
@@ -47,6 +55,9 @@ class ShaderAccessors final : public ir::Accessors {
   // A function (Value given, int n, int c, int y, int x, int offset) that evaluates a pointwise term from a value of
   // `given`.
   std::string from_given(const ir::Term& term, const ir::Term& given, ir::Form form, Index x_multiple);
+
+  // The same for a term that comes from `given` alone. Its selector is the last of the sizes so far.
+  SharedActivation shared_activation(const ir::Term& term, const ir::Term& given, ir::Form form);
 
   // A layout's numbers, for the templates that read and write it.
   ir::Bindings layout_bindings(const ir::Layout& layout, const ir::OpenGrid& pitch);
@@ -91,14 +102,17 @@ class ShaderAccessors final : public ir::Accessors {
   std::string fetch_call(const ir::Term& term, ir::Form form, Index x_multiple);
   std::string evaluate_remap(const ir::Term& term, ir::Form form);
   std::vector<std::string> mapped_positions(const ir::Term& term);
+  std::string evaluate_kernel(const ir::Term& term);
   std::string evaluate_count(const ir::Term& term);
   std::string evaluate_reshape(const ir::Term& term, ir::Form form);
   std::string evaluate_concat(const ir::Term& term, ir::Form form);
 
   const Placement& placement_;
   const DeviceProfile& device_;
-  std::vector<const ir::Term*> operands_;
+  const Precisions* precisions_;
   int first_table_;
+  std::vector<const ir::Term*> operands_;  // Of the kernel that is being written.
+  std::vector<ir::Turns> loops_;
 
   std::map<std::pair<int, ir::Form>, std::string> fetches_;  // By the term's id.
   std::map<int, TexelAccessor> texels_;                      // By the term's id.

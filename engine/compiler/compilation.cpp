@@ -4,6 +4,7 @@
 #include <map>
 
 #include "compiler/accessors.hpp"
+#include "compiler/program_list.hpp"
 #include "compiler/programs.hpp"
 #include "core/size_trace.hpp"
 #include "plan/draws.hpp"
@@ -14,7 +15,10 @@ namespace {
 
 ir::KernelCode code_of(const Task& task, ShaderAccessors& accessors) {
   const ir::Term& source = *task.fused.source;
-  if (source.kind == ir::Term::Kind::kernel) return source.kernel->write(accessors, task.variant);
+  if (source.kind == ir::Term::Kind::kernel) {
+    const ir::Kernel& kernel = task.variant.last_kernel ? *task.variant.last_kernel : *source.kernel;
+    return accessors.write(kernel, task.variant, task.fused.operands);
+  }
   accessors.share_across_sizes();
   const int pixels = task.variant.block.pixels;
   return {ir::KernelCode::Computes::block,
@@ -29,6 +33,23 @@ bool drops_nan(const ir::Term& term) {
   const auto is_tensor = [](const ir::Term* operand) { return !operand->is_scalar(); };
   return term.expression.role == ir::Role::limit &&
          std::count_if(term.operands.begin(), term.operands.end(), is_tensor) == 1;
+}
+
+bool is_function_of(const ir::Term& term, const ir::Term& source, const Placement& placement, bool is_result = true) {
+  if (&term == &source || term.is_scalar()) return true;
+  if (term.kind != ir::Term::Kind::pointwise || (!is_result && placement.locations[term].is_stored())) return false;
+  return std::all_of(term.operands.begin(), term.operands.end(),
+                     [&](const ir::Term* operand) { return is_function_of(*operand, source, placement, false); });
+}
+
+// Choosing among activations costs each texel a little, so only a convolution with few texels does it.
+bool shares_across_activations(const Task& task, const Placement& placement, const Prices& prices) {
+  constexpr double price_for_texel = 50;
+  constexpr std::size_t most_pending = 12;
+  const ir::Grid grid = task.fused.result->room();
+  const auto texels = static_cast<double>(grid.images * grid.slices() * grid.height * grid.width);
+  return task.fused.source->traits.has_weights && texels * price_for_texel <= prices.pass &&
+         task.fused.pending.size() <= most_pending && is_function_of(*task.fused.result, *task.fused.source, placement);
 }
 
 // Lays a table out for a uniform block that holds the sheets of one draw at a time.
@@ -64,11 +85,14 @@ double work_of_fragment(const Task& task, const plan::Pass& pass, const std::vec
     most_turns += static_cast<double>(count.most()) / static_cast<double>(shared_by);
   }
   const ir::Layout& layout = pass.target.form.room;
-  const double multiply_adds = static_cast<double>(task.fused.source->traits.flops.usual()) / 8 / fragments;
+  const Index flops = task.variant.last_kernel ? 0 : task.fused.source->traits.flops.usual();
+  const double multiply_adds = static_cast<double>(flops) / 8 / fragments;
   const double fetches = static_cast<double>(pass.arguments.textures.size()) + (task.variant.cost > 0 ? 0 : turns);
   const double by_loops = prices.fragment + layout.targets() * prices.target + turns * prices.step + multiply_adds +
                           fetches * layout.block.vec4s() * prices.fetch;
-  return std::max(by_loops, task.variant.cost / fragments) * (most_turns + 1) / (turns + 1);
+  double cost = task.variant.cost;
+  for (const ir::EarlierPass& earlier : task.variant.earlier_passes) cost -= earlier.variant->cost;
+  return std::max(by_loops, cost / fragments) * (most_turns + 1) / (turns + 1);
 }
 
 // Fills in a compilation's plan.
@@ -84,6 +108,7 @@ class Emitter {
     add_textures(placement_.textures);
     for (const Task& task : compilation_.schedule.tasks)
       blaming(lowered_.label(*task.fused.source), [&] { add_pass(task); });
+    plan_.programs = programs_.finished();
     add_inputs();
     add_outputs();
     if (lowered_.graph.trace) plan_.formulas = lowered_.graph.trace->formulas();
@@ -108,27 +133,37 @@ class Emitter {
     const auto& [source, operands, result, pending, reads] = task.fused;
     lowered_.graph.start_on(lowered_.node_of(*source));
     const Location& target = placement_.locations[*result];
-    ShaderAccessors accessors(placement_, plan_.device, operands, static_cast<int>(plan_.textures.size()));
+    ShaderAccessors accessors(placement_, plan_.device, static_cast<int>(plan_.textures.size()),
+                              &compilation_.outline->precisions);
     const auto is_open = [](const ir::Term* term) { return term->shape.is_open(); };
     if (is_open(result) || std::any_of(reads.begin(), reads.end(), is_open)) accessors.share_across_capacities();
 
-    const ir::KernelCode code = code_of(task, accessors);
+    ir::KernelCode code = code_of(task, accessors);
     const ir::Form form = target.layout.slices_per_texel() == 2 ? ir::Form::pair : ir::Form::slice;
-    const Storing storing{
-        .layout = target.layout,
-        .pitch = target.pitch_of(*result),
-        .finish = result == source ? "" : accessors.from_given(*result, *source, form, target.layout.block.pixels),
-        .blends = task.variant.partial_sums() > 1,
-        .may_be_nan = !drops_nan(*result)};
+    Storing storing{
+        .layout = target.layout, .pitch = target.pitch_of(*result), .blends = task.variant.partial_sums() > 1};
+    const std::size_t selector = accessors.arguments().sizes.size();
+    SharedActivation activation;
+    if (shares_across_activations(task, placement_, plan_.device.prices)) {
+      activation = accessors.shared_activation(*result, *source, form);
+      storing.finish = SharedActivation::name;
+    } else if (result != source) {
+      storing.finish = accessors.from_given(*result, *source, form, target.layout.block.pixels);
+      storing.may_be_nan = !drops_nan(*result);
+    }
+    const std::vector<ir::Turns> for_each_slice = accessors.take_loops();
+    for (int i = 0; i < target.layout.block.vec4s(); ++i) {
+      code.loop_turns.insert(code.loop_turns.end(), for_each_slice.begin(), for_each_slice.end());
+    }
     ProgramSpec program = storing_program(accessors, code, storing);
     add_textures(accessors.tables());
 
-    const auto [known, is_new] =
-        programs_.try_emplace(program.shaders.vertex + program.shaders.fragment, plan_.programs.size());
-    if (is_new) plan_.programs.push_back(std::move(program.shaders));
+    const ProgramList::Use use = programs_.add(std::move(program.shaders), activation, code.user.has_value());
+    if (use.activation != 0) program.arguments.sizes[selector] = use.activation;
+
     plan::Pass& pass =
         plan_.passes.emplace_back(plan::Pass{.label = lowered_.label(*source),
-                                             .program = known->second,
+                                             .program = use.program,
                                              .arguments = std::move(program.arguments),
                                              .target = place_of(*result),
                                              .sharing = {task.variant.steps, task.variant.steps_per_draw},
@@ -140,9 +175,26 @@ class Emitter {
     }
     pass.work_of_fragment = work_of_fragment(task, pass, code.loop_turns, plan_.device.prices);
 
-    Compilation::Counts& counts =
-        compilation_.counts.emplace_back(Compilation::Counts{source->traits.flops.number(), {}});
-    for (const auto& [count, shared_by] : code.loop_turns) counts.loop_turns.emplace_back(count.number(), shared_by);
+    add_counts(task, code.loop_turns, accessors);
+  }
+
+  void add_counts(const Task& task, const std::vector<ir::Turns>& loops, const ShaderAccessors& accessors) {
+    const Fused& fused = task.fused;
+    Compilation::Counts& counts = compilation_.counts.emplace_back();
+    Size flops = fused.source->traits.flops;
+    for (const ir::Term* term : fused.pending) flops += term == fused.source ? 0 : term->traits.flops;
+    counts.flops = flops.number();
+    for (const auto& [count, shared_by] : loops) counts.loop_turns.emplace_back(count.number(), shared_by);
+
+    const auto is_stored = [&](const ir::Term& term) { return placement_.locations[term].is_stored(); };
+    std::vector<const ir::Term*> reads = Fused::of(*fused.source, fused.operands, *fused.source, is_stored).reads;
+    counts.swept = reads.size();
+    for (const ir::Term* read : fused.reads) {
+      if (std::count(reads.begin(), reads.end(), read) == 0) reads.push_back(read);
+    }
+    for (const ir::Term* read : reads) counts.reads.push_back(place_of(*read));
+    counts.weight_bytes = plan_.passes.back().uniform_bytes;
+    for (const TextureSpec& table : accessors.tables()) counts.weight_bytes += bytes_of(table.extent, table.storage);
   }
 
   void add_inputs() {
@@ -184,7 +236,7 @@ class Emitter {
   const Lowered& lowered_;
   const Placement& placement_;
   plan::Plan& plan_;
-  std::map<std::string, int> programs_;
+  ProgramList programs_;
 };
 
 }  // namespace

@@ -18,6 +18,9 @@ struct Compilation {
   struct Counts {
     Number flops;
     std::vector<std::pair<Number, Index>> loop_turns;  // As in ir::Turns.
+    std::vector<plan::Place> reads = {};
+    std::size_t swept = 0;  // So many of the first of those are its kernel's operands.
+    Index weight_bytes = 0;
   };
   // One of the plan's last inputs, which no frame gives: see ir::SizedConstant.
   struct SizedInput {

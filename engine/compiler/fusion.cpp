@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compiler/absorption.hpp"
 #include "core/elements.hpp"
 #include "core/half.hpp"
 
@@ -151,6 +152,12 @@ Fused Fused::of(const Term& source, std::vector<const Term*> operands, const Ter
   return pass;
 }
 
+bool Fused::fits_in_a_shader() const {
+  const auto has_tables = [&](const Term* term) { return term != source && term->traits.has_weights; };
+  const auto tables = 2 * std::count_if(pending.begin(), pending.end(), has_tables);
+  return std::ssize(reads) + tables <= most_fetched_by_pass && std::ssize(pending) <= most_pending_terms;
+}
+
 bool Fused::is_additive() const {
   if (source == result) return true;
   const auto reads_source = [&](const Term* term) {
@@ -223,10 +230,22 @@ std::vector<const Term*> repeated_activations(const Lowered& lowered, Fusion fus
 
 }  // namespace
 
-Fusion fuse(const Lowered& lowered, const DeviceProfile& device) {
+Fusion fuse(const Lowered& lowered, const DeviceProfile& device, const Settings& settings) {
   Fusion fusion = fuse_storing(lowered, {});
-  if (device.is_software()) return fusion;  // Its blocks are so large that an activation in the fetch costs little.
-  return fuse_storing(lowered, repeated_activations(lowered, std::move(fusion), device));
+  // A software rasteriser's blocks are so large that an activation in the fetch costs little.
+  if (!device.is_software()) fusion = fuse_storing(lowered, repeated_activations(lowered, std::move(fusion), device));
+
+  if (settings.hint(Hint::passes_absorb) == "0") return fusion;
+
+  PerTerm<bool> is_stored = fusion.is_stored;
+  const PerTerm<Use> uses = store_what_is_costly(lowered.terms.all(), is_stored);
+  const PerTerm<bool> demanded = demanded_terms(lowered);
+  PerTerm<bool> has_one_reader(uses.size());
+  for (const Term& term : lowered.terms.all()) {
+    has_one_reader[term] = !demanded[term] && !uses[term].shared && !uses[term].scattered;
+  }
+  absorb_small_passes(fusion, has_one_reader, device.prices);
+  return fusion;
 }
 
 }  // namespace texelnet::compiler

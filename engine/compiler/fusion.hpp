@@ -18,6 +18,9 @@ struct Fused {
   // Whether the result may be summed over several draws.
   bool is_additive() const;
 
+  // Whether one shader can bind all its textures, and is not too long.
+  bool fits_in_a_shader() const;
+
   const ir::Term* source;
   std::vector<const ir::Term*> operands;
   const ir::Term* result;
@@ -33,6 +36,6 @@ struct Fusion {
   std::vector<Fused> passes;  // In order.
 };
 
-Fusion fuse(const Lowered& lowered, const DeviceProfile& device);
+Fusion fuse(const Lowered& lowered, const DeviceProfile& device, const Settings& settings);
 
 }  // namespace texelnet::compiler

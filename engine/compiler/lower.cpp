@@ -6,6 +6,7 @@
 #include "compiler/nans.hpp"
 #include "core/data_type.hpp"
 #include "graph/feedback.hpp"
+#include "layers/channel_moves.hpp"
 #include "layers/lowering.hpp"
 
 namespace texelnet::compiler {
@@ -68,8 +69,10 @@ void lower_node(Lowered& lowered, const graph::Node& node, std::optional<int> ap
       appends_along ? std::vector{lower_append(lowering, *appends_along)} : definition->lower(lowering);
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (outputs[i].value) continue;  // It is empty.
-    lowered.values[node.outputs[i]] =
-        lowered.integers.finish(lowered.terms, node, first_term, node.outputs[i], terms[i]);
+    const bool is_new = terms[i]->id >= static_cast<int>(first_term);
+    const ir::Term* term =
+        is_new && is_floating(outputs[i].type) ? layers::with_plain_channel_moves(lowered.terms, terms[i]) : terms[i];
+    lowered.values[node.outputs[i]] = lowered.integers.finish(lowered.terms, node, first_term, node.outputs[i], term);
     // An error would grow from frame to frame.
     if (is_next_state(lowered.graph, node.outputs[i])) {
       lowered.integers.require_exact(lowered.terms, lowered.values[node.outputs[i]]);

@@ -9,7 +9,7 @@ Outline::Outline(const graph::Graph& resolved, const DeviceProfile& actual, Sett
       device(actual.as_asked_by(settings)),
       lowered(graph::rewrite(resolved)),
       precisions(choose_precisions(lowered, settings)),
-      fusion(fuse(lowered, device)),
+      fusion(fuse(lowered, device, settings)),
       shortlists(make_shortlists(fusion, precisions, device, settings)) {}
 
 }  // namespace texelnet::compiler

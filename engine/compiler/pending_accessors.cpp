@@ -15,6 +15,7 @@ using ir::Term;
 
 // The form that the term's own code gives, when `wanted` is asked for. Others are made from it.
 Form natural_form(const Term& term, Form wanted) {
+  if (term.kind == Term::Kind::kernel) return Form::slice;
   if (term.kind == Term::Kind::pointwise || term.kind == Term::Kind::constant || wanted == Form::element) return wanted;
   if (term.kind == Term::Kind::count) return Form::element;
   if (term.kind == Term::Kind::concat) {
@@ -47,17 +48,32 @@ std::string ShaderAccessors::from_given(const Term& term, const Term& given, For
   return evaluate_pointwise(term, form, &given, x_multiple);
 }
 
+SharedActivation ShaderAccessors::shared_activation(const Term& term, const Term& given, Form form) {
+  has_pointwise_terms_ = true;
+  const char* type = type_of(form);
+  SharedActivation shared{text(type, " ", SharedActivation::name, "(", type, ", int, int, int, int, int);\n"), type,
+                          size(0), ""};
+  declarations_ += shared.prototype;
+  if (&term == &given) return shared;
+  ShaderAccessors apart(placement_, device_);
+  const std::string name = apart.from_given(term, given, form, 1);
+  shared.definition = replaced(apart.declarations_, name, SharedActivation::own_name);
+  return shared;
+}
+
 std::string ShaderAccessors::evaluate(const Term& term, Form form) {
   const ir::Grid grid = term.room();
   divides_up_to(std::max({grid.images, grid.channels, grid.height, grid.width}));
   const Form natural = natural_form(term, form);
-  if (natural != form && form == Form::pair) return converted(fetch(term, Form::slice), Form::slice, form);
+  if (natural != form && (form == Form::pair || natural == Form::slice))
+    return converted(fetch(term, Form::slice), Form::slice, form);
   if (natural != form) {
     const std::string element = evaluate(term, Form::element);
     std::string name = new_name("tensor");
     declare(shaders::gathered, {{"name", name}, {"source", element}, {"channels", distinct_channels(term)}});
     return name;
   }
+  if (term.kind == Term::Kind::kernel) return evaluate_kernel(term);
   if (term.kind == Term::Kind::count) return evaluate_count(term);
   if (term.kind == Term::Kind::remap) return evaluate_remap(term, form);
   if (term.kind == Term::Kind::reshape) return evaluate_reshape(term, form);
@@ -126,6 +142,34 @@ std::string ShaderAccessors::evaluate_pointwise(const Term& term, Form form, con
                              {"step", steps},
                              {"steps", steps.size()},
                              {"result", variables.at(&term)}});
+  return name;
+}
+
+ir::KernelCode ShaderAccessors::write(const ir::Kernel& kernel, const ir::Variant& variant,
+                                      std::vector<const Term*> operands) {
+  std::swap(operands, operands_);
+  fetches_halves_ = fetches_halves_ || variant.is_mediump;
+  std::vector<ir::Turns> earlier = take_loops();
+  ir::KernelCode code = kernel.write(*this, variant);
+  const ir::Turns innermost = code.loop_turns.empty() ? ir::Turns(1) : code.loop_turns.back();
+  for (const ir::Turns& turns : std::exchange(loops_, std::move(earlier))) {
+    code.loop_turns.emplace_back(innermost.count * turns.count, innermost.shared_by * turns.shared_by);
+  }
+  std::swap(operands, operands_);
+  return code;
+}
+
+std::string ShaderAccessors::evaluate_kernel(const Term& term) {
+  const ir::Variant variant = term.kernel->pending_variant(device_, precisions_->of_weights(term));
+  const ir::KernelCode code = write(*term.kernel, variant, term.operands);
+  loops_.insert(loops_.end(), code.loop_turns.begin(), code.loop_turns.end());
+
+  // Its functions must not take the names of the pass's own kernel.
+  std::string name = new_name("kernel");
+  declarations_ += replaced(expand(code.source, code.bindings), "tn_compute", name);
+  const bool by_block = code.computes == ir::KernelCode::Computes::block;
+  declare(shaders::pending_kernel,
+          {{"name", name}, {"by_block", by_block}, {"compute", name + (by_block ? "_block" : "_slice")}});
   return name;
 }
 

@@ -55,7 +55,7 @@ PerTerm<bool> kernels_of_exponentials(const ir::Terms& terms) {
     const Role role = term.expression.role;
     const bool reads_one = has_operand_among(term, is_exponential);
     const bool keeps_it = term.kind != Kind::pointwise || role == Role::product || role == Role::choice;
-    found[term] = term.kind == Kind::kernel && reads_one;
+    found[term] = term.kind == Kind::kernel && (reads_one || term.traits.exponentiates);
     is_exponential[term] = role == Role::exponential || (term.kind != Kind::kernel && reads_one && keeps_it);
   }
   return found;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/pruning.hpp"
 #include "compiler/template.hpp"
 #include "shaders.hpp"
 
@@ -65,6 +66,13 @@ std::string main_of(ShaderAccessors& accessors, Computes computes, const Storing
   return expand(shaders::pass, bindings);
 }
 
+ProgramSpec whole_program(const ShaderAccessors& accessors, const std::string& body) {
+  ProgramSpec program{{expand(shaders::cover, {{"prepares", false}}), accessors.declarations() + body},
+                      accessors.arguments()};
+  program.arguments.sizes.resize(round_up(std::ssize(program.arguments.sizes), 4));
+  return program;
+}
+
 // A custom layer's text comes after all of ours, so that its macros and default precisions cannot change what ours
 // means. Only the call into it follows. The driver's messages count the lines of the user's own text.
 ProgramSpec with_user_code(ProgramSpec program, const std::string& declarations, const std::string& interface,
@@ -83,18 +91,17 @@ ProgramSpec with_user_code(ProgramSpec program, const std::string& declarations,
 }  // namespace
 
 ProgramSpec program_with(const ShaderAccessors& accessors, const std::string& body) {
-  ProgramSpec program{{expand(shaders::cover, {{"prepares", false}}), accessors.declarations() + body},
-                      accessors.arguments()};
-  program.arguments.sizes.resize(round_up(std::ssize(program.arguments.sizes), 4));
+  ProgramSpec program = whole_program(accessors, body);
+  program.shaders.fragment = without_unused_functions(program.shaders.fragment);
   return program;
 }
 
 ProgramSpec storing_program(ShaderAccessors& accessors, const ir::KernelCode& code, const Storing& storing) {
   const std::string kernel = expand(code.source, code.bindings);
   const std::string main = main_of(accessors, code.computes, storing);
-  if (!code.user) return program_with(accessors, kernel + main);
+  if (!code.user) return whole_program(accessors, kernel + main);
   const std::string prototype = "vec4 tn_compute_slice(int n, int s, int y, int x);\n";
-  return with_user_code(program_with(accessors, prototype + main), accessors.declarations(), kernel, *code.user);
+  return with_user_code(whole_program(accessors, prototype + main), accessors.declarations(), kernel, *code.user);
 }
 
 }  // namespace texelnet::compiler

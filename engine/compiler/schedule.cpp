@@ -22,8 +22,8 @@ Schedule::Schedule(const Outline& outline, const Picks& picks) {
                                                            .node = fused.source->node,
                                                            .kernel = pass.kernel});
       tasks.push_back({Fused::of(result, operands, result, is_stored),
-                       {.block = pass.block},
-                       {result.room(), pass.storage, pass.block},
+                       *pass.variant,
+                       {result.room(), pass.storage, pass.variant->block},
                        signature});
       operands = {&result};
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "compiler/absorption.hpp"
 #include "core/cache_folder.hpp"
 #include "core/text.hpp"
 
@@ -14,8 +15,11 @@ using ir::StoredInput;
 using ir::Term;
 using ir::Variant;
 
-// Convolutions with the same block can share a program, so the block that most of them prefer counts as this cheap.
-constexpr double common_block_discount = 0.92;
+// Compiling a program counts as this share of a pass in each frame, and is shared among the layers that use it.
+constexpr double price_of_program = 0.7;
+
+// How many passes take each form.
+using Votes = std::map<std::string, int>;
 
 // Keeps the variants that a hint asks for, if there are any.
 template <class Property>
@@ -38,34 +42,42 @@ Signature signature_of(const Fused& pass, Storage plain, const std::vector<Candi
   return Signature{stable_hash(work)};
 }
 
-std::optional<ir::Block> commonest_block(const std::vector<Shortlist>& shortlists) {
-  std::map<std::string, std::pair<int, ir::Block>> votes;
-  for (const Shortlist& shortlist : shortlists) {
-    const Variant& best = shortlist.candidates[0].variant;
-    if (shortlist.candidates.size() == 1 || best.weights == ir::WeightSource::none) continue;
-    ++votes.try_emplace(best.block_name(), 0, best.block).first->second.first;
-  }
-  if (votes.empty()) return std::nullopt;
-  const auto has_fewer = [](const auto& a, const auto& b) { return a.second.first < b.second.first; };
-  return std::max_element(votes.begin(), votes.end(), has_fewer)->second.second;
+// Passes of one form can share a program, if their inputs and their activations are alike too.
+std::string form_of(const Fused& pass, const Variant& variant) {
+  if (!variant.earlier_passes.empty()) return "after " + form_of(pass, *variant.earlier_passes.back().variant);
+  const ir::KernelTraits& traits = pass.source->traits;
+  return text(Shape{traits.mixes_channels ? 0 : traits.weights / std::max<Index>(traits.fetches, 1),
+                    variant.block.slices, variant.block.pixels, static_cast<Index>(variant.weights),
+                    static_cast<Index>(variant.weight_storage), variant.taps, variant.winograd ? 1 : 0,
+                    variant.is_mediump ? 1 : 0, std::min<Index>(variant.tiles_per_draw, 2)});
 }
 
 class Ranker {
  public:
   Ranker(const Fusion& fusion, const Precisions& precisions, const DeviceProfile& device, const Settings& settings)
-      : fusion_(fusion), precisions_(precisions), device_(device), settings_(settings), offers_(fusion.passes.size()) {}
+      : fusion_(fusion),
+        precisions_(precisions),
+        device_(device),
+        settings_(settings),
+        offers_(fusion.passes.size()),
+        forms_(fusion.passes.size()) {}
 
   // In order, since what suits a pass depends on how its input is stored.
-  std::vector<Shortlist> rank_all(std::optional<ir::Block> common_block) {
+  std::vector<Shortlist> rank_all() {
     PerTerm<StoredInput> stored(fusion_.is_stored.size());
     std::vector<Shortlist> shortlists;
     for (const Fused& pass : fusion_.passes) {
-      const StoredInput input = pass.operands.empty() ? StoredInput{} : fetched_for(*pass.operands[0], stored);
+      const StoredInput input = pass.operands.empty() ? StoredInput{} : input_of(pass, stored);
       std::optional<Offer>& offer = offers_[shortlists.size()];
       if (!offer || offer->input != input) offer = offer_of(pass, input, moves_pairs(pass, stored));
-      shortlists.push_back(rank(pass, offer->candidates, common_block));
+      std::string& form = forms_[shortlists.size()];
+      --votes_[form];
+      shortlists.push_back(rank(pass, offer->candidates));
       const Candidate& best = shortlists.back().candidates[0];
-      stored[*pass.result] = {best.variant.block, texel_of(best).slices == 2, texel_of(best).pixels == 2};
+      form = form_of(pass, best.variant);
+      ++votes_[form];
+      stored[*pass.result] = {best.variant.block, texel_of(best).slices == 2, texel_of(best).pixels == 2, false,
+                              best.storage};
     }
     return shortlists;
   }
@@ -77,12 +89,29 @@ class Ranker {
     std::vector<Candidate> candidates;
   };
 
+  StoredInput input_of(const Fused& pass, const PerTerm<StoredInput>& stored) const {
+    const Effort effort = effort_of(*pass.operands[0], fusion_.is_stored);
+    StoredInput input = fetched_for(*pass.operands[0], stored);
+    if (effort.fetches > 1) input = {.is_moved = true, .fetches = effort.fetches, .runs_kernel = effort.runs_kernel};
+
+    // Of the terms that it fetches from, the first stands for all.
+    const Term* fetched = pass.operands[0];
+    while (!fusion_.is_stored[*fetched] && !fetched->operands.empty()) fetched = first_tensor_of(*fetched);
+    const bool is_given = fetched->operands.empty();
+    input.storage = is_given ? plain_storage(precisions_[*fetched], device_) : stored[*fetched].storage;
+    return input;
+  }
+
+  static const Term* first_tensor_of(const Term& term) {
+    return *std::find_if_not(term.operands.begin(), term.operands.end() - 1, std::mem_fn(&Term::is_scalar));
+  }
+
   // How the stored term is laid out that reading `term` fetches. An activation passes on what it reads.
   StoredInput fetched_for(const Term& term, const PerTerm<StoredInput>& stored) const {
     if (fusion_.is_stored[term]) return stored[term];
-    if (term.kind != Term::Kind::pointwise) return {.is_moved = true};
-    const auto fetched = std::find_if_not(term.operands.begin(), term.operands.end(), std::mem_fn(&Term::is_scalar));
-    return fetched == term.operands.end() ? StoredInput{} : fetched_for(**fetched, stored);
+    const bool keeps_addresses =
+        term.kind == Term::Kind::pointwise || term.first_channel_of_part().value_or(1) % 8 == 0;
+    return keeps_addresses ? fetched_for(*first_tensor_of(term), stored) : StoredInput{.is_moved = true};
   }
 
   static bool moves_pairs(const Fused& pass, const PerTerm<StoredInput>& stored) {
@@ -110,7 +139,9 @@ class Ranker {
     };
     const ir::Grid grid = pass.result->usual_grid();
     const Index fragments = grid.images * grid.slices() * grid.height * grid.width / 4;
-    if (grid.width < 16 || pass.result->is_in_place) return 1;
+    const auto is_kernel = [&](const Term* term) { return term != pass.source && term->kind == Term::Kind::kernel; };
+    if (grid.width < 16 || pass.result->is_in_place || std::any_of(pass.pending.begin(), pass.pending.end(), is_kernel))
+      return 1;
     if (!is_short(pass.source) || !std::all_of(pass.pending.begin(), pass.pending.end(), is_short) ||
         pass.reads.size() > 3 || fragments < device_.prices.fewest_fragments) {
       return situation.can_pair ? 2 : 1;
@@ -128,18 +159,27 @@ class Ranker {
     // texture.
     const bool has_variants = pass.source->traits.has_variants;
     const bool suits_pairs = has_variants || !fusion_.is_read[*pass.result] || moves_pairs;
-    const ir::Situation situation{.device = device_,
-                                  .weight_precision = precisions_.of_weights(*pass.source),
-                                  .arithmetic = arithmetic_of(pass),
-                                  .plain_storage = plain_storage_of(pass),
-                                  .can_blend = device_.limits.blends_float && pass.is_additive(),
-                                  .can_pair = plain_storage_of(pass) == Storage::half && device_.is_software() &&
-                                              suits_pairs && precisions_.may_pair(*pass.result),
-                                  .narrows_losslessly = precisions_.is_narrowed[*pass.result],
-                                  .input = input};
+    const ir::Situation situation{
+        .device = device_,
+        .weight_precision = precisions_.of_weights(*pass.source),
+        .arithmetic = arithmetic_of(pass),
+        .plain_storage = plain_storage_of(pass),
+        .can_blend = device_.limits.blends_float && pass.is_additive(),
+        .can_pair = plain_storage_of(pass) == Storage::half && device_.is_software() && suits_pairs &&
+                    precisions_.may_pair(*pass.result),
+        .narrows_losslessly = precisions_.is_narrowed[*pass.result],
+        .input = input,
+        .ending_fetches = effort_of_ending(pass, fusion_.is_stored).fetches,
+        .passes = static_cast<int>(std::strtol(settings_.hint(Hint::conv_passes).c_str(), nullptr, 10))};
 
     std::vector<Variant> variants = has_variants ? pass.source->kernel->variants(situation)
                                                  : std::vector{Variant{.block = {1, plain_pixels(pass, situation)}}};
+    const auto passes_of = [](const Variant& variant) { return text(variant.earlier_passes.size() + 1); };
+    narrow(variants, settings_.hint(Hint::conv_passes), passes_of);
+    // The other hints describe a convolution of one pass.
+    for (const Hint hint : {Hint::conv_block, Hint::conv_weights, Hint::conv_taps, Hint::conv_winograd}) {
+      if (pass.source->traits.has_weights && !settings_.hint(hint).empty()) narrow(variants, "1", passes_of);
+    }
     narrow(variants, settings_.hint(Hint::conv_block), &Variant::block_name);
     narrow(variants, settings_.hint(Hint::conv_weights), &Variant::weights_name);
     narrow(variants, settings_.hint(Hint::conv_taps), [](const Variant& variant) { return text(variant.taps); });
@@ -151,9 +191,13 @@ class Ranker {
     return offer;
   }
 
-  Shortlist rank(const Fused& pass, std::vector<Candidate> candidates, std::optional<ir::Block> common_block) const {
+  Shortlist rank(const Fused& pass, std::vector<Candidate> candidates) const {
     for (Candidate& each : candidates) {
-      if (each.variant.block == common_block) each.variant.cost *= common_block_discount;
+      if (!pass.source->traits.has_variants) break;
+      const auto others = votes_.find(form_of(pass, each.variant));
+      const auto programs = static_cast<double>(each.variant.earlier_passes.size() + 1);
+      each.variant.cost +=
+          programs * price_of_program * device_.prices.pass / (1 + (others == votes_.end() ? 0 : others->second));
     }
     std::stable_sort(candidates.begin(), candidates.end(),
                      [](const Candidate& a, const Candidate& b) { return a.variant.cost < b.variant.cost; });
@@ -167,6 +211,8 @@ class Ranker {
   const DeviceProfile& device_;
   const Settings& settings_;
   std::vector<std::optional<Offer>> offers_;  // For each pass.
+  std::vector<std::string> forms_;            // Likewise, of its best variant so far.
+  Votes votes_;
 };
 
 }  // namespace
@@ -174,7 +220,8 @@ class Ranker {
 std::vector<Shortlist> make_shortlists(const Fusion& fusion, const Precisions& precisions, const DeviceProfile& device,
                                        const Settings& settings) {
   Ranker ranker(fusion, precisions, device, settings);
-  return ranker.rank_all(commonest_block(ranker.rank_all(std::nullopt)));
+  ranker.rank_all();  // The first passes then know what the later ones want.
+  return ranker.rank_all();
 }
 
 }  // namespace texelnet::compiler

@@ -151,4 +151,11 @@ class Expander {
 
 std::string expand(std::string_view source, const Bindings& bindings) { return Expander(source, bindings).output; }
 
+std::string replaced(std::string glsl, std::string_view old, std::string_view replacement) {
+  for (std::size_t at = glsl.find(old); at != glsl.npos; at = glsl.find(old, at + replacement.size())) {
+    glsl.replace(at, old.size(), replacement);
+  }
+  return glsl;
+}
+
 }  // namespace texelnet::compiler

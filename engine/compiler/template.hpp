@@ -16,4 +16,7 @@ namespace texelnet::compiler {
 // Expressions have integers, names and C's operators. It throws if a name in one stands for anything but an integer.
 std::string expand(std::string_view source, const ir::Bindings& bindings);
 
+// The text with each `old` in it replaced.
+std::string replaced(std::string glsl, std::string_view old, std::string_view replacement);
+
 }  // namespace texelnet::compiler

@@ -29,6 +29,9 @@ inline std::uint16_t to_half(float value) {
   return static_cast<std::uint16_t>(((bits >> 16) & 0x8000U) | (magnitude >= (143U << 23) ? overflow : finite));
 }
 
+// The same for many, with the processor's own instructions where it has them. `halves` need not be aligned.
+void to_halves(const float* values, std::size_t count, void* halves);
+
 inline float from_half(std::uint16_t half) {
   const std::uint32_t magnitude = half & 0x7fffU;
   const float value = magnitude < 0x400U

@@ -44,6 +44,8 @@ constexpr std::array known_hints{
     Known{"conv.weights", Hint::conv_weights, place_form},
     Known{"conv.taps", Hint::conv_taps, count_form},
     Known{"conv.winograd", Hint::conv_winograd, truth_form},
+    Known{"conv.passes", Hint::conv_passes, count_form},
+    Known{"passes.absorb", Hint::passes_absorb, truth_form},
     Known{"device.renderer", Hint::device_renderer, any_text_form},
     Known{"device.blends_fp32", Hint::device_blends_fp32, truth_form},
     Known{"device.small_uniform_blocks", Hint::device_small_uniform_blocks, truth_form},

@@ -10,6 +10,8 @@ enum class Hint {
   conv_weights,
   conv_taps,
   conv_winograd,
+  conv_passes,
+  passes_absorb,
   device_renderer,
   device_blends_fp32,
   device_small_uniform_blocks,

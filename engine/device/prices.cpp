@@ -15,8 +15,9 @@ constexpr Prices llvmpipe_prices{.fp16_multiply_add = 1,
                                  .target = 20,
                                  .blend = 30,
                                  .fragment = 70,
+                                 .pass = 400000,
                                  .draw = 400000,
-                                 .weight_byte = 0,
+                                 .held_byte = 0,
                                  .compile = 600,
                                  .longest_job = 1e30,
                                  .shaded_square = 4,
@@ -25,7 +26,7 @@ constexpr Prices llvmpipe_prices{.fp16_multiply_add = 1,
                                  .registers = 512,
                                  .fenced_registers = 0,
                                  .starts_products_early = false,
-                                 .reads_halves = false,
+                                 .widening = 1,
                                  .most_target_bits = 1024,
                                  .uniform_block_bytes = 16384,
                                  .page = 64,
@@ -46,23 +47,25 @@ constexpr Prices gpu_prices{.fp16_multiply_add = 0.5,
                             .target = 6,
                             .blend = 16,
                             .fragment = 10,
+                            .pass = 400000,
                             .draw = 400000,
-                            .weight_byte = 1,
+                            .held_byte = 0.5,
                             .compile = 0,
                             .longest_job = 2.5e8,
                             .shaded_square = 8,
                             .fewest_fragments = 8192,
                             .longest_step = 96,
-                            .registers = 45,
+                            .registers = 47,
                             .fenced_registers = 0,
                             .starts_products_early = false,
-                            .reads_halves = false,
+                            .widening = 1,
                             .most_target_bits = 256,
                             .uniform_block_bytes = 16384,
                             .page = 4096,
                             .page_square = 8,
                             .thread_square = 0,
-                            .wrap_fraction = 3};
+                            .wrap_fraction = 3,
+                            .pipes = {.byte = 2}};
 
 // It loads a uniform once for all lanes. A loop is then fastest while its code fits in the CPU's instruction cache.
 Prices recent_llvmpipe_prices() {
@@ -82,21 +85,48 @@ Prices swiftshader_prices() {
   return prices;
 }
 
-// The prices of Mali, Adreno and VideoCore were fitted to the issue slots of Mesa's compilers. A fetch and a load then
-// got about half a multiply-add more, since they wait on pipes of their own. docs/devices.md gives the limits' reasons.
+// The instructions of Mali, Adreno and VideoCore were fitted to the issue slots of Mesa's compilers. The pipes and the
+// passes are those of the wary reading in tools/gpus/estimate.py, and a draw is priced at twice that, for the CPU's
+// sake. docs/devices.md gives the limits' reasons.
 Prices mali_prices(Family family, bool may_be_any) {
+  constexpr Pipes g52{.texel = 6,
+                      .mediump_texel = 3,
+                      .load = 3,
+                      .byte = 1.6,
+                      .cache_bytes = 128 << 10,
+                      .clock = 12,
+                      .threads = 768,
+                      .few_registers = 16,
+                      .reads_in_wait = 1,
+                      .widest = 7};
+  constexpr Pipes g57{.texel = 4,
+                      .mediump_texel = 2,
+                      .load = 2,
+                      .byte = 1.5,
+                      .cache_bytes = 256 << 10,
+                      .clock = 16,
+                      .threads = 1024,
+                      .few_registers = 16,
+                      .reads_in_wait = 1.2,
+                      .widest = 7,
+                      .multiplies_apart = true};
   Prices prices = gpu_prices;
   const bool is_valhall = family == Family::mali_valhall;
-  prices.fetch = is_valhall ? 2.25 : 1.75;
+  prices.pipes = is_valhall ? g57 : g52;
+  prices.pass = is_valhall ? 760000 : 480000;
+  prices.draw = prices.pass / 5;
+  prices.fetch = is_valhall ? 1.75 : 1;
   prices.misaligned = is_valhall ? 1 : 0.75;
-  prices.uniform = prices.divergent_uniform = is_valhall ? 1 : 1.25;
-  prices.step = is_valhall ? 5 : 3.5;
+  prices.uniform = prices.divergent_uniform = is_valhall ? 0.5 : 0.6;
+  prices.step = is_valhall ? 5 : 3;
+  prices.registers = 47;
   prices.fewest_fragments = 1024;
-  prices.fenced_registers = 50;
+  prices.fenced_registers = 52;
+  prices.widening = is_valhall ? 1 : 1.4;
   prices.longest_job = family == Family::mali_early || may_be_any ? 1.3e8 : is_valhall ? 5e8 : 3e8;
   // Its hardware cannot blend floats. A driver that offers to runs a second shader for it, which never pays.
   prices.blend = 1e6;
-  prices.most_target_bits = family == Family::mali_early ? 128 : 256;
+  prices.most_target_bits = family == Family::mali_early ? 128 : may_be_any ? 256 : 512;
   prices.uniform_block_bytes = family == Family::mali_early ? 16384 : 65536;
   return prices;
 }
@@ -104,12 +134,29 @@ Prices mali_prices(Family family, bool may_be_any) {
 Prices adreno_prices(int model) {
   Prices prices = gpu_prices;
   prices.longest_job = model >= 600 ? 1e9 : 2.5e8;
-  prices.fetch = 2.5;
-  prices.uniform = 1;
-  prices.divergent_uniform = 1.5;
+  prices.pipes = {.texel = 8,
+                  .mediump_texel = 8,
+                  .load = 2,
+                  .byte = 4.5,
+                  .cache_bytes = 128 << 10,
+                  .clock = 128,
+                  .threads = 2048,
+                  .few_registers = 24,
+                  .many_registers = 54,
+                  .reads_in_wait = 10,
+                  .widest = 3};
+  prices.pass = 4.5e6;
+  prices.draw = prices.pass / 5;
+  prices.held_byte = 2;
+  prices.fp16_multiply_add = 1;  // Mesa's compiler spends on conversions what fp16 saves.
+  prices.widening = 14;          // Its compiler spells out unpackHalf2x16().
+  prices.fetch = 2;
+  prices.uniform = 0.5;
+  prices.divergent_uniform = 1;
   prices.fewest_fragments = 1024;
-  prices.most_target_bits = 512;
-  prices.registers = 66;
+  prices.most_target_bits = model >= 600 ? 1024 : 512;
+  prices.uniform_block_bytes = model >= 600 ? 65536 : 16384;
+  prices.registers = 70;
   prices.step = 4;
   return prices;
 }
@@ -120,33 +167,35 @@ Prices videocore_prices() {
   prices.fetch = 1.25;
   prices.misaligned = 0.5;
   prices.fp16_multiply_add = 1;
-  prices.reads_halves = true;
+  prices.widening = 0;
   prices.uniform = 0.5;
   prices.divergent_uniform = 0.6;
   prices.step = 3;
   prices.position = 3;
   prices.target = 3;
   prices.fragment = 5;
-  prices.draw = 250000;
+  prices.pass = prices.draw = 125000;
   prices.longest_job = 2e8;
-  prices.weight_byte = 0.25;
+  prices.held_byte = 0.25;
+  prices.pipes = {.texel = 2, .mediump_texel = 2, .byte = 0.5};
   prices.fewest_fragments = 256;
-  prices.registers = 63;
+  prices.registers = 65;
   prices.starts_products_early = true;
   prices.uniform_block_bytes = 65536;
   return prices;
 }
 
 // These two are from their makers' limits and peak rates, which docs/devices.md lists. A fetch runs beside the
-// arithmetic, so it costs its instruction and about a third of its time in the texture unit, as was fitted for the
-// Mali. A draw takes the CPU as long as anywhere, in which time such a GPU does far more multiply-adds.
+// arithmetic, so it costs its instruction and about a third of its time in the texture unit. A draw takes the CPU as
+// long as anywhere, in which time such a GPU does far more multiply-adds.
 Prices apple_prices(Family family) {
   Prices prices = gpu_prices;
   prices.fetch = 2.25;
-  prices.draw = 4e6;
+  prices.pass = prices.draw = 4e6;
+  prices.pipes.byte = 3;
   prices.longest_job = 2e9;
   prices.fewest_fragments = 4096;
-  prices.registers = 64;
+  prices.registers = 68;
   prices.most_target_bits = family == Family::apple_m ? 512 : 256;
   prices.uniform_block_bytes = 65536;
   return prices;
@@ -156,10 +205,11 @@ Prices desktop_prices() {
   Prices prices = gpu_prices;
   prices.fp16_multiply_add = 1;
   prices.fetch = 3;
-  prices.draw = 8e6;
+  prices.pass = prices.draw = 8e6;
+  prices.pipes.byte = 3;
   prices.longest_job = 2e9;
   prices.fewest_fragments = 16384;
-  prices.registers = 64;
+  prices.registers = 68;
   prices.most_target_bits = 1024;
   prices.uniform_block_bytes = 65536;
   return prices;

@@ -94,6 +94,7 @@ inline constexpr Enum sample_alpha_to_coverage = 0x809E;
 inline constexpr Enum sample_coverage = 0x80A0;
 inline constexpr Enum sample_mask = 0x8E51;
 inline constexpr Enum sampler_binding = 0x8919;
+inline constexpr Enum scissor_box = 0x0C10;
 inline constexpr Enum scissor_test = 0x0C11;
 inline constexpr Enum signed_int = 0x1404;
 inline constexpr Enum static_draw = 0x88E4;

@@ -90,6 +90,7 @@ using GetProcAddress = std::function<void*(const char*)>;
   F(void, Uniform4fv, int, int, const float*) \
   F(void, Uniform4iv, int, int, const int*) \
   F(void, UseProgram, Name) \
+  F(void, Scissor, int, int, int, int) \
   F(void, Viewport, int, int, int, int)
 
 // Some drivers give an address for any name, so only the version or an extension says that these exist.

@@ -56,6 +56,7 @@ void HostState::save() {
   gl_.GetIntegeri_v(constant::uniform_buffer_start, 0, &bound_.block_start);
   gl_.GetIntegeri_v(constant::uniform_buffer_size, 0, &bound_.block_size);
   gl_.GetIntegerv(constant::viewport, viewport_.data());
+  gl_.GetIntegerv(constant::scissor_box, scissor_.data());
   if (driver_.desktop) gl_.GetIntegerv(constant::polygon_mode, polygon_mode_.data());
   save_blending();
   save_textures();
@@ -131,6 +132,7 @@ void HostState::restore() const {
   }
   gl_.BindBuffer(constant::uniform_buffer, bound_.uniform_buffer);
   gl_.Viewport(viewport_[0], viewport_[1], viewport_[2], viewport_[3]);
+  gl_.Scissor(scissor_[0], scissor_[1], scissor_[2], scissor_[3]);
   if (driver_.desktop) gl_.PolygonMode(constant::front_and_back, polygon_mode_[0]);
   restore_blending();
   restore_textures();

@@ -63,6 +63,7 @@ class HostState {
   std::array<Unit, 16> units_{};
   Bindings bound_{};
   std::array<int, 4> viewport_{};
+  std::array<int, 4> scissor_{};
   std::array<int, 2> polygon_mode_{};
   bool captures_vertices_ = false;
 };

@@ -13,6 +13,11 @@ Painter::Painter(const Object& vertex_array) : device_(vertex_array.device()), g
   gl_.BlendFunc(constant::one, constant::one);
 }
 
+Painter::~Painter() {
+  blend(false);
+  if (corner_[0] != 0) gl_.Disable(constant::scissor_test);
+}
+
 void Painter::use(const Program& program) {
   if (std::exchange(program_, program.name()) != program.name()) gl_.UseProgram(program_);
 }
@@ -58,6 +63,12 @@ void Painter::keep_channels(int count) {
 void Painter::lay_over() {
   gl_.BlendFunc(constant::one, constant::one_minus_src_alpha);
   blend(true);
+}
+
+void Painter::confine(int width, int height) {
+  if (corner_[0] == 0) gl_.Enable(constant::scissor_test);
+  const std::array corner{width, height};
+  if (std::exchange(corner_, corner) != corner) gl_.Scissor(0, 0, width, height);
 }
 
 void Painter::draw(int x, int y, int width, int height) {

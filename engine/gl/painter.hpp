@@ -22,7 +22,7 @@ class Painter {
   explicit Painter(const Object& vertex_array);
   Painter(const Painter&) = delete;
   Painter& operator=(const Painter&) = delete;
-  ~Painter() { blend(false); }
+  ~Painter();
 
   void use(const Program& program);
   void bind(int unit, const Texture& texture);
@@ -42,6 +42,9 @@ class Painter {
   // From here on, draws give colours that have been multiplied by their alpha, and lie over what is there.
   void lay_over();
 
+  // Tells a tiled GPU that the draws from here on stay in this corner, so that it can skip the other tiles.
+  void confine(int width, int height);
+
   void draw(int x, int y, int width, int height);
 
  private:
@@ -51,6 +54,7 @@ class Painter {
   Name framebuffer_ = 0;
   std::array<Name, 16> textures_{};
   std::array<int, 4> viewport_{};
+  std::array<int, 2> corner_{};
   bool blends_ = false;
   int kept_channels_ = 0;
 };

@@ -41,7 +41,7 @@ struct Node {
   std::optional<ChannelAffine> affine = {};
   std::vector<std::string> folded = {};
 
-  // Set by hoist_transposes(): the value that has the same elements as its output, in another order.
+  // Set if a rewrite made its output: a value of the network that has those elements, or some of them, in any order.
   int rearranges = no_value;
 
   // How messages name it.

@@ -36,6 +36,12 @@ struct ChannelAffine {
   std::vector<float> shift;
 };
 
+// The axes along which a layer's outputs are counted.
+struct OutputAxes {
+  int of_weights;
+  int of_result;
+};
+
 // One use of an operator.
 struct Call {
   const Attributes& attributes;
@@ -129,6 +135,10 @@ class Operator {
 
   // Whether each element of its outputs is one of its inputs' elements, and so needs no more room than they do.
   virtual bool only_picks(const Call& /*call*/) const { return false; }
+
+  // Set if the call is a sum with constant weights, input 1, that would give more outputs for more weights. Its bias,
+  // input 2, must be a constant with one number for each output, or be left out.
+  virtual std::optional<OutputAxes> as_weighted_sum(const Call& /*call*/) const { return std::nullopt; }
 
   // Whether the call can take a following ChannelAffine into its weights.
   virtual bool absorbs_affine(const Call& /*call*/) const { return false; }

@@ -25,4 +25,8 @@ Graph fold_affine(Graph graph);
 // that is nearly 1.
 Graph fuse_log_sum_exp(Graph graph);
 
+// Convolutions or products of one input become one with all their outputs, and a Split. That saves passes, and sweeps
+// over the input. They must have the same activation, which then comes before the Split.
+Graph merge_siblings(Graph graph);
+
 }  // namespace texelnet::graph

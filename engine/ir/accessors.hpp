@@ -63,9 +63,6 @@ class Accessors {
   // Lets layers that differ only in their sizes share a program.
   virtual void share_across_sizes() = 0;
 
-  // Says that the kernel computes in fp16, so that fp16 textures need not be widened as they are fetched.
-  virtual void fetch_halves() = 0;
-
   // GLSL that divides `value`, which is not negative, in the fastest way for this divisor.
   std::string quotient(const std::string& value, Size divisor);
   std::string remainder(const std::string& value, Size divisor);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "device/profile.hpp"
+#include "device/work.hpp"
 #include "ir/accessors.hpp"
 #include "ir/glsl_text.hpp"
 
@@ -39,14 +40,15 @@ struct KernelCode {
 };
 
 class Kernel;
+struct Variant;
 
 // A pass that a variant runs before the kernel's own. The first reads the kernel's operands. Each later pass, and then
-// the kernel, reads only the result of the one before it, as operand 0.
+// the last kernel, reads only the result of the one before it, as operand 0.
 struct EarlierPass {
   Sizes shape;
   Storage storage;
-  Block block;
-  std::shared_ptr<const Kernel> kernel;  // It is written for a variant with that block.
+  std::shared_ptr<const Kernel> kernel;
+  std::shared_ptr<const Variant> variant;
 };
 
 enum class WeightSource { none, texture, uniform };
@@ -61,13 +63,18 @@ struct Variant {
   int taps = 1;                             // Neighbouring window positions in one step.
   int steps_in_turn = 1;                    // Of its inner loop.
   bool winograd = false;
-  bool fenced = false;  // The rounds of a step are kept apart, which saves registers.
+  bool fenced = false;      // The rounds of a step are kept apart, which saves registers.
+  bool is_mediump = false;  // It fetches halves through mediump samplers. That loses nothing.
   Precision arithmetic = Precision::fp32;
   Index steps = 0;           // Through the input's channels, at each position of the taps.
   Index steps_per_draw = 0;  // If that is fewer, later draws blend onto the first.
   Index tiles_per_draw = 1;  // With weights in a uniform block.
+  Index sweeps = 1;          // How many tiles read each element of the input.
+
   std::vector<EarlierPass> earlier_passes = {};
-  double cost = 0;  // Its estimated time, in the unit of the device's prices.
+  std::shared_ptr<const Kernel> last_kernel = {};  // After earlier passes, it takes the place of the layer's own.
+
+  double cost = 0;  // Its estimated time with all its passes, in the unit of the device's prices.
 
   // How many draws add up to the result in each texel.
   Index partial_sums() const { return steps == 0 ? 1 : ceil_div(steps, steps_per_draw); }
@@ -89,6 +96,9 @@ struct StoredInput {
   bool is_paired = false;     // One fetch gives two slices.
   bool pairs_pixels = false;  // One fetch gives two pixels.
   bool is_moved = false;      // Each fetch goes through a pending index map.
+  Storage storage = Storage::single;
+  double fetches = 1;        // That one slice takes, if it is computed from several.
+  bool runs_kernel = false;  // That is done by a pending kernel, whose code should appear only once.
 
   bool operator==(const StoredInput&) const = default;
 };
@@ -103,6 +113,8 @@ struct Situation {
   bool can_pair;            // The result may be stored as fp16 pairs.
   bool narrows_losslessly;  // The result fits halves, but what it is computed from may not.
   StoredInput input;
+  double ending_fetches = 0;  // For each slice of the result, as a residual takes one.
+  int passes = 0;             // Set if a hint asks for a variant of so many passes.
 
   // How this variant's result would be stored.
   Storage storage_of(const Variant& variant) const;
@@ -111,6 +123,15 @@ struct Situation {
   Storage earlier_storage_of(const Variant& variant) const;
 
   int targets_of(const Variant& variant) const { return variant.block.vec4s() / vec4s_per_texel(storage_of(variant)); }
+
+  // Whether one fragment may write all of this variant's targets.
+  bool has_room_for(const Variant& variant) const;
+
+  // Whether mediump samplers could make this variant faster.
+  bool may_gain_by_mediump(const Variant& variant) const;
+
+  // What a pass of this variant asks for, before it computes anything.
+  Work work_of(const Variant& variant, Index fragments) const;
 };
 
 // What the compiler needs to know of a kernel, beyond its shader.
@@ -119,8 +140,15 @@ struct KernelTraits {
   bool has_variants = false;  // Otherwise the compiler picks its block, which is one slice of a few pixels.
   bool rereads = true;        // It fetches an operand's element more than once.
   bool has_weights = false;
-  bool keeps_nans = false;  // It treats them as its layer's reference does, on any GPU.
-  bool only_picks = false;  // Each element of its result is one of its first operand's.
+  bool keeps_nans = false;     // It treats them as its layer's reference does, on any GPU.
+  bool only_picks = false;     // Each element of its result is one of its first operand's.
+  bool exponentiates = false;  // So its operand must not be rounded.
+
+  // These let the compiler weigh two passes against one. The counts are for one slice of the result, or 0 if unknown.
+  Index fetches = 0;            // Of its first operand.
+  Index weights = 0;            // In vec4s.
+  bool may_be_pending = false;  // It is short enough to run inside a reader's fetch, with pending_variant().
+  bool mixes_channels = false;  // It is a 1x1 convolution, so its fetches may compute, and serve several slices.
 };
 
 // A computation that needs a pass of its own. It describes GLSL, and never calls GL.
@@ -134,6 +162,9 @@ class Kernel {
   // Those that suit the situation, if its traits say that it has any. By default a fragment computes one texel, which
   // suits a kernel that searches: its fragments branch apart, so they gain nothing from computing several pixels.
   virtual std::vector<Variant> variants(const Situation& /*situation*/) const { return {{}}; }
+
+  // One with a block of 1x1, and its weights in a texture.
+  virtual Variant pending_variant(const DeviceProfile& /*device*/, Precision /*of_weights*/) const { return {}; }
 
   // Whether it is worth leaving the activation that follows to the next layer's fetch, so that its sums can blend.
   virtual bool gains_by_blending(const DeviceProfile& /*device*/) const { return false; }

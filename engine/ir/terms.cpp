@@ -64,6 +64,16 @@ bool Term::moves_slices() const {
          (map.keeps_slices(operands[0]->shape, shape) || map.ignores_channel(shape));
 }
 
+std::optional<Index> Term::first_channel_of_part() const {
+  if (kind != Kind::remap || !map.only_shifts() || map.edge != Edge::none || shape.size() < 2) return std::nullopt;
+  Sizes whole = shape;
+  Sizes others = map.offsets;
+  whole[1] = operands[0]->shape[1];
+  const Size start = std::exchange(others[1], 0);
+  const bool keeps_the_rest = surely_equal(whole, operands[0]->shape) && surely_equal(others, Sizes(shape.size()));
+  return keeps_the_rest && !start.is_open() ? std::optional(start.fixed()) : std::nullopt;
+}
+
 bool Term::only_picks() const {
   if (kind == Kind::pointwise) return expression.role == Role::choice || expression.role == Role::limit;
   return kind == Kind::remap || kind == Kind::reshape || kind == Kind::concat;

@@ -89,6 +89,9 @@ struct Term {
   // Whether it only moves whole slices, so that leaving it pending costs its readers no further fetch.
   bool moves_slices() const;
 
+  // Set if it is its operand's channels from this one on, with all their pixels.
+  std::optional<Index> first_channel_of_part() const;
+
   // Whether each of its elements is one of its operands' elements, with no kernel.
   bool only_picks() const;
 
@@ -156,6 +159,7 @@ class Terms {
   const Term* expand(const Term* source, const Sizes& shape);
   const Term* transpose(const Term* source, const std::vector<int>& order);
   const Term* crop(const Term* source, Sizes start, Sizes shape);
+  const Term* gather(const Term* source, int axis, const std::vector<Index>& picked);
   const Term* concat(const std::vector<const Term*>& parts, int axis);
   const Term* append_in_place(const Term* state, const Term* added, int axis);
 
@@ -185,7 +189,6 @@ class Terms {
 
  private:
   const Term* add(Term term);
-  const Term* gather(const Term* source, int axis, const std::vector<Index>& picked);
 
   std::deque<Term> all_;
   std::vector<Check> checks_;

@@ -1,6 +1,7 @@
 #include "ir/texels.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "core/elements.hpp"
@@ -11,12 +12,17 @@ namespace {
 
 // Encodes `count` texels from consecutive floats. A word of a pair holds one channel of each slice.
 void encode(Storage storage, const float* values, Index count, std::uint32_t* words) {
-  const auto both = [](float low, float high) { return to_half(low) | std::uint32_t{to_half(high)} << 16; };
   if (storage == Storage::half) {
-    for (Index i = 0; i < count * 2; ++i) words[i] = both(values[2 * i], values[2 * i + 1]);
+    to_halves(values, 4 * count, words);
   } else if (storage == Storage::half_pairs) {
-    for (Index i = 0; i < count; ++i) {
-      for (Index j = 0; j < 4; ++j) words[4 * i + j] = both(values[8 * i + j], values[8 * i + 4 + j]);
+    constexpr Index at_once = 64;
+    std::array<std::uint16_t, 8 * at_once> halves;
+    for (Index first = 0; first < count; first += at_once) {
+      const Index texels = std::min(at_once, count - first);
+      to_halves(values + 8 * first, 8 * texels, halves.data());
+      for (Index i = 0; i < 4 * texels; ++i) {
+        words[4 * first + i] = halves[i / 4 * 4 + i] | std::uint32_t{halves[i / 4 * 4 + i + 4]} << 16;
+      }
     }
   } else if (storage == Storage::bfloat) {
     for (Index i = 0; i < count * 2; ++i) {
@@ -50,6 +56,30 @@ void encode_row(const Table& table, Index sheet, Index row, std::vector<float>& 
   table.fill(sheet, row, values.data());
   count_in(table.unit, values);
   encode(table.storage, values.data(), table.texels_per_row(), words);
+}
+
+// These two are written for a compiler to turn into shuffles of whole vectors. A missing channel repeats the last.
+void interleave(const float* __restrict first, Index plane, Index channels, Index count, float* __restrict texels) {
+  const auto channel = [&](Index c) { return first + std::min(c, channels - 1) * plane; };
+  const float* second = channel(1);
+  const float* third = channel(2);
+  const float* fourth = channel(3);
+  for (Index i = 0; i < count; ++i) {
+    texels[4 * i] = first[i];
+    texels[4 * i + 1] = second[i];
+    texels[4 * i + 2] = third[i];
+    texels[4 * i + 3] = fourth[i];
+  }
+}
+
+void take_apart(const std::uint32_t* __restrict texels, Index count, float* __restrict first, float* __restrict second,
+                float* __restrict third, float* __restrict fourth) {
+  for (Index i = 0; i < count; ++i) {
+    first[i] = same_bits<float>(texels[4 * i]);
+    second[i] = same_bits<float>(texels[4 * i + 1]);
+    third[i] = same_bits<float>(texels[4 * i + 2]);
+    fourth[i] = same_bits<float>(texels[4 * i + 3]);
+  }
 }
 
 // Consecutive texels. Channel c of texel i is element `element + c * plane + i * block.pixels`.
@@ -115,7 +145,9 @@ void pack(const Layout& layout, const Grid& grid, std::span<const float> values,
   const Index texel_channels = Index{4} * layout.slices_per_texel();
   std::vector<float> interleaved(layout.tile_width() * texel_channels);
   for_each_run(layout, grid, [&](const TexelRun& run) {
-    for (Index c = 0; c < run.channels; ++c) {
+    const bool is_plain = texel_channels == 4 && layout.block.pixels == 1;
+    if (is_plain) interleave(&values[run.element], plane, run.channels, run.count, interleaved.data());
+    for (Index c = 0; c < run.channels && !is_plain; ++c) {
       const float* source = &values[run.element + c * plane];
       for (Index i = 0; i < run.count; ++i) interleaved[i * texel_channels + c] = source[i * layout.block.pixels];
     }
@@ -159,6 +191,10 @@ std::vector<float> unpack(const Layout& layout, const Grid& grid, const std::uin
   const bool pairs = layout.storage == Storage::half_pairs;
   std::vector<float> values(grid.images * grid.channels * plane);
   for_each_run(layout, grid, [&](const TexelRun& run) {
+    if (!pairs && run.channels == 4 && layout.block.pixels == 1) {
+      float* first = &values[run.element];
+      return take_apart(texels + run.texel * 4, run.count, first, first + plane, first + 2 * plane, first + 3 * plane);
+    }
     for (Index c = 0; c < run.channels; ++c) {
       const std::uint32_t* words = texels + run.texel * 4 + c % 4;
       const int shift = c >= 4 || run.is_second_pixel ? 16 : 0;

@@ -40,6 +40,11 @@ class ConvOperator : public FilterOperator {
     return output_of(call, window, weights[0]);
   }
 
+  std::optional<graph::OutputAxes> as_weighted_sum(const Call& call) const override {
+    if (zero_points_ || groups_of(call) != 1 || !absorbs_affine(call)) return std::nullopt;
+    return graph::OutputAxes{0, 1};
+  }
+
   const Term* with_computed_weights(const Lowering& lowering) const override {
     return convolve_with_computed_weights(lowering, window_of(lowering.call), groups_of(lowering.call), false);
   }

@@ -25,10 +25,9 @@ class ConvolutionCost {
   bool has_aligned_pixels() const;
   bool has_constant_layers() const;
   bool burdens_next_layer() const;
-  double of_column() const;
-  double of_weight_load() const;
-  double of_step() const;
-  double of_fragment() const;
+  void add_input(Work& step) const;
+  void add_weights(Work& step) const;
+  Work of_step() const;
 
   const Convolution& convolution_;
   const ir::Variant& variant_;

@@ -1,6 +1,7 @@
 // The numbers for shaders/conv.glsl.
 
 #include "layers/conv_cost.hpp"
+#include "layers/conv_passes.hpp"
 #include "layers/conv_variants.hpp"
 #include "layers/conv_weights.hpp"
 #include "shaders.hpp"
@@ -63,7 +64,7 @@ ir::Bindings input_bindings(const Convolution& convolution, const Variant& varia
     const Index part_steps = channels == convolution.inputs ? span.fetches : ceil_div(channels, span.fetch_channels);
     steps.push_back(variant.partial_sums() > 1 ? "tn_end_step - tn_first_step" : accessors.size(part_steps));
     inputs.push_back(accessors.size(channels));
-    has_spare.push_back(grouped || channels % span.used_channels != 0 ? 1 : 0);
+    has_spare.push_back((grouped && span.may_pass_the_end) || channels % span.used_channels != 0 ? 1 : 0);
   }
   ir::Bindings bindings = ir::bindings_of("input", parts);
   bindings.insert({{"parts", parts.size()},
@@ -111,15 +112,31 @@ std::vector<ir::Turns> turns_of_loops(const Convolution& convolution, const Vari
 class ConvolutionKernel final : public ir::Kernel {
  public:
   ConvolutionKernel(Convolution convolution, Size images) : convolution_(std::move(convolution)), images_(images) {
-    convolution_.narrow = narrow_weights(convolution_);
+    if (!convolution_.derived_weight) convolution_.narrow = narrow_weights(convolution_);
   }
 
   ir::KernelTraits traits() const override {
-    return {.flops = convolution_.flops(images_), .has_variants = true, .has_weights = true};
+    const bool is_whole = convolution_.parts.size() <= 1;
+    const bool is_dense = convolution_.groups == 1;
+    const Index taps = convolution_.window.taps();
+    const Index fetches = ceil_div(convolution_.inputs_per_group(), 4) * taps;
+    return {.flops = convolution_.flops(images_),
+            .has_variants = true,
+            .has_weights = true,
+            .fetches = fetches,
+            .weights = convolution_.is_depthwise() ? fetches : 4 * fetches,
+            .may_be_pending = is_whole && (convolution_.is_depthwise() ? taps <= 9 : is_dense && taps == 1),
+            .mixes_channels = is_whole && is_dense && taps == 1};
   }
 
   std::vector<Variant> variants(const ir::Situation& situation) const override {
-    return convolution_variants(convolution_, images_.usual(), situation);
+    std::vector<Variant> all = convolution_variants(convolution_, images_.usual(), situation);
+    for (Variant& variant : variants_in_passes(convolution_, images_, situation)) all.push_back(std::move(variant));
+    return all;
+  }
+
+  Variant pending_variant(const DeviceProfile& device, Precision of_weights) const override {
+    return pending_convolution_variant(convolution_, device, of_weights);
   }
 
   bool gains_by_blending(const DeviceProfile& device) const override {
@@ -132,7 +149,6 @@ class ConvolutionKernel final : public ir::Kernel {
 
   KernelCode write(ir::Accessors& accessors, const Variant& variant) const override {
     accessors.share_across_sizes();
-    if (variant.arithmetic == Precision::fp16) accessors.fetch_halves();
     const ConvolutionStep step(convolution_, variant);
     ir::Bindings bindings{
         {"slices", variant.block.slices}, {"pixels", variant.block.pixels}, {"blends", variant.partial_sums() > 1}};

@@ -19,6 +19,7 @@ InputSpan::InputSpan(const Convolution& convolution, const ir::Variant& variant)
     const Index end_group = ceil_div(std::min((tile + 1) * tile_channels, convolution.outputs), outputs_per_group);
     fetches = std::max(fetches, ceil_div(end_group * inputs_per_group, fetch_channels) - first_fetch(tile));
   }
+  may_pass_the_end = (first_fetch(tiles - 1) + fetches) * fetch_channels > convolution.inputs;
 }
 
 ConvolutionStep::ConvolutionStep(const Convolution& convolution, const ir::Variant& variant)

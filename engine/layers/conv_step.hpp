@@ -24,6 +24,7 @@ struct InputSpan {
   Index inputs_per_group;
   Index used_channels;  // Of a fetch, in each sum. Fewer than it holds if the input has fewer, as a picture does.
   Index fetches = 0;    // The most that a tile reads.
+  bool may_pass_the_end = false;  // A group's last tile may then read beyond the input's channels.
 };
 
 // A step is a few rounds. Each round loads some weights, and multiplies them with one input for each lane.

@@ -1,6 +1,7 @@
 #include "layers/conv_variants.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "layers/conv_cost.hpp"
 #include "layers/conv_weights.hpp"
@@ -12,6 +13,15 @@ using ir::Situation;
 using ir::Variant;
 using ir::WeightSource;
 
+// The narrowest storage of the weights that the precision allows.
+Storage texture_storage(const Convolution& convolution, const Variant& variant, const DeviceProfile& device,
+                        Precision of_weights) {
+  const Storage exact = can_use_narrow_weights(convolution, variant) && convolution.narrow ? convolution.narrow->storage
+                                                                                           : Storage::single;
+  if (exact != Storage::half && of_weights != Precision::fp16) return exact;
+  return device.is_software() ? Storage::half_pairs : Storage::half;
+}
+
 // Lists the variants of one convolution.
 class VariantLister {
  public:
@@ -20,15 +30,21 @@ class VariantLister {
 
   std::vector<Variant> list() {
     const Slide& x = convolution_.window.x;
-    const bool suits_winograd =
-        x.stride == 1 && x.dilation == 1 && !convolution_.is_depthwise() && situation_.arithmetic == Precision::fp32;
+    const bool suits_winograd = x.stride == 1 && x.dilation == 1 && !convolution_.is_depthwise();
+    // A depthwise step is so short that widening its subtotal would cost more than fp16 saves.
+    const bool may_use_halves =
+        situation_.arithmetic == Precision::fp16 && prices_.fp16_multiply_add < 1 && !convolution_.is_depthwise();
     for (const ir::Block& block : blocks()) {
       for (int taps = 1; taps <= 9; ++taps) {
         if (x.kernel % taps != 0) continue;
         Variant variant{.block = block, .slices_per_fetch = slices_per_fetch(block), .taps = taps};
-        // A depthwise step is so short that widening its subtotal would cost more than fp16 saves.
-        if (!convolution_.is_depthwise()) variant.arithmetic = situation_.arithmetic;
         add_with_each_source(variant);
+        if (may_use_halves) {
+          Variant in_halves = variant;
+          in_halves.arithmetic = Precision::fp16;
+          in_halves.is_mediump = true;
+          add_with_each_source(in_halves);
+        }
         variant.winograd = suits_winograd && taps == 3 && block.pixels % 2 == 0;
         if (variant.winograd) add_with_each_source(variant);
       }
@@ -44,7 +60,8 @@ class VariantLister {
     for (int slices : {1, 2, 3, 4, 5, 6, 8}) {
       for (int pixels : {1, 2, 3, 4, 5, 6, 7, 8, 14, 16}) {
         const int bits = slices * pixels * texel_bits(situation_.plain_storage);
-        if (slices <= most_slices && bits <= situation_.device.most_target_bits()) found.push_back({slices, pixels});
+        if (slices > most_slices || (pixels > 1 && situation_.input.runs_kernel)) continue;
+        if (bits <= situation_.device.most_target_bits()) found.push_back({slices, pixels});
       }
     }
     return found;
@@ -57,26 +74,22 @@ class VariantLister {
     return situation_.input.is_paired && std::all_of(parts.begin(), parts.end(), fills_pairs) ? 2 : 1;
   }
 
-  Storage texture_storage(const Variant& variant) const {
-    const Storage exact = can_use_narrow_weights(convolution_, variant) && convolution_.narrow
-                              ? convolution_.narrow->storage
-                              : Storage::single;
-    if (exact != Storage::half && situation_.weight_precision != Precision::fp16) return exact;
-    return situation_.device.is_software() ? Storage::half_pairs : Storage::half;
-  }
-
   void add_with_each_source(Variant variant) {
     const ConvolutionStep step(convolution_, variant);
     variant.steps_per_draw = variant.steps = step.span.fetches;
+    variant.sweeps = ceil_div(step.span.tiles, convolution_.groups);
     variant.weights = WeightSource::texture;
-    variant.weight_storage = texture_storage(variant);
+    variant.weight_storage = texture_storage(convolution_, variant, situation_.device, situation_.weight_precision);
     add(variant, step);
 
+    // Halves take less memory and fewer loads, but must be widened.
     variant.weights = WeightSource::uniform;
-    const bool gains_by_pairs = situation_.device.is_software() && prices_.uniform > prices_.unpack;
-    if (!holds_halves(variant.weight_storage) || (!prices_.reads_halves && !gains_by_pairs)) {
-      variant.weight_storage = Storage::single;
-    }
+    if (holds_halves(variant.weight_storage)) add_with_uniform_weights(variant, step);
+    variant.weight_storage = Storage::single;
+    add_with_uniform_weights(variant, step);
+  }
+
+  void add_with_uniform_weights(Variant variant, const ConvolutionStep& step) {
     const Index steps_in_block =
         situation_.device.uniform_block_bytes() / (step.positions * step.weight_bytes(variant));
     if (steps_in_block < variant.steps) {
@@ -97,23 +110,31 @@ class VariantLister {
   bool can_pair_steps(const Variant& variant, const ConvolutionStep& step) const {
     const std::vector<Index> parts = convolution_.part_channels();
     const auto is_even = [&](Index channels) { return ceil_div(channels, step.span.fetch_channels) % 2 == 0; };
-    return variant.arithmetic == Precision::fp16 && variant.taps == 1 && variant.partial_sums() == 1 &&
-           convolution_.groups == 1 && std::all_of(parts.begin(), parts.end(), is_even);
+    return variant.arithmetic == Precision::fp16 && variant.taps == 1 && !situation_.input.runs_kernel &&
+           variant.partial_sums() == 1 && convolution_.groups == 1 && std::all_of(parts.begin(), parts.end(), is_even);
   }
 
   void add(Variant variant, const ConvolutionStep& step) {
-    const int targets = situation_.targets_of(variant);
-    if (targets > situation_.device.limits.max_draw_buffers) return;
-    if (targets * texel_bits(situation_.storage_of(variant)) > situation_.device.most_target_bits()) return;
+    if (!situation_.has_room_for(variant)) return;
     if (variant.taps > 1 && step.multiply_adds() > prices_.longest_step) return;
+    // At the end, a compiler fetches every bias and residual while it still holds the sums.
+    const double at_end =
+        4 * (variant.block.slices + variant.block.vec4s() * (1 + std::min(situation_.ending_fetches, 2.0)));
+    if (at_end > static_cast<double>(prices_.registers + 8)) return;
     const Index registers = ConvolutionCost(convolution_, variant, step, situation_).registers();
-    if (registers > prices_.registers) {
+    if (registers > prices_.registers && variant.block.vec4s() * variant.taps > 1) {
       // A fence is a `break`, so it needs a loop.
       variant.fenced = variant.taps > 1 && (variant.steps > 1 || step.positions > 1);
       if (!variant.fenced || registers > prices_.fenced_registers) return;
     }
     if (can_pair_steps(variant, step)) variant.steps_in_turn = 2;
     variant.cost = ConvolutionCost(convolution_, variant, step, situation_).of_frame(images_);
+    if (!variant.is_mediump && situation_.may_gain_by_mediump(variant)) {
+      Variant other = variant;
+      other.is_mediump = true;
+      other.cost = ConvolutionCost(convolution_, other, step, situation_).of_frame(images_);
+      if (other.cost < variant.cost) variant = other;
+    }
     variants_.push_back(variant);
   }
 
@@ -128,6 +149,13 @@ class VariantLister {
 
 std::vector<Variant> convolution_variants(const Convolution& convolution, Index images, const Situation& situation) {
   return VariantLister(convolution, images, situation).list();
+}
+
+Variant pending_convolution_variant(const Convolution& convolution, const DeviceProfile& device, Precision of_weights) {
+  Variant variant{.weights = WeightSource::texture, .taps = std::gcd(static_cast<int>(convolution.window.x.kernel), 3)};
+  variant.weight_storage = texture_storage(convolution, variant, device, of_weights);
+  variant.steps_per_draw = variant.steps = InputSpan(convolution, variant).fetches;
+  return variant;
 }
 
 }  // namespace texelnet::layers

@@ -11,4 +11,8 @@ namespace texelnet::layers {
 std::vector<ir::Variant> convolution_variants(const Convolution& convolution, Index images,
                                               const ir::Situation& situation);
 
+// See Kernel::pending_variant().
+ir::Variant pending_convolution_variant(const Convolution& convolution, const DeviceProfile& device,
+                                        Precision of_weights);
+
 }  // namespace texelnet::layers

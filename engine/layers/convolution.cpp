@@ -6,6 +6,7 @@
 
 #include "core/data_type.hpp"
 #include "layers/bounds_rules.hpp"
+#include "layers/channel_moves.hpp"
 
 namespace texelnet::layers {
 namespace {
@@ -149,7 +150,8 @@ Convolution Convolution::without_signs() const {
 }
 
 WeightReader::WeightReader(const Convolution& convolution)
-    : values_(convolution.weights),
+    : derived_(convolution.derived_weight),
+      values_(convolution.weights),
       output_step_(convolution.has_outputs_last ? 1 : convolution.inputs_per_group() * convolution.window.taps()),
       position_step_(convolution.has_outputs_last ? convolution.outputs : 1),
       zero_points_(convolution.outputs) {
@@ -159,7 +161,7 @@ WeightReader::WeightReader(const Convolution& convolution)
 }
 
 Size Convolution::flops(Size images) const {
-  return 2 * std::ssize(weights) * images * window.y.output * window.x.output;
+  return 2 * outputs * inputs_per_group() * window.taps() * images * window.y.output * window.x.output;
 }
 
 Tensor Convolution::reference(const Call& call, const Operand& output,
@@ -216,6 +218,9 @@ const Term* convolve(ir::Terms& terms, const Term* source, Convolution convoluti
   }
   const Sizes shape = convolution.window.output_shape(source->shape, convolution.outputs);
   source = with_open_padding(terms, take_over_padding(source, convolution.window), convolution.window);
+  if (std::vector<const Term*> parts = fold_channel_moves(terms, source, convolution, most_parts); !parts.empty()) {
+    return add_convolution(terms, convolution, source->bounds, shape, std::move(parts));
+  }
   if (can_read_in_parts(*source, convolution)) {
     for (const Term* part : source->operands) convolution.parts.push_back(part->shape[1].fixed());
     return add_convolution(terms, convolution, source->bounds, shape, source->operands);

@@ -25,6 +25,9 @@ struct Convolution {
   Tensor zero_points = {};        // Of quantised weights: one for all, or one for each output.
   std::optional<NarrowWeights> narrow = {};  // Its kernel finds this out.
 
+  // Set if its weights follow from another convolution's, and are not in `weights`. See WeightReader.
+  std::function<float(Index output, Index position)> derived_weight = {};
+
   // `bias` may be empty. `then` is applied after it.
   static graph::ChannelAffine affine_of(Index outputs, std::vector<float> bias,
                                         const std::optional<graph::ChannelAffine>& then);
@@ -53,10 +56,12 @@ class WeightReader {
 
   // `position` counts through the inputs and the taps of one output.
   float operator()(Index output, Index position) const {
+    if (derived_) return derived_(output, position);
     return values_[output * output_step_ + position * position_step_] - zero_points_[output];
   }
 
  private:
+  std::function<float(Index, Index)> derived_;
   FloatReader values_;
   Index output_step_;
   Index position_step_;

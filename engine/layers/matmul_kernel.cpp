@@ -24,22 +24,17 @@ struct MatrixProduct final : ir::Kernel {
 
   // More pixels share the left matrix's fetches, but leave fewer fragments and may reach past the last column.
   std::vector<ir::Variant> variants(const ir::Situation& situation) const override {
-    const DeviceProfile& device = situation.device;
-    const Prices& prices = device.prices;
+    const Prices& prices = situation.device.prices;
     const Shape usual = shape.usual();
     std::vector<ir::Variant> found;
     for (const int pixels : {1, 2, 4, 8}) {
       ir::Variant variant{.block = {1, pixels}};
-      const Storage storage = situation.storage_of(variant);
-      const int targets = situation.targets_of(variant);
-      if (targets > device.limits.max_draw_buffers || targets * texel_bits(storage) > device.most_target_bits()) break;
-      if (pixels > 4 && 4 * (2 * pixels + 4) > prices.registers) break;
-      const double step = prices.step + 4 * pixels + (4 + pixels) * prices.fetch;
-      const double fragment =
-          prices.fragment + static_cast<double>(ceil_div(inner.usual(), 4)) * step + targets * prices.target;
-      const Index fragments = usual[0] * ceil_div(usual[1], 4) * ceil_div(usual[2], pixels);
-      variant.cost =
-          static_cast<double>(std::max(fragments, prices.fewest_fragments)) * fragment + step * prices.compile;
+      if (!situation.has_room_for(variant) || (pixels > 4 && 4 * (2 * pixels + 4) > prices.registers)) break;
+      const auto steps = static_cast<double>(ceil_div(inner.usual(), 4));
+      Work work = situation.work_of(variant, usual[0] * ceil_div(usual[1], 4) * ceil_div(usual[2], pixels));
+      work.fetch(steps * (4 + pixels), situation.input.storage, prices);
+      work.instructions += steps * (prices.step + 4 * pixels);
+      variant.cost = work.time(prices) + work.instructions / std::max(steps, 1.0) * prices.compile;
       found.push_back(variant);
     }
     return found;

@@ -66,6 +66,11 @@ class MatMulOperator : public GpuOperator {
     return call.rank() == 2 && call.rank(1) == 2 && call.value(1);
   }
 
+  std::optional<graph::OutputAxes> as_weighted_sum(const Call& call) const override {
+    if (!call.value(1) || call.rank(1) != 2) return std::nullopt;
+    return graph::OutputAxes{1, call.rank() - 1};
+  }
+
   std::vector<Operand> infer(const Call& call) const override {
     const Product product = product_of(call);
     Sizes shape = product.batch;
@@ -136,6 +141,11 @@ class GemmOperator : public GpuOperator {
   Signature signature() const override { return {.min_inputs = 2, .max_inputs = 3, .shorthands = {"transB"}}; }
   bool absorbs_affine(const Call& call) const override {
     return call.value(1) && (!call.has(2) || has_plain_bias(call));
+  }
+
+  std::optional<graph::OutputAxes> as_weighted_sum(const Call& call) const override {
+    if (!absorbs_affine(call) || (call.has(2) && call.sizes(2) != Sizes{product_of(call).columns})) return std::nullopt;
+    return graph::OutputAxes{call.attributes.flag("transB") ? 0 : 1, 1};
   }
 
   std::vector<Operand> infer(const Call& call) const override {

@@ -21,10 +21,16 @@ void require_one_per_channel(const Call& call, int input, Size channels) {
           call.shape(input));
 }
 
-// Summing differences from the first element keeps the mean of a constant, or of large values, exact.
-const Term* careful_mean(ir::Terms& terms, const Term* source, const std::vector<int>& axes) {
+// Along a long axis each takes passes of its own. Summing differences from the first element keeps the mean of a
+// constant, or of large values, exact.
+Statistics mean_and_variance(ir::Terms& terms, const Term* source, const std::vector<int>& axes) {
+  if (axes.empty()) return {source, terms.expand(terms.scalar(0), source->shape)};
+  if (std::all_of(axes.begin(), axes.end(), [&](int axis) { return suits_one_sweep(source->shape[axis]); })) {
+    return moments(terms, source, axes);
+  }
   const Term* first = terms.crop(source, Sizes(source->shape.size()), reduced_shape(source->shape, axes));
-  return terms.sum(reduce_mean(terms, terms.pointwise("$a - $b", {source, first}), axes), first);
+  const Term* mean = terms.sum(reduce_mean(terms, terms.pointwise("$a - $b", {source, first}), axes), first);
+  return {mean, reduce_mean(terms, terms.pointwise("($a - $b) * ($a - $b)", {source, mean}, 2), axes)};
 }
 
 template <class Values>
@@ -34,11 +40,8 @@ struct Normalized {
   Values inverse_deviation;
 };
 
-// `mean_of` averages a term over what is normalised together. The variance takes a pass of its own, so nothing cancels.
-template <class MeanOf>
-Normalized<const Term*> normalize(ir::Terms& terms, const Term* source, float epsilon, const MeanOf& mean_of) {
-  const Term* mean = mean_of(source, careful_mean);
-  const Term* variance = mean_of(terms.pointwise("($a - $b) * ($a - $b)", {source, mean}, 2), reduce_mean);
+Normalized<const Term*> normalize(ir::Terms& terms, const Term* source, float epsilon, const Statistics& statistics) {
+  const auto [mean, variance] = statistics;
   const Term* inverse = terms.pointwise("inversesqrt($a + $b)", {variance, terms.scalar(epsilon)}, ir::Terms::costly);
   return {terms.pointwise("($a - $b) * $c", {source, mean, inverse}, 2), mean, inverse};
 }
@@ -128,18 +131,22 @@ class GroupNormOperator : public GpuOperator {
     const Sizes& shape = lowering.output_shape();
     const Index groups = groups_of(lowering.call);
     const Sizes grouped{shape[0], groups, shape[1] / groups};
-    const auto mean_of = [&](const Term* term, const auto& average) {
-      const Term* by_channel = average(terms, term, axes_from(2, rank_of(shape)));
-      if (groups == shape[1]) return by_channel;
-      const Term* by_group = average(terms, terms.reshape(by_channel, grouped), std::vector{2});
-      return terms.with_rule(PrecisionRule::fp32, terms.reshape(terms.expand(by_group, grouped), by_channel->shape));
-    };
+    Statistics statistics = mean_and_variance(terms, lowering.input(0), axes_from(2, rank_of(shape)));
+    if (groups != shape[1]) {
+      const auto for_each_channel = [&](const Term* by_group) {
+        return terms.with_rule(PrecisionRule::fp32,
+                               terms.reshape(terms.expand(by_group, grouped), statistics.first->shape));
+      };
+      const auto [mean, between] = mean_and_variance(terms, terms.reshape(statistics.first, grouped), {2});
+      const Term* within = reduce_mean(terms, terms.reshape(statistics.second, grouped), {2});
+      statistics = {for_each_channel(mean), for_each_channel(terms.sum(between, within))};
+    }
     const auto per_channel = [&](int input) {
       const Index count = element_count(lowering.call.shape(input));
       const Term* repeated = terms.expand(terms.reshape(lowering.input(input), {count, 1}), {count, shape[1] / count});
       return terms.reshape(repeated, channel_shape(shape));
     };
-    const Term* normalized = normalize(terms, lowering.input(0), epsilon_of(lowering.call), mean_of).values;
+    const Term* normalized = normalize(terms, lowering.input(0), epsilon_of(lowering.call), statistics).values;
     return {terms.pointwise("$a * $b + $c", {normalized, per_channel(1), per_channel(2)})};
   }
 
@@ -180,8 +187,7 @@ class LayerNormOperator : public GpuOperator {
     const Call& call = lowering.call;
     const std::vector<int> axes = axes_from(axis_of(call), call.rank());
     const Normalized<const Term*> parts =
-        normalize(terms, lowering.input(0), epsilon_of(call),
-                  [&](const Term* term, const auto& average) { return average(terms, term, axes); });
+        normalize(terms, lowering.input(0), epsilon_of(call), mean_and_variance(terms, lowering.input(0), axes));
     const Term* bias = call.has(2) ? lowering.input(2) : terms.scalar(0);
     return {terms.pointwise("$a * $b + $c", {parts.values, lowering.input(1), bias}), parts.mean,
             parts.inverse_deviation};

@@ -48,8 +48,7 @@ struct PackedProduct final : ir::Kernel {
   // More pixels share the unpacking, and more slices share the input's fetches.
   std::vector<ir::Variant> variants(const ir::Situation& situation) const override {
     const QuantisedMatrix& matrix = weights.matrix;
-    const DeviceProfile& device = situation.device;
-    const Prices& prices = device.prices;
+    const Prices& prices = situation.device.prices;
     const int inputs = inputs_in_step(matrix);
     const int unpacking = matrix.scales ? 4 : 3;  // Operations for each vec4 of weights.
     const Storage exact_scales = narrow_scales ? narrow_scales->storage : Storage::single;
@@ -60,18 +59,18 @@ struct PackedProduct final : ir::Kernel {
           .weights = ir::WeightSource::texture,
           .weight_storage = code_storage(matrix),
           .scale_storage = situation.weight_precision == Precision::fp16 ? Storage::half : exact_scales};
-      const int targets = situation.targets_of(variant);
-      const int target_bits = targets * texel_bits(situation.storage_of(variant));
-      if (targets > device.limits.max_draw_buffers || target_bits > device.most_target_bits()) continue;
+      if (!situation.has_room_for(variant)) continue;
       const int registers =
           4 * (block.vec4s() * (adds_integers ? 2 : 1) + block.pixels * inputs / 4 + 4 * block.slices);
       if (block.pixels > 1 && registers > prices.registers) continue;
-      const int fetches = block.slices + block.pixels * inputs / 4;
-      const double step = prices.step + inputs * block.slices * (block.pixels + unpacking) + fetches * prices.fetch;
-      const double fragment = prices.fragment + static_cast<double>(steps()) * step + targets * prices.target;
-      const Index fragments = ceil_div(matrix.outputs, Index{4} * block.slices) * ceil_div(count.usual(), block.pixels);
-      variant.cost =
-          static_cast<double>(std::max(fragments, prices.fewest_fragments)) * fragment + step * prices.compile;
+      const auto turns = static_cast<double>(steps());
+      const Index tiles = ceil_div(matrix.outputs, Index{4} * block.slices);
+      Work work = situation.work_of(variant, tiles * ceil_div(count.usual(), block.pixels));
+      work.fetch(turns * block.slices, variant.weight_storage, prices);
+      work.fetch(turns * block.pixels * inputs / 4, situation.input.storage, prices);
+      work.instructions += turns * (prices.step + inputs * block.slices * (block.pixels + unpacking));
+      variant.sweeps = tiles;
+      variant.cost = work.time(prices) + work.instructions / turns * prices.compile;
       found.push_back(variant);
     }
     return found;

@@ -30,11 +30,12 @@ struct Pooling final : ir::Kernel {
   ir::KernelTraits traits() const override {
     return {.has_variants = true,
             .rereads = window.y.kernel > window.y.stride || window.x.kernel > window.x.stride,
-            .only_picks = !averages};
+            .only_picks = !averages,
+            .fetches = window.taps(),
+            .may_be_pending = window.taps() <= most_unrolled_taps};
   }
 
   KernelCode write(ir::Accessors& accessors, const ir::Variant& variant) const override {
-    if (!variant.earlier_passes.empty()) return down_columns().write(accessors, {.block = variant.block});
     const int slices = variant.block.slices;
     accessors.share_across_sizes();
     ir::Bindings bindings = window.bindings(accessors);
@@ -57,27 +58,28 @@ struct Pooling final : ir::Kernel {
     return {KernelCode::Computes::block, shaders::pool, bindings, {{window.taps()}}};
   }
 
-  // Of one pass over this many tiles.
-  double cost(Index tiles, const Prices& prices) const {
-    const Index fragments = std::max(tiles * window.usual_rows() * window.usual_columns(), prices.fewest_fragments);
-    const double fragment = static_cast<double>(window.taps()) * prices.fetch + prices.fragment + prices.target;
-    return static_cast<double>(fragments) * fragment + prices.draw;
+  ir::Variant in_one_pass(const ir::Situation& situation) const {
+    ir::Variant variant{.block = {situation.can_pair && situation.input.is_paired ? 2 : 1, 1}};
+    const Index tiles = input[0].usual() * ceil_div(input[1].usual(), Index{4} * variant.block.slices);
+    Work work = situation.work_of(variant, tiles * window.usual_rows() * window.usual_columns());
+    work.fetch(static_cast<double>(window.taps()), situation.input.storage, situation.device.prices);
+    work.instructions += static_cast<double>(window.taps()) * situation.device.prices.step;
+    variant.cost = work.time(situation.device.prices);
+    return variant;
   }
 
   // One pass, or two, which take far fewer fetches for a large window.
   std::vector<ir::Variant> variants(const ir::Situation& situation) const override {
-    const ir::Block block{situation.can_pair && situation.input.is_paired ? 2 : 1, 1};
-    const Index tiles = input[0].usual() * ceil_div(input[1].usual(), Index{4} * block.slices);
-    const Prices& prices = situation.device.prices;
-    const ir::Variant whole{.block = block, .cost = cost(tiles, prices)};
+    const ir::Variant whole = in_one_pass(situation);
     if (window.y.kernel == 1 || window.x.kernel == 1) return {whole};
 
     const Pooling first = along_rows();
-    const ir::EarlierPass rows{first.window.output_shape(input, input[1]), situation.earlier_storage_of(whole), block,
-                               std::make_shared<Pooling>(first)};
-    const ir::Variant separated{.block = block,
-                                .earlier_passes = {rows},
-                                .cost = first.cost(tiles, prices) + down_columns().cost(tiles, prices)};
+    const auto rows = std::make_shared<ir::Variant>(first.in_one_pass(situation));
+    ir::Variant separated = down_columns().in_one_pass(situation);
+    separated.earlier_passes = {{first.window.output_shape(input, input[1]), situation.earlier_storage_of(whole),
+                                 std::make_shared<Pooling>(first), rows}};
+    separated.last_kernel = std::make_shared<Pooling>(down_columns());
+    separated.cost += rows->cost;
     if (window.taps() > max_loop_steps) return {separated};
     return {whole, separated};
   }

@@ -22,6 +22,21 @@ std::vector<int> axes_from(int first, int rank);
 const Term* reduce(ir::Terms& terms, const Term* source, const std::vector<int>& axes, Combine combine);
 const Term* reduce_mean(ir::Terms& terms, const Term* source, const std::vector<int>& axes);
 
+// Two reductions that come from one sweep over their source.
+struct Statistics {
+  const Term* first;
+  const Term* second;
+};
+
+// Whether an axis is short enough for those, which leave one fragment to go through all of it.
+bool suits_one_sweep(Size size);
+
+// The largest element along an axis, and the sum of exp(element - largest).
+Statistics softmax_statistics(ir::Terms& terms, const Term* source, int axis);
+
+// The mean along `axes`, and the variance.
+Statistics moments(ir::Terms& terms, const Term* source, const std::vector<int>& axes);
+
 // log(sum(exp(source - largest))) along `axes`. The largest element's 1 stays out of the sum, where it would swamp the
 // rest.
 const Term* log_sum_exp(ir::Terms& terms, const Term* source, const Term* largest, const std::vector<int>& axes);

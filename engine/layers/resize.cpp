@@ -91,13 +91,20 @@ class Resampling final : public ir::Kernel {
   }
 
   ir::KernelTraits traits() const override {
-    return {.only_picks =
-                std::all_of(axes_.begin(), axes_.end(), [](const AxisResizing& each) { return each.taps == 1; })};
+    Index taps = 1;
+    for (const AxisResizing& each : axes_) taps *= each.taps;
+    return {.only_picks = taps == 1,
+            .fetches = taps,
+            .may_be_pending = taps <= 4 && axes_[0].taps <= 2 && keeps_channels()};
+  }
+
+  bool keeps_channels() const {
+    return std::none_of(axes_.begin(), axes_.end(),
+                        [&](const AxisResizing& each) { return each.axis == ir::channel_axis(shape); });
   }
 
   KernelCode write(ir::Accessors& accessors, const ir::Variant& /*variant*/) const override {
-    const bool by_slice = std::none_of(axes_.begin(), axes_.end(),
-                                       [&](const AxisResizing& each) { return each.axis == ir::channel_axis(shape); });
+    const bool by_slice = keeps_channels();
     const ir::Form form = by_slice ? ir::Form::slice : ir::Form::element;
     accessors.share_across_sizes();
     std::vector<std::string> tables;

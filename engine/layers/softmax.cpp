@@ -19,6 +19,10 @@ class SoftmaxOperator : public GpuOperator {
     ir::Terms& terms = lowering.terms;
     const std::vector<int> axes = axes_of(lowering.call);
     const Term* source = lowering.input(0);
+    if (!logarithmic_ && suits_one_sweep(source->shape[axes[0]])) {
+      const auto [largest, total] = softmax_statistics(terms, source, axes[0]);
+      return {terms.pointwise("exp($a - $b) / $c", {source, largest, total}, ir::Terms::costly)};
+    }
     const Term* largest = reduce(terms, source, axes, Combine::max);
     if (logarithmic_) {
       // The selection keeps a compiler from adding the small logarithm to the largest element first.

@@ -86,6 +86,10 @@ std::vector<BoundPass> bind(const Plan& plan, const Numbers& numbers) {
     bound.draws = jobs.add(pass.kept_shape ? draws_after(form.room, ir::Grid::of(numbers[*pass.kept_shape]), grid)
                                            : draws_over(form, grid, pass.sharing),
                            pass.work_of_fragment);
+    for (const Draw& draw : bound.draws) {
+      bound.width = std::max(bound.width, draw.region.x + draw.region.width);
+      bound.height = std::max(bound.height, draw.region.y + draw.region.height);
+    }
   }
   return passes;
 }

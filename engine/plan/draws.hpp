@@ -23,6 +23,8 @@ std::vector<Draw> draws_over(const Form& form, const ir::Grid& grid, const Shari
 struct BoundPass {
   std::vector<int> sizes;
   std::vector<Draw> draws;
+  int width = 0;  // Of the corner of the texture that holds all the draws.
+  int height = 0;
 };
 
 std::vector<BoundPass> bind(const Plan& plan, const Numbers& numbers);

@@ -128,6 +128,8 @@ void Player::draw_pass(std::size_t pass, gl::Painter& painter) {
   const PassObjects& objects = passes_[pass];
   painter.use(*objects.program);
   painter.set(objects.sizes_location, bound_[pass].sizes);
+  // A scissor would keep the poison from the rest of the texture.
+  if (old_contents_ != gl::OldContents::poisoned) painter.confine(bound_[pass].width, bound_[pass].height);
   int unit = 0;
   for (const int texture : own.arguments.textures) painter.bind(unit++, surfaces_[texture]->texture());
 

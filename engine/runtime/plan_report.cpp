@@ -24,6 +24,32 @@ std::vector<std::string> fused_layers(const compiler::Lowered& lowered, const co
   return names;
 }
 
+// What a pass reads, for the estimate of its time.
+struct Reads {
+  Reads(const Compilation::Counts& counts, const ir::Variant& variant, const Numbers& numbers)
+      : bytes(counts.weight_bytes) {
+    std::vector<Index> each;
+    for (const plan::Place& read : counts.reads) {
+      each.push_back(read.form.room.shrunk_to(ir::Grid::of(numbers[read.shape])).tensor_bytes());
+      bytes += each.back();
+      swept_bytes += each.size() <= counts.swept ? each.back() : 0;
+    }
+    const auto fetch_from = [&](Storage storage) {
+      texel_bits = std::max(texel_bits, texelnet::texel_bits(storage));
+      has_only_halves = has_only_halves && storage == Storage::half;
+    };
+    if (variant.weights == ir::WeightSource::texture) fetch_from(variant.weight_storage);
+    for (std::size_t i = 0; i < each.size(); ++i) {
+      if (8 * each[i] >= *std::max_element(each.begin(), each.end())) fetch_from(counts.reads[i].form.room.storage);
+    }
+  }
+
+  Index bytes;
+  Index swept_bytes = 0;
+  int texel_bits = 0;
+  bool has_only_halves = true;
+};
+
 void add_pass(const LoadedPlan& loaded, std::size_t number, backends::DrawingReport& report) {
   const Compilation& compilation = loaded.compilation();
   const compiler::Task& task = compilation.schedule.tasks[number];
@@ -48,6 +74,7 @@ void add_pass(const LoadedPlan& loaded, std::size_t number, backends::DrawingRep
   const ir::Layout layout = target.form.room.shrunk_to(ir::Grid::of(shape));
 
   const graph::Node& node = compilation.lowered().node_of(*task.fused.source);
+  const Reads reads(compilation.counts[number], task.variant, numbers);
   report.passes.push_back(Json::object({{"name", node.name},
                                         {"op", node.op},
                                         {"shape", Json::array(shape)},
@@ -61,6 +88,11 @@ void add_pass(const LoadedPlan& loaded, std::size_t number, backends::DrawingRep
                                         {"fragments", fragments},
                                         {"flops", flops},
                                         {"loops", Json::array(loops)},
+                                        {"read_bytes", reads.bytes},
+                                        {"swept_bytes", reads.swept_bytes},
+                                        {"sweeps", task.variant.sweeps},
+                                        {"texel_bits", reads.texel_bits},
+                                        {"mediump", reads.has_only_halves && task.variant.is_mediump},
                                         {"texture", target.texture}}));
   report.draws += std::ssize(draws);
   report.blended_draws += blended;

@@ -22,6 +22,10 @@ std::uint64_t key_of_weights(const compiler::Lowered& lowered, const ir::Term& k
 }
 
 std::string weight_layout(const ir::Variant& variant) {
+  if (!variant.earlier_passes.empty()) {
+    const ir::EarlierPass& products = variant.earlier_passes.back();
+    return text(products.shape[1].usual(), weight_layout(*products.variant));
+  }
   return text(Shape{variant.block.slices, static_cast<Index>(variant.weights),
                     static_cast<Index>(variant.weight_storage), variant.slices_per_fetch, variant.taps,
                     variant.winograd ? 1 : 0, static_cast<Index>(variant.arithmetic), variant.steps_per_draw,

@@ -19,6 +19,7 @@ class Driver(Enum):
 
 @dataclass(frozen=True)
 class Gpu:
+    name: str
     driver: Driver
     identity: Mapping[str, str]  # Variables that tell the stand-in for the kernel which chip to be.
 
@@ -26,10 +27,13 @@ class Gpu:
 MALI_IDS = {"t860": "860", "g31": "7093", "g52": "7212", "g57": "9093", "g610": "a867"}
 ADRENO_IDS = ["307", "530", "618", "630", "660", "740"]
 GPUS = {
-    **{f"mali-{model}": Gpu(Driver.MALI, {"PAN_GPU_ID": number}) for model, number in MALI_IDS.items()},
-    **{f"adreno-{number}": Gpu(Driver.ADRENO, {"FD_GPU_ID": number}) for number in ADRENO_IDS},
-    "pi4": Gpu(Driver.VIDEOCORE, {}),
-    "pi5": Gpu(Driver.VIDEOCORE, {"TEXELNET_GPUS_PI5": "1"}),
+    gpu.name: gpu
+    for gpu in (
+        *(Gpu(f"mali-{model}", Driver.MALI, {"PAN_GPU_ID": number}) for model, number in MALI_IDS.items()),
+        *(Gpu(f"adreno-{number}", Driver.ADRENO, {"FD_GPU_ID": number}) for number in ADRENO_IDS),
+        Gpu("pi4", Driver.VIDEOCORE, {}),
+        Gpu("pi5", Driver.VIDEOCORE, {"TEXELNET_GPUS_PI5": "1"}),
+    )
 }
 
 

@@ -4,17 +4,19 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import Any
+from itertools import groupby, islice
 
 from drivers import Gpu
+from estimate import PHONES, Figures, estimates
 from installation import GpusError
 from machine_code import DUMP_VARIABLES, READERS, Code, vertex_slots
 from tracing import Draw, Trace, trace
 
-Figures = dict[str, Any]
-
 VERTICES_IN_DRAW = 3
+PICTURE_BYTES = 4  # Of a pixel in the textures that `bench --textures` reads and writes.
+FROM_REPORT = ("name", "op", "shape", "variant", "flops", "pages")
+READS = ("read_bytes", "swept_bytes", "sweeps", "texel_bits", "mediump")
+SUMMED = ("slots", "vertex_slots", "fetches", "loads", "bytes_written", "draws", "blended_draws", "uncounted_loops")
 
 
 @dataclass
@@ -49,13 +51,13 @@ def traced_run(gpu: Gpu, command: Sequence[str], dumps: bool = True) -> Trace:
 
 def draws_cost(program: Program, draws: Sequence[Draw], loops: Sequence[float]) -> Figures:
     code = program.code()
-    work = code.work(loops) * sum(draw.fragments for draw in draws)
+    fragments = sum(draw.fragments for draw in draws)
+    work = code.work(loops) * fragments
     in_vertices = len(draws) * VERTICES_IN_DRAW * sum(program.vertex.values())
-    return {
+    return {kind: round(count) for kind, count in vars(work).items()} | {
         "slots": round(work.slots + in_vertices),
         "vertex_slots": in_vertices,
-        "fetches": round(work.fetches),
-        "loads": round(work.loads),
+        "fragments": fragments,
         "bytes_written": sum(draw.fragments * draw.target_bytes for draw in draws),
         "draws": len(draws),
         "blended_draws": sum(draw.blends for draw in draws),
@@ -66,32 +68,47 @@ def draws_cost(program: Program, draws: Sequence[Draw], loops: Sequence[float]) 
     }
 
 
+def boundary_cost(name: str, program: Program, draws: Sequence[Draw]) -> Figures:
+    """The draws that bring a picture in, or take one out. They read about as much as they write."""
+    figures = draws_cost(program, draws, [1])
+    reads = dict(zip(READS, (figures["bytes_written"], 0, 1, 64, False), strict=True))
+    return {"name": name, "pages": 1} | reads | figures
+
+
 def frame_cost(gpu: Gpu, texelnet: str, arguments: Sequence[str]) -> Figures:
-    """The arguments are those that `texelnet info` and `texelnet bench` both take."""
-    plan = json.loads(traced_run(gpu, [texelnet, "info", *arguments, "--json"], dumps=False).output)
+    """The arguments are those that `texelnet info` and `texelnet bench` both take, and perhaps --textures."""
+    common = [argument for argument in arguments if argument != "--textures"]
+    plan = json.loads(traced_run(gpu, [texelnet, "info", *common, "--json"], dumps=False).output)
     traced = traced_run(gpu, [texelnet, "bench", *arguments, "--runs", "1", "--warmup", "0"])
     programs = programs_in(traced, gpu)
-    frame = traced.draws()[-plan["totals"]["draws"] :]
+    both_frames = traced.draws()
+    frame = both_frames[len(both_frames) // 2 :]
+    exits = [draw for draw in frame if draw.target_bytes == PICTURE_BYTES]
+    entering = len(frame) - len(exits) - plan["totals"]["draws"]
 
     passes = []
-    remaining = iter(frame)
+    for program, group in groupby(frame[:entering], lambda draw: draw.program):
+        passes.append(boundary_cost("entrance", programs[program], list(group)))
+    remaining = iter(frame[entering:])
     for described in plan["passes"]:
         draws = list(islice(remaining, described["draws"]))
         if len(draws) != described["draws"] or len({draw.program for draw in draws}) != 1:
             raise GpusError(f"the draws of {described['name']} are not those that the plan has")
-        names = {key: described[key] for key in ("name", "op", "shape", "variant", "flops")}
-        passes.append(names | draws_cost(programs[draws[0].program], draws, described["loops"]))
+        known = {key: described[key] for key in FROM_REPORT + READS}
+        passes.append(known | draws_cost(programs[draws[0].program], draws, described["loops"]))
+    passes += [boundary_cost("exit", programs[draw.program], [draw]) for draw in exits]
 
-    summed = ("slots", "vertex_slots", "fetches", "loads", "bytes_written", "draws", "blended_draws", "uncounted_loops")
     used = [programs[number].code() for number in {draw.program for draw in frame}]
-    totals = {key: sum(figures[key] for figures in passes) for key in summed} | {
+    totals = {key: sum(figures[key] for figures in passes) for key in (*SUMMED, "read_bytes")} | {
+        "passes": len(passes),
         "weight_bytes": plan["totals"]["constant_bytes"],
         "programs": len(used),
         "spilling_programs": sum(code.spills > 0 for code in used),
         "blend_shader_warnings": traced.log.count("Blend shader use"),
         "gl_errors": len(traced.faults()),
     }
-    return {"version": 1, "totals": totals, "passes": passes}
+    times = {"estimates": estimates(passes, PHONES[gpu.name])} if gpu.name in PHONES else {}
+    return {"version": 1, "totals": totals, **times, "passes": passes}
 
 
 def shader_cost(gpu: Gpu, command: Sequence[str], loops: Sequence[float]) -> Figures:

@@ -30,12 +30,28 @@ class Work:
     slots: float = 0
     fetches: float = 0  # Of a texel.
     loads: float = 0  # Of up to a vec4 from a buffer.
+    waits: float = 0  # For those to arrive.
+    multiply_adds: float = 0  # The slots that go to Valhall's pipe for them.
+    specials: float = 0  # Likewise for its pipe for shifts, reciprocals and exponentials.
+    half_multiply_adds: float = 0  # Adreno's in fp16.
 
     def __add__(self, other: "Work") -> "Work":
-        return Work(self.slots + other.slots, self.fetches + other.fetches, self.loads + other.loads)
+        return Work(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
 
     def __mul__(self, times: float) -> "Work":
-        return Work(self.slots * times, self.fetches * times, self.loads * times)
+        return Work(*(count * times for count in vars(self).values()))
+
+
+# The instructions that count towards each field of Work, in each compiler's notation.
+BIFROST_KINDS = {"fetches": r"\+(TEX|VAR_TEX)", "loads": r"\+(LOAD|LD_VAR)", "waits": r"\+(TEX|VAR_TEX|LOAD|LD_VAR)"}
+VALHALL_KINDS = {
+    "fetches": r"^ *(TEX|VAR_TEX)",
+    "loads": r"^ *(LOAD|LD_BUFFER|LD_VAR)",
+    "waits": r"\.wait\d",
+    "multiply_adds": r"^ *(FMA|FADD|V2F32_TO_V2F16)",
+    "specials": r"^ *([LR]SHIFT|IMUL|MUX|FRCP|FRSQ|FEXP|FLOG|FSIN|FCOS|CLZ|POPCOUNT|CLPER)",
+}
+ADRENO_KINDS = {"fetches": r"\bi?sam[lbm]?\b", "loads": r"\bld[cg]\b", "waits": r"\(sy\)"}
 
 
 @dataclass
@@ -48,8 +64,9 @@ class Code:
     instructions: list[Work] = field(default_factory=list)
     loop_ends: dict[int, int] = field(default_factory=dict)  # By the loop's first instruction.
 
-    def add(self, text: str, fetch: str, load: str, slots: int = 1) -> None:
-        self.instructions.append(Work(slots, bool(re.search(fetch, text)), bool(re.search(load, text))))
+    def add(self, text: str, kinds: dict[str, str], slots: int = 1) -> None:
+        counts = {kind: 1 for kind, pattern in kinds.items() if re.search(pattern, text)}
+        self.instructions.append(Work(slots, half_multiply_adds=slots * ("mad.f16" in text), **counts))
 
     def work(self, turns: Sequence[float]) -> Work:
         """Return what one fragment does. `turns` says how often each loop turns in all, in the order of the source.
@@ -75,7 +92,7 @@ def read_bifrost(text: str, code: Code) -> None:
         if label := re.match(r"(clause_\d+):", line):
             clauses[label[1]] = len(code.instructions)
         elif re.match(r"\s+\+\S", line):
-            code.add(line, fetch=r"\+(TEX|VAR_TEX)", load=r"\+(LOAD|LD_VAR)")
+            code.add(line, BIFROST_KINDS)
             if (target := re.search(r"clause_\d+", line)) and target[0] in clauses:
                 code.loop_ends[clauses[target[0]]] = len(code.instructions)
 
@@ -84,7 +101,7 @@ def read_valhall(text: str, code: Code) -> None:
     """A slot is an instruction. Branches count instructions from the next."""
     for line in text.splitlines():
         if re.match(r" *[A-Z][A-Z0-9_]+\b", line):
-            code.add(line, fetch=r"^ *(TEX|VAR_TEX)", load=r"^ *(LOAD|LD_BUFFER|LD_VAR)")
+            code.add(line, VALHALL_KINDS)
             if back := re.search(r"offset:(-\d+)", line):
                 code.loop_ends[len(code.instructions) + int(back[1])] = len(code.instructions)
 
@@ -117,7 +134,7 @@ def read_adreno(log: str) -> Iterator[Code]:
                 labels[label[1]] = len(code.instructions)
             elif line and line[0] not in ";@" and line != "SIMD0":
                 slots = 1 + sum(map(int, re.findall(r"\((?:rpt|nop)(\d)\)", line)))
-                code.add(line, fetch=r"\bi?sam[lbm]?\b", load=r"\bld[cg]\b", slots=slots)
+                code.add(line, ADRENO_KINDS, slots)
                 if (target := re.search(r"#(l\d+)", line)) and target[1] in labels:
                     code.loop_ends[labels[target[1]]] = len(code.instructions)
         yield code

@@ -83,14 +83,15 @@ Json last_convolution_of(const Engine& engine) {
 // `standard` is the first result for this probe, which is its default's. Every later one must agree with it.
 void time_probe(const Probe& probe, const Json& hints, Effort effort, Tensor& standard, const Turn& turn) {
   const std::vector inputs{Tensor({1, 1, 1, 1}, {0.25F})};
+  const Options options = gl_options(hints).hint("passes.absorb", "0");
   const Clock::time_point start = Clock::now();
-  Engine shorter(chain_of(probe, short_chain), turn.context, gl_options(hints));
+  Engine shorter(chain_of(probe, short_chain), turn.context, options);
   const Tensor result = shorter.run(inputs)[0];
   const double first_frame_ms = 1000 * seconds_since(start);
   if (!standard) standard = result;
   require_small(error_of(result, standard), "the default variant");
 
-  Engine longer(chain_of(probe, effort.long_chain), turn.context, gl_options(hints));
+  Engine longer(chain_of(probe, effort.long_chain), turn.context, options);
   longer.run(inputs);
   const double long_ms = frame_ms(longer, inputs, effort.seconds);
   const double short_ms = frame_ms(shorter, inputs, effort.seconds);

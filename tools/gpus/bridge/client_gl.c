@@ -98,6 +98,7 @@ void glSamplerParameteri(GLuint sampler, GLenum pname, GLint param) { TELL(word(
 void glTexParameteri(GLenum target, GLenum pname, GLint param) { TELL(word(target), word(pname), word(param)); }
 void glUniform1i(GLint location, GLint v0) { TELL(word(location), word(v0)); }
 void glUseProgram(GLuint program) { TELL(word(program)); }
+void glScissor(GLint x, GLint y, GLsizei width, GLsizei height) { TELL(word(x), word(y), word(width), word(height)); }
 void glViewport(GLint x, GLint y, GLsizei width, GLsizei height) { TELL(word(x), word(y), word(width), word(height)); }
 void glWaitSync(GLsync sync, GLbitfield flags, GLuint64 timeout) { TELL(handle(sync), word(flags), word(timeout)); }
 

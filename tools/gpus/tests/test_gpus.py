@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from budget import BUDGETED, FAULTS, complaints
+from budget import COUNTS, FAULTS, TIMES, complaints
+from estimate import PHONES, READINGS, bounds, milliseconds
 from onnx import helper, numpy_helper
 from shader_coverage import unused_templates
 
@@ -154,13 +155,35 @@ def test_shader_gives_the_compilers_complaint(tmp_path: Path) -> None:
 
 
 def test_the_budget_names_each_figure_that_is_too_high() -> None:
-    within = dict.fromkeys(BUDGETED, 100) | dict.fromkeys(FAULTS, 0)
-    assert list(complaints(within, within, within)) == []
-    assert list(complaints(within | {"slots": 102, "loads": 101, "spilling_programs": 1}, within, within)) == [
+    budget = dict.fromkeys(COUNTS + TIMES, 100)
+    within = budget | dict.fromkeys(FAULTS, 0)
+    assert list(complaints(within, budget, budget)) == []
+    worse = {"fetches": 102, "loads": 50, "passes": 102, "wary_ms": 100.5, "spilling_programs": 1}
+    assert list(complaints(within | worse, budget, budget)) == [
         "spilling_programs is 1",
-        "fetches and loads are 1.00 times the release's, and 1 is allowed",
-        "slots is 102, over 100",
+        "wary_ms is 100.5, over the baseline's 100",
+        "fetches is 102, over 100",
+        "passes is 102, over 100",
     ]
+
+
+def test_a_pass_takes_as_long_as_its_busiest_pipe() -> None:
+    idle = ("loads", "waits", "half_multiply_adds", "bytes_written")
+    counts = dict.fromkeys(idle, 0) | {"slots": 38.4e6, "fetches": 3.2e6, "texel_bits": 64, "mediump": False}
+    counts |= {"fragments": 768_000, "threads": 1, "read_bytes": 6e5, "swept_bytes": 6e5, "sweeps": 5}
+    counts |= {"pages": 1, "draws": 2}
+    phone, wary = PHONES["mali-g52"], READINGS["wary"]
+    seconds = {"arithmetic": 1e-3, "texture": 2e-3, "loads": 0, "memory": 5e-4, "latency": 1.25e-4}
+    assert bounds(counts, phone, wary) == pytest.approx(seconds)
+    assert bounds(counts | {"mediump": True}, phone, wary)["texture"] == pytest.approx(1e-3)
+    assert milliseconds([counts], phone, wary) == pytest.approx({"texture": 2, "fixed": 0.06})
+
+
+def test_cost_counts_the_entrance_and_the_exit_of_a_camera_frame() -> None:
+    ran = gpus("cost", "mali-g57", TEXELNET, STYLES[0], "--shape", "image=1x3x32x32", "--textures")
+    assert ran.returncode == 0, ran.stderr
+    entrance, *_, leaving = json.loads(ran.stdout)["passes"]
+    assert [(one["name"], one["fragments"]) for one in (entrance, leaving)] == [("entrance", 1024), ("exit", 1024)]
 
 
 def test_a_template_that_no_shader_uses_is_named(tmp_path: Path) -> None:
