@@ -15,7 +15,7 @@ constexpr double prohibitive_fetches = 1e12;
 constexpr double most_fetches_of_fragment = 4096;
 
 // A pass's own price is the wary one. Its true one may be a third of that, so no more than this share of it is spent.
-constexpr double share_of_pass_to_spend = 0.6;
+constexpr double share_of_pass_to_spend = 0.4;
 
 void add(Effort& sum, const Effort& part, double times = 1) {
   sum.fetches += times * part.fetches;

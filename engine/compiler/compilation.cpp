@@ -192,7 +192,15 @@ class Emitter {
     for (const ir::Term* read : fused.reads) {
       if (std::count(reads.begin(), reads.end(), read) == 0) reads.push_back(read);
     }
-    for (const ir::Term* read : reads) counts.reads.push_back(place_of(*read));
+    for (const ir::Term* read : reads) {
+      // Of a tensor that it takes only some channels from, it reads no others.
+      const auto is_part = [&](const ir::Term* term) {
+        return term->first_channel_of_part() && term->operands[0] == read;
+      };
+      const auto part = std::find_if(fused.pending.begin(), fused.pending.end(), is_part);
+      counts.reads.push_back(place_of(*read));
+      if (std::count_if(part, fused.pending.end(), is_part) == 1) counts.reads.back().shape = (*part)->shape.numbers();
+    }
     counts.weight_bytes = plan_.passes.back().uniform_bytes;
     for (const TextureSpec& table : accessors.tables()) counts.weight_bytes += bytes_of(table.extent, table.storage);
   }

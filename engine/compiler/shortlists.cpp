@@ -15,8 +15,9 @@ using ir::StoredInput;
 using ir::Term;
 using ir::Variant;
 
-// Compiling a program counts as this share of a pass in each frame, and is shared among the layers that use it.
-constexpr double price_of_program = 0.7;
+// A program of its own must gain this share of a pass's fixed cost, and of its work. The passes that use it share that.
+constexpr double program_share_of_pass = 0.7;
+constexpr double program_share_of_work = 0.05;
 
 // How many passes take each form.
 using Votes = std::map<std::string, int>;
@@ -196,8 +197,9 @@ class Ranker {
       if (!pass.source->traits.has_variants) break;
       const auto others = votes_.find(form_of(pass, each.variant));
       const auto programs = static_cast<double>(each.variant.earlier_passes.size() + 1);
-      each.variant.cost +=
-          programs * price_of_program * device_.prices.pass / (1 + (others == votes_.end() ? 0 : others->second));
+      const double price =
+          programs * program_share_of_pass * device_.prices.pass + program_share_of_work * each.variant.cost;
+      each.variant.cost += price / (1 + (others == votes_.end() ? 0 : others->second));
     }
     std::stable_sort(candidates.begin(), candidates.end(),
                      [](const Candidate& a, const Candidate& b) { return a.variant.cost < b.variant.cost; });

@@ -53,9 +53,9 @@ std::optional<std::string> first_unfit(const Tensor& tensor, DataType type) {
 
 // With no early exit, the loop vectorises.
 bool has_nan(std::span<const float> values) {
-  std::uint32_t largest = 0;
-  for (const float value : values) largest = std::max(largest, same_bits<std::uint32_t>(value) & 0x7fffffffU);
-  return largest > 0x7f800000U;
+  std::uint32_t borrows = 0;
+  for (const float value : values) borrows |= 0x7f800000U - (same_bits<std::uint32_t>(value) & 0x7fffffffU);
+  return borrows > 0x7fffffffU;
 }
 
 }  // namespace texelnet

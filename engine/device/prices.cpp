@@ -5,6 +5,7 @@ namespace {
 // Fitted to timings. A draw is priced high, since uniform weights add programs too.
 constexpr Prices llvmpipe_prices{.fp16_multiply_add = 1,
                                  .fetch = 9,
+                                 .mediump_fetch = 0.7,
                                  .misaligned = 0,
                                  .unpack = 3,
                                  .uniform = 8,
@@ -37,6 +38,7 @@ constexpr Prices llvmpipe_prices{.fp16_multiply_add = 1,
 // For a GPU whose compiler we have not seen, from the published rates of phone GPUs.
 constexpr Prices gpu_prices{.fp16_multiply_add = 0.5,
                             .fetch = 4,
+                            .mediump_fetch = 0.7,
                             .misaligned = 1,
                             .unpack = 4,
                             .uniform = 1,
@@ -119,10 +121,9 @@ Prices mali_prices(Family family, bool may_be_any) {
   prices.misaligned = is_valhall ? 1 : 0.75;
   prices.uniform = prices.divergent_uniform = is_valhall ? 0.5 : 0.6;
   prices.step = is_valhall ? 5 : 3;
-  prices.registers = 47;
   prices.fewest_fragments = 1024;
   prices.fenced_registers = 52;
-  prices.widening = is_valhall ? 1 : 1.4;
+  prices.widening = is_valhall ? 1.25 : 1.4;
   prices.longest_job = family == Family::mali_early || may_be_any ? 1.3e8 : is_valhall ? 5e8 : 3e8;
   // Its hardware cannot blend floats. A driver that offers to runs a second shader for it, which never pays.
   prices.blend = 1e6;

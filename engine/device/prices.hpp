@@ -27,6 +27,7 @@ struct Prices {
   // For one fragment, counted in multiply-adds of a vec4.
   double fp16_multiply_add;  // With fp16 arithmetic.
   double fetch;              // Issuing one, with its address.
+  double mediump_fetch;      // On top of that, for widening what a mediump sampler gives.
   double misaligned;         // On top of that, in a loop, where the texture layer is not a constant.
   double unpack;             // Of the two slices in a texel of fp16 pairs.
   double uniform;            // Loading one vec4 from a uniform block, where all of a draw's fragments load the same.
@@ -54,7 +55,7 @@ struct Prices {
   Index registers;             // A loop that keeps more floats alive spills some of them to memory.
   Index fenced_registers;      // The same where fences keep the compiler from reordering. 0 if they are no help.
   bool starts_products_early;  // Its compiler multiplies long before it adds, which takes registers.
-  double widening;             // Making floats of a vec4 of halves, from a uniform block or a mediump sampler.
+  double widening;             // Making floats of a vec4 of halves, from a uniform block.
   int most_target_bits;        // More for each fragment would not fit in a tiled GPU's memory on the chip.
   int uniform_block_bytes;     // A larger block would be slower to read.
 

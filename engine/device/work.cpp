@@ -20,7 +20,7 @@ constexpr double cycles_of_wait = 150;
 void Work::fetch(double count, Storage storage, const Prices& prices) {
   const Pipes& pipes = prices.pipes;
   const bool stays_half = is_mediump && storage == Storage::half;
-  instructions += count * (prices.fetch + (stays_half ? prices.widening : 0));
+  instructions += count * (prices.fetch + (stays_half ? prices.mediump_fetch : 0));
   texture += count * (stays_half ? pipes.mediump_texel : texel_bits(storage) > 64 ? 2 * pipes.texel : pipes.texel);
   waits += count / pipes.reads_in_wait;
 }

@@ -93,8 +93,7 @@ class SiblingMerger {
     while (!waiting.empty()) {
       Node* node = waiting.extract(waiting.begin()).value();
       const std::vector<int>& inputs = node->inputs;
-      if (node->definition->is_pointwise() && !std::all_of(inputs.begin(), inputs.end(), is_constant))
-        return std::nullopt;
+
       const bool keeps_rank =
           graph_.values[node->outputs[0]].sizes.size() == graph_.values[sum.outputs[0]].sizes.size();
       if (node->definition->is_pointwise() && keeps_rank && std::all_of(inputs.begin(), inputs.end(), is_inside)) {
@@ -104,6 +103,10 @@ class SiblingMerger {
         later.push_back(node);
       }
     }
+    const Node* only = later.size() == 1 ? later[0] : nullptr;
+    if (only != nullptr && only->definition->is_pointwise() &&
+        !std::all_of(only->inputs.begin(), only->inputs.end(), is_constant))
+      return std::nullopt;
     const auto is_hidden = [&](int id) { return id != sibling.result() && position_among(sibling.nodes, id) >= 0; };
     const auto reads_hidden = [&](const Node* node) {
       return std::any_of(node->inputs.begin(), node->inputs.end(), is_hidden);

@@ -17,7 +17,8 @@ Index ConvolutionCost::registers() const {
   const Index values = variant_.arithmetic == Precision::fp16 ? 7 * sums + 3 * inputs / 4 : 4 * sums + inputs;
   const Index addresses = (has_aligned_pixels() ? columns / 2 : 2 * columns) + std::ssize(convolution_.parts) +
                           (variant_.weights == ir::WeightSource::texture ? 4 : 0) +
-                          (variant_.taps < convolution_.window.x.kernel ? 2 : 0);
+                          (variant_.taps < convolution_.window.x.kernel ? 2 : 0) +
+                          (variant_.taps == 1 && convolution_.window.x.stride > 1 ? columns : 0);
   const Index products = step_.multiply_adds() + step_.weight_loads(variant_) + 4 * std::ssize(step_.second);
   const ir::StoredInput& input = situation_.input;
   const Index for_input = input.runs_kernel ? 18 : input.fetches > 1 ? 8 + 2 * columns : 0;
@@ -111,7 +112,7 @@ void ConvolutionCost::add_weights(Work& step) const {
 Work ConvolutionCost::of_step() const {
   const bool in_halves = variant_.arithmetic == Precision::fp16;
   const double subtotals = in_halves ? 2.0 * variant_.block.vec4s() / variant_.steps_in_turn : 0;
-  const double fences = variant_.fenced ? times(step_.rounds - 1, prices_.step / 2) : 0;
+  const double fences = variant_.fenced ? times(step_.rounds - 1, prices_.step) : 0;
   Work step{.is_mediump = variant_.is_mediump};
   step.multiply_adds = times(step_.multiply_adds(), in_halves ? prices_.fp16_multiply_add : 1) + subtotals / 2 +
                        times(std::ssize(step_.second), variant_.slices_per_fetch);

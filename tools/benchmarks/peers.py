@@ -18,7 +18,7 @@ from native import NativeEngines, driver_environment, run_onnxruntime
 from report import Report, Row
 from search import BestSettings
 
-PEERS = ("ncnn", "tensorflow", "onnxruntime")
+PEERS = ("ncnn", "webgpu", "tensorflow", "onnxruntime")
 
 
 @dataclass
@@ -38,7 +38,7 @@ def contests_of(case: Case, expected: Array, arguments: argparse.Namespace, fold
     browser = BrowserEngines(arguments.module, folder)
 
     # ncnn and TensorFlow.js are given a list of layers, which has only the operators of our own networks.
-    wanted = set(arguments.peers) if case.name in NETWORKS else set(arguments.peers) & {"onnxruntime"}
+    wanted = set(arguments.peers) if case.name in NETWORKS else set(arguments.peers) & {"onnxruntime", "webgpu"}
     if case.tflite:
         wanted = {"mediapipe"}
     in_browser = {
@@ -47,20 +47,21 @@ def contests_of(case: Case, expected: Array, arguments: argparse.Namespace, fold
         "mediapipe": browser.mediapipe,
     }
 
+    natively = {"ncnn": native.ncnn, "webgpu": lambda: native.webgpu(arguments.webgpu)}
+
     contests = []
-    for place, engines, offered in (("native", native, {"ncnn": native.ncnn}), ("browser", browser, in_browser)):
+    for place, engines, offered in (("native", native, natively), ("browser", browser, in_browser)):
         if peers := [make() for name, make in offered.items() if name in wanted]:
             tunings = [False, True] if arguments.tune else [False]
-            ours = [engines.texelnet(precision, tune=tune) for tune in tunings for precision in ("fp32", "fp16")]
+            ours = [engines.texelnet(precision, tune=tune) for tune in tunings for precision in arguments.precisions]
             contests.append(Contest(place, case, expected, ours, peers))
     return contests
 
 
 def summarise(engine: str, settings: Settings, rounds: list[Result], expected: Array) -> Row:
-    frame_ms = statistics.median(statistics.median(result.frames_ms) for result in rounds)
+    frames = [statistics.median(result.frames_ms) for result in rounds]
     first_frames = [result.first_frame_ms for result in rounds if result.first_frame_ms]
-    first_frame_ms = statistics.median(first_frames) if first_frames else None
-    return Row(engine, settings, rounds[0].device, frame_ms, first_frame_ms, relative_error(rounds[0].output, expected))
+    return Row(engine, settings, rounds[0].device, frames, first_frames, relative_error(rounds[0].output, expected))
 
 
 def compare_masks(ours: Array, mediapipes: Array) -> str:
@@ -133,13 +134,15 @@ def parse_arguments() -> argparse.Namespace:
     add("--mediapipe", nargs=3, type=Path, metavar=("TFLITE", "ONNX", "PHOTO"), help="one segmenter in both formats")
     add("--size", type=count, default=512, help="the width and height of an input that leaves them open (default: 512)")
     add("--runs", type=count, default=3, help="frames to time in each turn, after one that is not (default: 3)")
-    add("--rounds", type=count, default=1, help="turns of each engine (default: 1)")
+    add("--rounds", type=count, default=9, help="turns of each engine (default: 9)")
+    add("--precisions", nargs="+", choices=("fp32", "fp16"), default=("fp32", "fp16"), help="ours (default: both)")
     add("--trial-runs", type=count, default=1, help="frames to time for each setting that is tried (default: 1)")
     add("--settings", type=Path, metavar="FILE.json", help="use the settings in this file, and add those that it lacks")
     add("--search-only", action="store_true", help="stop once the settings are found")
     add("--tune", action="store_true", help="also time texelnet after tuning")
     add("--chart", type=Path, metavar="FILE.svg", help="draw the times")
     add("--mesa", type=Path, metavar="FOLDER", help="a conda environment with the native drivers (default: Mesa 26)")
+    add("--webgpu", type=Path, metavar="FOLDER", help="where the package onnxruntime-webgpu is installed")
     add("--system-drivers", action="store_true", help="use the system's native drivers instead, as for a GPU")
     add("--program", type=Path, default=ROOT / "build/bin/texelnet")
     add("--module", type=Path, default=ROOT / "build/web/package/js")

@@ -1,19 +1,31 @@
 """The comparison's results, as a Markdown table and as the groups of a chart."""
 
+from statistics import median
 from typing import NamedTuple
 
 from contender import Settings, describe
 
-HEADINGS = ("Network", "Where", "Engine", "Settings", "Frame, ms", "Over our fp32", "First frame, ms", "Relative error")
+HEADINGS = (
+    *("Network", "Where", "Engine", "Settings"),
+    *("Frame, ms", "Over our first row", "First frame, ms", "Over our first row", "Relative error"),
+)
 
 
 class Row(NamedTuple):
     engine: str
     settings: Settings
     device: str
-    frame_ms: float
-    first_frame_ms: float | None
+    frames_ms: list[float]  # One for each round.
+    first_frames_ms: list[float]  # Likewise, or none.
     error: float
+
+
+def compared(times: list[float], ours: list[float]) -> tuple[str, str]:
+    """The median time, and the median and the range of its ratio to ours in the same round."""
+    if not times or not ours:
+        return "", ""
+    ratios = [theirs / mine for theirs, mine in zip(times, ours, strict=True)]
+    return f"{median(times):.1f}", f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
 def print_cells(*cells: str) -> None:
@@ -38,14 +50,13 @@ class Report:
     def add_contest(self, network: str, place: str, rows: list[Row]) -> None:
         """Ours is the first row."""
         for row in rows:
-            times = f"{row.frame_ms:.1f}", f"{row.frame_ms / rows[0].frame_ms:.2f}"
-            first_frame = f"{row.first_frame_ms:.0f}" if row.first_frame_ms else ""
-            print_cells(network, place, row.engine, describe(row.settings), *times, first_frame, f"{row.error:.1e}")
+            times = *compared(row.frames_ms, rows[0].frames_ms), *compared(row.first_frames_ms, rows[0].first_frames_ms)
+            print_cells(network, place, row.engine, describe(row.settings), *times, f"{row.error:.1e}")
             self.add_note(f"{row.engine} ({place}) ran on {row.device}.")
-        self.chart[f"{network}, {place}: a frame"] = {row.engine: row.frame_ms for row in rows}
+        self.chart[f"{network}, {place}: a frame"] = {row.engine: median(row.frames_ms) for row in rows}
 
     def chart_first_frames(self, network: str, rows: list[Row]) -> None:
-        times = {row.engine: row.first_frame_ms for row in rows if row.first_frame_ms}
+        times = {row.engine: median(row.first_frames_ms) for row in rows if row.first_frames_ms}
         self.chart[f"{network}, browser: from loading to the first frame"] = times
 
     def add_note(self, note: str) -> None:

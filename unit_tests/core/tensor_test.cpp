@@ -100,5 +100,18 @@ TEST(Tensor, ReleasesItsBytesAndCopiesOnlySharedOnes) {
   EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"missing"}, [&] { second.release_bytes(); }));
 }
 
+TEST(Halves, ComeOutTheSameOneByOneAndManyAtOnce) {
+  // Each half, the ties between neighbours, and what lies just past a tie.
+  std::vector<float> values;
+  for (std::uint32_t half = 0; half <= 0x7c00; ++half) {
+    const float value = from_half(static_cast<std::uint16_t>(half));
+    const float tie = (value + from_half(static_cast<std::uint16_t>(std::min(half + 1, 0x7c00U)))) / 2;
+    values.insert(values.end(), {value, -tie, tie * 1.000001F});
+  }
+  std::vector<std::uint16_t> halves(values.size());
+  to_halves(values.data(), values.size(), halves.data());
+  for (std::size_t i = 0; i < values.size(); ++i) ASSERT_EQ(halves[i], to_half(values[i])) << values[i];
+}
+
 }  // namespace
 }  // namespace texelnet::test

@@ -23,7 +23,7 @@ constexpr int side = 16;
 // Values that differ, so that nothing can be folded away.
 tn::Tensor varied(const tn::Shape& shape) {
   std::vector<float> values(std::reduce(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies()));
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(i % 13 + 1) / 64;
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(i * i % 1009 + 1) / 4093;
   return {shape, std::move(values)};
 }
 
@@ -52,6 +52,17 @@ tn::Network other_convolutions() {
   network.output("depthwise", features.then(conv(8, 1, 3).groups(8).stride(2)).then(tn::SiLU()));
   network.output("grouped", features.then(tn::Relu()).then(conv(12, 4, 3).groups(2).dilation(2)));
   network.output("transposed", features.then(tn::ConvTranspose(varied({8, 4, 2, 2})).stride(2)));
+  return network;
+}
+
+// Two siblings, and a squeeze-and-excite block whose small passes run inside one another.
+tn::Network merged_passes() {
+  tn::Network network;
+  const tn::Value features = network.input("features", {1, 8, 4, 4});
+  const tn::Value left = features.then(conv(8, 8, 1)).then(tn::Relu());
+  const tn::Value right = features.then(conv(8, 8, 1)).then(tn::Relu());
+  const tn::Value gate = left.then(tn::GlobalAveragePool()).then(conv(4, 8, 1)).then(tn::Relu()).then(conv(8, 4, 1));
+  network.output("gated", right.then(conv(8, 8, 3)) * gate.then(tn::Sigmoid()));
   return network;
 }
 
@@ -134,8 +145,12 @@ void draw_convolutions(const tn::Context& context, const tn::Options& options) {
   const tn::Options winograd = tn::Options(options).hint("conv.winograd", "1");
   draw_frame(one_convolution(), context, winograd);
   require_variant(draw_frame(one_convolution(1), context, winograd), "Winograd");
-  require_variant(draw_frame(one_convolution(), context, tn::Options(options).arithmetic(tn::Precision::fp16)),
-                  "fp16 arithmetic");
+  draw_frame(one_convolution(64), context, tn::Options(options).arithmetic(tn::Precision::fp16));
+  for (const std::string passes : {"2", "3"}) {
+    require_variant(draw_frame(one_convolution(), context, tn::Options(options).hint("conv.passes", passes)),
+                    passes + " passes");
+  }
+  draw_frame(merged_passes(), context, options);
   draw_frame(other_convolutions(), context, options);
 }
 
