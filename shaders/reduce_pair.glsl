@@ -2,7 +2,12 @@
 // deviations, and the count. For a softmax the first is the largest element, and the last the sum of the exponentials.
 
 mat3x4 tn_compute_state(vec4 value, bvec4 exists) {
-  return mat3x4(tn_select(exists, value, vec4($identity)), vec4(0.0), vec4(exists));
+  @if is_moments
+  const float identity = 0.0;
+  @else
+  float identity = tn_with_exact_math($identity);  // A masked score is minus infinity.
+  @end
+  return mat3x4(tn_select(exists, value, vec4(identity)), vec4(0.0), vec4(exists));
 }
 
 mat3x4 tn_compute_merged(mat3x4 a, mat3x4 b) {

@@ -93,6 +93,7 @@ class Absorber {
       fusion_.is_stored[*read] = false;
       Fused together = fused(pass, *pass.result);
       if (together.fits_in_a_shader() && time_of(together) < apart) {
+        fusion_.is_absorbed[*read] = true;
         pass = std::move(together);
         return true;
       }

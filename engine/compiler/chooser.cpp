@@ -70,9 +70,6 @@ void Chooser::add_sources(const Term& result, int reach) {
       const Fused* pass = pass_of_[*term];
       if (pass == nullptr) continue;
       if (pass->source->traits.has_weights) choice_.weights.insert(name_of(*pass->source));
-      for (const Term* pending : pass->pending) {
-        if (pending->traits.has_weights) choice_.weights.insert(name_of(*pending));
-      }
       std::copy_if(pass->reads.begin(), pass->reads.end(), std::back_inserter(nearest),
                    [&](const Term* read) { return seen.insert(read).second; });
     }

@@ -85,8 +85,7 @@ double work_of_fragment(const Task& task, const plan::Pass& pass, const std::vec
     most_turns += static_cast<double>(count.most()) / static_cast<double>(shared_by);
   }
   const ir::Layout& layout = pass.target.form.room;
-  const Index flops = task.variant.last_kernel ? 0 : task.fused.source->traits.flops.usual();
-  const double multiply_adds = static_cast<double>(flops) / 8 / fragments;
+  const double multiply_adds = static_cast<double>(task.flops().usual()) / 8 / fragments;
   const double fetches = static_cast<double>(pass.arguments.textures.size()) + (task.variant.cost > 0 ? 0 : turns);
   const double by_loops = prices.fragment + layout.targets() * prices.target + turns * prices.step + multiply_adds +
                           fetches * layout.block.vec4s() * prices.fetch;
@@ -181,7 +180,7 @@ class Emitter {
   void add_counts(const Task& task, const std::vector<ir::Turns>& loops, const ShaderAccessors& accessors) {
     const Fused& fused = task.fused;
     Compilation::Counts& counts = compilation_.counts.emplace_back();
-    Size flops = fused.source->traits.flops;
+    Size flops = task.flops();
     for (const ir::Term* term : fused.pending) flops += term == fused.source ? 0 : term->traits.flops;
     counts.flops = flops.number();
     for (const auto& [count, shared_by] : loops) counts.loop_turns.emplace_back(count.number(), shared_by);

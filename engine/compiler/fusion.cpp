@@ -134,12 +134,14 @@ void collect_operands(const Term& term, const Fused::IsStored& is_stored, Fused&
   }
 }
 
-// The last kernel that only this pass reads, and only at its own positions. Null if there is none.
+// The last kernel that only this pass reads, and only at its own positions. Null if there is none. One with weights
+// goes first, since the others are likelier to be absorbed.
 const Term* kernel_to_join(const Fused& pass, const PerTerm<Use>& uses, const PerTerm<bool>& demanded) {
+  const auto rank = [](const Term* term) { return std::pair(term->traits.has_weights, term->id); };
   const Term* latest = nullptr;
   for (const Term* read : pass.reads) {
     const bool can_join = read->kind == Kind::kernel && !demanded[*read] && !uses[*read].shared && !uses[*read].moved;
-    if (can_join && (latest == nullptr || read->id > latest->id)) latest = read;
+    if (can_join && (latest == nullptr || rank(read) > rank(latest))) latest = read;
   }
   return latest;
 }

@@ -32,8 +32,9 @@ struct Fused {
 // That one rule gives every fusion.
 struct Fusion {
   ir::PerTerm<bool> is_stored;
-  ir::PerTerm<bool> is_read;  // By a pass, as opposed to only leaving the network.
-  std::vector<Fused> passes;  // In order.
+  ir::PerTerm<bool> is_read;                        // By a pass, as opposed to only leaving the network.
+  std::vector<Fused> passes;                        // In order.
+  ir::PerTerm<bool> is_absorbed{is_stored.size()};  // It would be stored, if its pass were larger.
 };
 
 Fusion fuse(const Lowered& lowered, const DeviceProfile& device, const Settings& settings);

@@ -15,12 +15,14 @@ Schedule::Schedule(const Outline& outline, const Picks& picks) {
 
     std::vector<const Term*> operands = fused.operands;
     for (const ir::EarlierPass& pass : variant.earlier_passes) {
-      const Term& result = intermediates.emplace_back(Term{.kind = Term::Kind::kernel,
-                                                           .shape = pass.shape,
-                                                           .operands = operands,
-                                                           .id = lowered_terms + static_cast<int>(intermediates.size()),
-                                                           .node = fused.source->node,
-                                                           .kernel = pass.kernel});
+      const Term& result = intermediates.emplace_back(
+          Term{.kind = Term::Kind::kernel,
+               .shape = pass.shape,
+               .operands = operands,
+               .id = lowered_terms + static_cast<int>(intermediates.size()),
+               .node = fused.source->node,
+               .kernel = pass.kernel,
+               .traits = {.flops = pass.kernel->traits().has_weights ? fused.source->traits.flops : 0}});
       tasks.push_back({Fused::of(result, operands, result, is_stored),
                        *pass.variant,
                        {result.room(), pass.storage, pass.variant->block},

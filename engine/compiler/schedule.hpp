@@ -13,6 +13,9 @@ struct Task {
   ir::Variant variant;
   ir::Packing packing;  // Of its result.
   Signature signature;
+
+  // Of a variant's several passes, the one that multiplies has all the layer's.
+  Size flops() const { return variant.last_kernel ? 0 : fused.source->traits.flops; }
 };
 
 // Every pass of a frame, in order. A variant of several passes gives a task for each.

@@ -64,7 +64,7 @@ class Ranker {
         forms_(fusion.passes.size()) {}
 
   // In order, since what suits a pass depends on how its input is stored.
-  std::vector<Shortlist> rank_all() {
+  std::vector<Shortlist> rank_all(bool prices_programs) {
     PerTerm<StoredInput> stored(fusion_.is_stored.size());
     std::vector<Shortlist> shortlists;
     for (const Fused& pass : fusion_.passes) {
@@ -73,7 +73,7 @@ class Ranker {
       if (!offer || offer->input != input) offer = offer_of(pass, input, moves_pairs(pass, stored));
       std::string& form = forms_[shortlists.size()];
       --votes_[form];
-      shortlists.push_back(rank(pass, offer->candidates));
+      shortlists.push_back(rank(pass, offer->candidates, prices_programs && pass.source->traits.has_variants));
       const Candidate& best = shortlists.back().candidates[0];
       form = form_of(pass, best.variant);
       ++votes_[form];
@@ -178,7 +178,8 @@ class Ranker {
     const auto passes_of = [](const Variant& variant) { return text(variant.earlier_passes.size() + 1); };
     narrow(variants, settings_.hint(Hint::conv_passes), passes_of);
     // The other hints describe a convolution of one pass.
-    for (const Hint hint : {Hint::conv_block, Hint::conv_weights, Hint::conv_taps, Hint::conv_winograd}) {
+    for (const Hint hint :
+         {Hint::conv_block, Hint::conv_weights, Hint::conv_taps, Hint::conv_winograd, Hint::conv_arithmetic}) {
       if (pass.source->traits.has_weights && !settings_.hint(hint).empty()) narrow(variants, "1", passes_of);
     }
     narrow(variants, settings_.hint(Hint::conv_block), &Variant::block_name);
@@ -187,14 +188,16 @@ class Ranker {
     narrow(variants, settings_.hint(Hint::conv_winograd),
            [](const Variant& variant) { return variant.winograd ? "1" : "0"; });
 
+    narrow(variants, settings_.hint(Hint::conv_arithmetic),
+           [](const Variant& variant) { return variant.arithmetic == Precision::fp16 ? "fp16" : "fp32"; });
     Offer offer{input, {}};
     for (const Variant& variant : variants) offer.candidates.push_back({variant, situation.storage_of(variant)});
     return offer;
   }
 
-  Shortlist rank(const Fused& pass, std::vector<Candidate> candidates) const {
+  Shortlist rank(const Fused& pass, std::vector<Candidate> candidates, bool prices_programs) const {
     for (Candidate& each : candidates) {
-      if (!pass.source->traits.has_variants) break;
+      if (!prices_programs) break;
       const auto others = votes_.find(form_of(pass, each.variant));
       const auto programs = static_cast<double>(each.variant.earlier_passes.size() + 1);
       const double price =
@@ -222,8 +225,8 @@ class Ranker {
 std::vector<Shortlist> make_shortlists(const Fusion& fusion, const Precisions& precisions, const DeviceProfile& device,
                                        const Settings& settings) {
   Ranker ranker(fusion, precisions, device, settings);
-  ranker.rank_all();  // The first passes then know what the later ones want.
-  return ranker.rank_all();
+  ranker.rank_all(false);  // This finds what each pass would like for itself.
+  return ranker.rank_all(true);
 }
 
 }  // namespace texelnet::compiler

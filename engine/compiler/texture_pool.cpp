@@ -123,10 +123,10 @@ Index pool_bytes(const std::vector<SharedTexture>& pool) {
 }  // namespace
 
 std::vector<SharedTexture> share_textures(const std::vector<Lifetime>& lifetimes, int max_texture_size) {
-  // A mix of tiled and wrapped layouts needs more programs, so it has to save 2% of the memory, and 256 KiB.
+  // A mix of tiled and wrapped layouts needs more programs, so it has to save at least 2% of the memory.
   std::vector<SharedTexture> mixed = fill_pool(lifetimes, max_texture_size, false);
   std::vector<SharedTexture> tiled = fill_pool(lifetimes, max_texture_size, true);
-  return pool_bytes(tiled) <= pool_bytes(mixed) + std::max<Index>(pool_bytes(mixed) / 50, 256 << 10) ? tiled : mixed;
+  return pool_bytes(tiled) <= pool_bytes(mixed) + pool_bytes(mixed) / 50 ? tiled : mixed;
 }
 
 Index peak_live_bytes(const std::vector<Lifetime>& lifetimes) {

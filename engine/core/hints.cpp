@@ -23,6 +23,8 @@ constexpr Form truth_form{"0 or 1", [](const std::string& value) { return value 
 constexpr Form count_form{"a whole number", is_count};
 constexpr Form place_form{"texture or uniform",
                           [](const std::string& value) { return value == "texture" || value == "uniform"; }};
+constexpr Form precision_form{"fp16 or fp32",
+                              [](const std::string& value) { return value == "fp16" || value == "fp32"; }};
 constexpr Form block_form{"a block such as 2x4", [](const std::string& value) {
                             const std::size_t times = value.find('x');
                             return times != value.npos && is_count(value.substr(0, times)) &&
@@ -45,6 +47,7 @@ constexpr std::array known_hints{
     Known{"conv.taps", Hint::conv_taps, count_form},
     Known{"conv.winograd", Hint::conv_winograd, truth_form},
     Known{"conv.passes", Hint::conv_passes, count_form},
+    Known{"conv.arithmetic", Hint::conv_arithmetic, precision_form},
     Known{"passes.absorb", Hint::passes_absorb, truth_form},
     Known{"device.renderer", Hint::device_renderer, any_text_form},
     Known{"device.blends_fp32", Hint::device_blends_fp32, truth_form},

@@ -11,6 +11,7 @@ enum class Hint {
   conv_taps,
   conv_winograd,
   conv_passes,
+  conv_arithmetic,
   passes_absorb,
   device_renderer,
   device_blends_fp32,

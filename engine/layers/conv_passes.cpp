@@ -23,7 +23,7 @@ constexpr float far_point = 1.5F;
 // The input's transform is stored this much smaller, which keeps it within the input's range.
 constexpr float winograd_scale = 0.25F;
 
-// With fewer channels, the transforms cost more than they save.
+// With fewer channels, the transforms cost more than they save. It takes twice as many to beat a result in fp16 pairs.
 constexpr Index fewest_winograd_channels = 24;
 
 // What the rows of a window are multiplied by, for each point.
@@ -149,8 +149,9 @@ Variant by_winograd(const Convolution& whole, Size images, const Situation& situ
   const Size bands = ceil_div(rows.output, rows_in_band);
   products.window.y = {bands, bands};
 
-  // Halves would gain a software rasteriser nothing.
-  const bool may_round = !situation.device.is_software() && !situation.narrows_losslessly;
+  // Halves would gain a software rasteriser nothing, and may not hold an input that is kept in 32 bits.
+  const bool may_round = !situation.device.is_software() && !situation.narrows_losslessly &&
+                         situation.input.storage == Storage::half && situation.weight_precision == Precision::fp16;
   const Storage storage = may_round ? situation.plain_storage : situation.device.storage_of_floats();
   const ir::EarlierPass middle =
       cheapest_pass(products, images, before_the_last(situation, storage, {.storage = storage}));
@@ -186,7 +187,8 @@ std::vector<Variant> variants_in_passes(const Convolution& convolution, Size ima
 
   // Narrow weights would no longer be narrow, and sums of integers no longer exact.
   const Slide& rows = convolution.window.y;
-  const bool has_many_channels = std::min(convolution.inputs, convolution.outputs) >= fewest_winograd_channels;
+  const bool has_many_channels =
+      std::min(convolution.inputs, convolution.outputs) >= fewest_winograd_channels * (situation.can_pair ? 2 : 1);
   if (rows.kernel == 3 && rows.stride == 1 && rows.dilation == 1 && !convolution.narrow &&
       is_floating(convolution.weights.type()) && (has_many_channels || situation.passes == 3)) {
     found.push_back(by_winograd(convolution, images, situation));

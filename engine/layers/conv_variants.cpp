@@ -32,8 +32,7 @@ class VariantLister {
     const Slide& x = convolution_.window.x;
     const bool suits_winograd = x.stride == 1 && x.dilation == 1 && !convolution_.is_depthwise();
     // A depthwise step is so short that widening its subtotal would cost more than fp16 saves.
-    const bool may_use_halves =
-        situation_.arithmetic == Precision::fp16 && prices_.fp16_multiply_add < 1 && !convolution_.is_depthwise();
+    const bool may_use_halves = situation_.arithmetic == Precision::fp16 && !convolution_.is_depthwise();
     for (const ir::Block& block : blocks()) {
       for (int taps = 1; taps <= 9; ++taps) {
         if (x.kernel % taps != 0) continue;

@@ -185,7 +185,10 @@ class Search {
 
 PrecisionChoice search_precision(const graph::Graph& graph, gl::Device& device, const Settings& settings) {
   const gl::Device::Scope scope(device);
-  return Search(compiler::without_rounding(graph), device, settings).run();
+  // What is absorbed here may be stored at another size, or on another device.
+  Settings apart = settings;
+  apart.hints[Hint::passes_absorb] = "0";
+  return Search(compiler::without_rounding(graph), device, apart).run();
 }
 
 }  // namespace texelnet::runtime

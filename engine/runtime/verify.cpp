@@ -22,9 +22,11 @@ float largest_ordinary(const Tensor& tensor) {
   return largest;
 }
 
-// Says so if these values do not fit in that place.
-std::optional<std::string> overflow(const std::string& label, const Tensor& values, const plan::Place& place) {
-  const float largest = holds_halves(place.form.room.storage) ? largest_ordinary(values) : 0;
+bool holds_halves(const plan::Place& place) { return texelnet::holds_halves(place.form.room.storage); }
+
+// Says so if these values do not fit where they are kept.
+std::optional<std::string> overflow(const std::string& label, const Tensor& values, bool is_in_halves) {
+  const float largest = is_in_halves ? largest_ordinary(values) : 0;
   if (largest <= max_half) return std::nullopt;
   return text(label, " overflows fp16: it reaches ", largest, ", and fp16 ends at ", max_half,
               ". Use --precision auto, which keeps such tensors in fp32");
@@ -42,7 +44,7 @@ std::optional<std::string> verify_passes(LoadedPlan& loaded, const backends::Ref
   const compiler::Lowered& lowered = loaded.compilation().lowered();
   for (std::size_t i = 0; i < reference.inputs.size(); ++i) {
     const std::string label = message_of({"the input \"", lowered.graph.inputs[i].name, "\""});
-    if (auto fault = overflow(label, reference.inputs[i], plan.inputs[i].place)) return fault;
+    if (auto fault = overflow(label, reference.inputs[i], holds_halves(plan.inputs[i].place))) return fault;
   }
   std::map<const ir::Term*, Tensor> expected;
   for (std::size_t id = 0; id < reference.values.size(); ++id) {
@@ -59,13 +61,22 @@ std::optional<std::string> verify_passes(LoadedPlan& loaded, const backends::Ref
     loaded.player().draw(i, i + 1);
     const compiler::Fused& pass = loaded.compilation().schedule.tasks[i].fused;
     if (pass.result->node < 0 || loaded.player().bound_passes()[i].draws.empty()) continue;
+    // Another size or another device would store these.
+    const compiler::Outline& outline = *loaded.compilation().outline;
+    for (const ir::Term* term : pass.pending) {
+      const auto values = expected.find(term);
+      if (values == expected.end() || !outline.fusion.is_absorbed[*term] || term->bounds.fits_halves()) continue;
+      const bool is_in_halves = outline.precisions[*term] == Precision::fp16;
+      if (auto fault = overflow(lowered.label(*term), values->second, is_in_halves)) return fault;
+    }
+
     // A layer's inner steps have no reference, but its output shows whether they overflow.
     const auto found = expected.find(pass.result);
     const graph::Node& node = lowered.node_of(*pass.result);
     const int output = node.rearranges == graph::no_value ? node.outputs[0] : node.rearranges;
     const Tensor& wanted = found != expected.end() ? found->second : reference.values[output];
     if (wanted && !pass.result->bounds.fits_halves()) {
-      if (auto fault = overflow(pass_label(lowered, pass), wanted, plan.passes[i].target)) return fault;
+      if (auto fault = overflow(pass_label(lowered, pass), wanted, holds_halves(plan.passes[i].target))) return fault;
     }
     if (found == expected.end()) continue;
     if (const auto fault = backends::departure(loaded.read_result(i), wanted, reference.precision)) {

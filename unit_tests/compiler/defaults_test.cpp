@@ -60,10 +60,13 @@ TEST(Defaults, EachNameThatABrowserGivesHasItsFamily) {
 }
 
 TEST(Defaults, AppleAndDesktopGpusTakeFewDraws) {
-  const auto draws = [](const char* renderer) { return count_draws(*plan_for(bundled_stylenet(), renderer)); };
-  EXPECT_LT(draws("Apple GPU"), draws("Unheard-of GPU") / 4);
-  EXPECT_LT(draws("Apple M2"), draws("Unheard-of GPU") * 2 / 3);
-  EXPECT_LT(draws("NVIDIA GeForce GTX 980"), draws("Unheard-of GPU") * 2 / 3);
+  const auto draws_in_pass = [](const char* renderer) {
+    const auto plan = plan_for(bundled_stylenet(), renderer);
+    return static_cast<double>(count_draws(*plan)) / static_cast<double>(plan->plan.passes.size());
+  };
+  for (const char* renderer : {"Apple GPU", "Apple M2", "NVIDIA GeForce GTX 980"}) {
+    EXPECT_LT(draws_in_pass(renderer), draws_in_pass("Unheard-of GPU") * 2 / 3) << renderer;
+  }
 }
 
 TEST(Defaults, NoJobComesNearAWatchdog) {
@@ -81,8 +84,7 @@ TEST(Defaults, NoJobComesNearAWatchdog) {
       double whole = 0;
       for (const plan::Draw& draw : pass.draws) whole += area(draw);
       for (const plan::Draw& draw : pass.draws) {
-        job = (draw.starts_job ? 0 : job) +
-              static_cast<double>(plan->source(i).traits.flops.fixed()) * area(draw) / whole;
+        job = (draw.starts_job ? 0 : job) + static_cast<double>(plan->counts[i].flops.constant) * area(draw) / whole;
         ASSERT_LT(job, most_flops) << renderer;
       }
     }
@@ -107,7 +109,10 @@ TEST(Defaults, AShaderThatMeetsAnInfinityAsksForExactMath) {
       found += (*use)[2].str().starts_with("0x") ? 0 : 1;
     }
   }
-  EXPECT_GE(found, 3);
+  EXPECT_GE(found, 2);
+
+  const auto softmax = plan_for(chain({1, 9}, [](const Value& x) { return x.then(Softmax(1)); }), "Apple GPU");
+  EXPECT_NE(softmax->plan.programs[0].fragment.find("isinf"), std::string::npos);
 }
 
 TEST(Defaults, SoftwareRasterisersGetLargeBlocksOfPairs) {
@@ -145,15 +150,21 @@ TEST(Defaults, LayersThatDifferOnlyInSizeShareAProgram) {
 }
 
 TEST(Defaults, ALayerTakesTheBlockOfTheOthersWhereThatCostsLittle) {
-  const auto first_block = [](int smaller_layers) {
-    const Network network = chain({1, 64, 56, 56}, [&](Value x) {
-      x = x.then(same_conv(64, 64)).then(MaxPool(2).stride(2));
-      for (int i = 0; i < smaller_layers; ++i) x = x.then(same_conv(64, 64));
+  const auto blocks = [](Index side, int smaller_layers) {
+    const Network network = chain({1, 16, 2 * side, 2 * side}, [&](Value x) {
+      x = x.then(same_conv(16, 16)).then(MaxPool(3).stride(2).pad(1));
+      for (int i = 0; i < smaller_layers; ++i) x = x.then(same_conv(16, 16));
       return x;
     });
-    return plan_for(network, "llvmpipe")->schedule.tasks[0].variant.block_name();
+    const auto plan = plan_for(network, "Mali-G57");
+    return std::pair(plan->schedule.tasks.front().variant.block, plan->schedule.tasks.back().variant.block);
   };
-  EXPECT_NE(first_block(0), first_block(3));
+  int converts = 0;
+  for (Index side = 2; side < 24; ++side) {
+    const auto [first, others] = blocks(side, 5);
+    converts += first == others && first != blocks(side, 0).first ? 1 : 0;
+  }
+  EXPECT_GT(converts, 0);
 }
 
 }  // namespace

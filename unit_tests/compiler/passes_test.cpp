@@ -75,8 +75,13 @@ TEST(SplitSums, MatchReference) {
 }
 
 TEST(SplitSums, GiveOneTokenAThousandThreads) {
-  const Network product = one_layer({1, 1536}, MatMul().operand(1, full_weights({1536, 576})));
-  EXPECT_GE(plan_of(product).at("passes")[0].at("fragments"), 1000);
+  const Network products = network_from({1, 1536}, [](Value x) {
+    const Layer down = MatMul().operand(1, full_weights({1536, 576}));
+    const Layer up = MatMul().operand(1, full_weights({576, 1536}));
+    for (int layer = 0; layer < 4; ++layer) x = x.then(down).then(up);
+    return x;
+  });
+  EXPECT_GE(plan_of(products, for_phone().precision(Precision::fp16)).at("passes")[0].at("fragments"), 1000);
 }
 
 TEST(Passes, ServeOpenSizesWithOneBuild) {

@@ -29,10 +29,10 @@ def gives_back_its_input(model: Path, side: int, *flags: object) -> bool:
 def test_a_saved_choice_serves_another_size(model: Path, tmp_path: Path) -> None:
     saved = tmp_path / "choice.json"
     assert gives_back_its_input(model, 5)
-    assert not gives_back_its_input(model, 5, "--precision", "fp16")
+    assert not gives_back_its_input(model, 300, "--precision", "fp16")
     assert gives_back_its_input(model, 5, "--precision", "auto", "--save-precision", saved)
     assert json.loads(saved.read_text()) == CHOICE
-    assert gives_back_its_input(model, 9, "--precision-file", saved, "--hint", "device.renderer=Mali-G57")
+    assert gives_back_its_input(model, 300, "--precision-file", saved, "--hint", "device.renderer=Mali-G57")
     assert "kept in fp32: loud" in texelnet("info", model, "--shape", "x=1x4x2x2", "--precision-file", saved).stdout
 
 

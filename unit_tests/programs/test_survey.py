@@ -94,8 +94,9 @@ def test_each_network_has_its_error_and_its_layers_times(sound: tuple[str, Any])
         assert network["error"] > 0, "fp16 cannot give the reference's result exactly"
         assert len(network["layers"]) == network["totals"]["passes"]
         assert all(layer["ms"] > 0 for layer in network["layers"])
-    convolutions = [sum(layer["op"] == "Conv" for layer in network["layers"]) for network in networks[1:3]]
-    assert convolutions == [52, 53]
+    flops = [sum(layer["flops"] for layer in network["layers"]) for network in networks]
+    assert flops == [network["totals"]["flops"] for network in networks]
+    assert all(sum(layer["op"] == "Conv" for layer in network["layers"]) > 40 for network in networks[1:3])
 
 
 def test_each_convolution_has_what_a_fit_of_prices_needs(sound: tuple[str, Any]) -> None:

@@ -145,7 +145,8 @@ void draw_convolutions(const tn::Context& context, const tn::Options& options) {
   const tn::Options winograd = tn::Options(options).hint("conv.winograd", "1");
   draw_frame(one_convolution(), context, winograd);
   require_variant(draw_frame(one_convolution(1), context, winograd), "Winograd");
-  draw_frame(one_convolution(64), context, tn::Options(options).arithmetic(tn::Precision::fp16));
+  const tn::Options in_halves = tn::Options(options).arithmetic(tn::Precision::fp16).hint("conv.arithmetic", "fp16");
+  require_variant(draw_frame(one_convolution(), context, in_halves), "fp16 arithmetic");
   for (const std::string passes : {"2", "3"}) {
     require_variant(draw_frame(one_convolution(), context, tn::Options(options).hint("conv.passes", passes)),
                     passes + " passes");
