@@ -42,14 +42,17 @@ bool is_function_of(const ir::Term& term, const ir::Term& source, const Placemen
                      [&](const ir::Term* operand) { return is_function_of(*operand, source, placement, false); });
 }
 
-// Choosing among activations costs each texel a little, so only a convolution with few texels does it.
-bool shares_across_activations(const Task& task, const Placement& placement, const Prices& prices) {
-  constexpr double price_for_texel = 50;
+bool ends_with_activation(const Fused& pass, const Placement& placement) {
   constexpr std::size_t most_pending = 12;
-  const ir::Grid grid = task.fused.result->room();
-  const auto texels = static_cast<double>(grid.images * grid.slices() * grid.height * grid.width);
-  return task.fused.source->traits.has_weights && texels * price_for_texel <= prices.pass &&
-         task.fused.pending.size() <= most_pending && is_function_of(*task.fused.result, *task.fused.source, placement);
+  return pass.source->traits.has_weights && pass.pending.size() <= most_pending &&
+         is_function_of(*pass.result, *pass.source, placement);
+}
+
+// Choosing among activations costs each texel a little.
+bool can_afford_a_choice(const ir::Grid& grid, const Prices& prices) {
+  constexpr double price_for_texel = 50;
+  return static_cast<double>(grid.images * grid.slices() * grid.height * grid.width) * price_for_texel <=
+         price_of_program(prices);
 }
 
 // Lays a table out for a uniform block that holds the sheets of one draw at a time.
@@ -143,13 +146,14 @@ class Emitter {
         .layout = target.layout, .pitch = target.pitch_of(*result), .blends = task.variant.partial_sums() > 1};
     const std::size_t selector = accessors.arguments().sizes.size();
     SharedActivation activation;
-    if (shares_across_activations(task, placement_, plan_.device.prices)) {
+    if (ends_with_activation(task.fused, placement_)) {
       activation = accessors.shared_activation(*result, *source, form);
+      activation.takes_company = can_afford_a_choice(result->room(), plan_.device.prices);
       storing.finish = SharedActivation::name;
     } else if (result != source) {
       storing.finish = accessors.from_given(*result, *source, form, target.layout.block.pixels);
-      storing.may_be_nan = !drops_nan(*result);
     }
+    storing.may_be_nan = activation.takes_company || !drops_nan(*result);
     const std::vector<ir::Turns> for_each_slice = accessors.take_loops();
     for (int i = 0; i < target.layout.block.vec4s(); ++i) {
       code.loop_turns.insert(code.loop_turns.end(), for_each_slice.begin(), for_each_slice.end());

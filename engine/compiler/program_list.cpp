@@ -27,7 +27,8 @@ std::string choice_among(const std::vector<SharedActivation>& activations) {
 }  // namespace
 
 ProgramList::Use ProgramList::add(plan::Shaders shaders, const SharedActivation& activation, bool is_users) {
-  const auto [known, is_new] = numbers_.try_emplace(shaders.vertex + shaders.fragment, entries_.size());
+  const std::string own = activation.takes_company ? "" : "\n" + activation.definition;
+  const auto [known, is_new] = numbers_.try_emplace(shaders.vertex + shaders.fragment + own, entries_.size());
   if (is_new) entries_.push_back({std::move(shaders), is_users});
   if (activation.prototype.empty()) return {known->second, 0};
 

@@ -8,12 +8,14 @@
 
 namespace texelnet::compiler {
 
-// How a pass ends, if it shares its program with passes that differ in nothing else.
+// A pass's activation, kept apart so that passes which differ in nothing else can share a program.
 struct SharedActivation {
   std::string prototype;   // Of the function `name`, as the pass's shader declares it.
   std::string type;        // Of its value.
   std::string selector;    // The uniform that picks among the program's activations.
   std::string definition;  // Of the function `own_name`. It is empty if the pass has no activation.
+
+  bool takes_company = false;  // Otherwise its program has no other activation, and so nothing to choose.
 
   static constexpr const char* name = "tn_activated";
   static constexpr const char* own_name = "tn_activation";

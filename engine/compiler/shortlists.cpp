@@ -15,8 +15,7 @@ using ir::StoredInput;
 using ir::Term;
 using ir::Variant;
 
-// A program of its own must gain this share of a pass's fixed cost, and of its work. The passes that use it share that.
-constexpr double program_share_of_pass = 0.7;
+// A program of its own must gain its price, and this share of its work. The passes that use it share that.
 constexpr double program_share_of_work = 0.05;
 
 // How many passes take each form.
@@ -200,8 +199,7 @@ class Ranker {
       if (!prices_programs) break;
       const auto others = votes_.find(form_of(pass, each.variant));
       const auto programs = static_cast<double>(each.variant.earlier_passes.size() + 1);
-      const double price =
-          programs * program_share_of_pass * device_.prices.pass + program_share_of_work * each.variant.cost;
+      const double price = programs * price_of_program(device_.prices) + program_share_of_work * each.variant.cost;
       each.variant.cost += price / (1 + (others == votes_.end() ? 0 : others->second));
     }
     std::stable_sort(candidates.begin(), candidates.end(),
@@ -226,6 +224,7 @@ std::vector<Shortlist> make_shortlists(const Fusion& fusion, const Precisions& p
                                        const Settings& settings) {
   Ranker ranker(fusion, precisions, device, settings);
   ranker.rank_all(false);  // This finds what each pass would like for itself.
+  ranker.rank_all(true);
   return ranker.rank_all(true);
 }
 

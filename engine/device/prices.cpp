@@ -88,7 +88,7 @@ Prices swiftshader_prices() {
 }
 
 // The instructions of Mali, Adreno and VideoCore were fitted to the issue slots of Mesa's compilers. The pipes and the
-// passes are those of the wary reading in tools/gpus/estimate.py, and a draw is priced at twice that, for the CPU's
+// passes are those of the wary reading in tools/gpus/estimate.py, and a draw is priced higher than there, for the CPU's
 // sake. docs/devices.md gives the limits' reasons.
 Prices mali_prices(Family family, bool may_be_any) {
   constexpr Pipes g52{.texel = 6,
@@ -116,14 +116,15 @@ Prices mali_prices(Family family, bool may_be_any) {
   const bool is_valhall = family == Family::mali_valhall;
   prices.pipes = is_valhall ? g57 : g52;
   prices.pass = is_valhall ? 760000 : 480000;
-  prices.draw = prices.pass / 5;
+  prices.draw = prices.pass / 7;
   prices.fetch = is_valhall ? 1.75 : 1;
+  prices.mediump_fetch = is_valhall ? 0.7 : 1.1;
   prices.misaligned = is_valhall ? 1 : 0.75;
   prices.uniform = prices.divergent_uniform = is_valhall ? 0.5 : 0.6;
   prices.step = is_valhall ? 5 : 3;
   prices.fewest_fragments = 1024;
   prices.fenced_registers = 52;
-  prices.widening = is_valhall ? 1.25 : 1.4;
+  prices.widening = 1.5;
   prices.longest_job = family == Family::mali_early || may_be_any ? 1.3e8 : is_valhall ? 5e8 : 3e8;
   // Its hardware cannot blend floats. A driver that offers to runs a second shader for it, which never pays.
   prices.blend = 1e6;
@@ -217,6 +218,9 @@ Prices desktop_prices() {
 }
 
 }  // namespace
+
+// It is worth a pass, and more where the driver takes long over a loop of 200 multiply-adds.
+double price_of_program(const Prices& prices) { return prices.pass + 200 * prices.compile; }
 
 Prices prices_of(std::string_view renderer, int mesa_release) {
   const Family family = family_of(renderer);

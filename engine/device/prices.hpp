@@ -68,6 +68,9 @@ struct Prices {
   Pipes pipes = {};
 };
 
+// What it is worth, in each frame, to compile one program less.
+double price_of_program(const Prices& prices);
+
 // `mesa_release` is 0 if the driver is not Mesa.
 Prices prices_of(std::string_view renderer, int mesa_release);
 

@@ -6,7 +6,7 @@ namespace texelnet {
 namespace {
 
 // The pipes are priced warily. If they are faster, the arithmetic decides, so that always counts for this much.
-constexpr double weight_of_arithmetic = 0.45;
+constexpr double weight_of_arithmetic = 0.5;
 
 // A plan should suit the largest GPU of its family too, whose cores a small pass would leave idle.
 constexpr double weight_of_widest = 0.25;

@@ -22,7 +22,10 @@ Index ConvolutionCost::registers() const {
   const Index products = step_.multiply_adds() + step_.weight_loads(variant_) + 4 * std::ssize(step_.second);
   const ir::StoredInput& input = situation_.input;
   const Index for_input = input.runs_kernel ? 18 : input.fetches > 1 ? 8 + 2 * columns : 0;
-  return values + addresses + for_input + 2 * variant_.block.slices + step_.masks() +
+  const bool unpacks = variant_.weights == ir::WeightSource::uniform && variant_.weight_storage == Storage::half;
+  const Index for_weights = 2 * variant_.block.slices + (unpacks && prices_.widening > 0 ? 6 : 0);
+  const Index for_groups = convolution_.groups > 1 && !convolution_.is_depthwise() ? 3 : 0;
+  return values + addresses + for_input + for_weights + for_groups + step_.masks() +
          (prices_.starts_products_early ? products : 0);
 }
 
@@ -59,8 +62,7 @@ double ConvolutionCost::of_frame(Index images) const {
   work.waits += times(steps, std::max(step.waits, variant_.fenced ? static_cast<double>(step_.rounds) : 1));
 
   const double code_size = step.instructions + times(targets, prices_.target);
-  const double burden =
-      burdens_next_layer() ? times(fragments, work.instructions) * (situation_.can_pair ? 0.2 : 0.05) : 0;
+  const double burden = burdens_next_layer() ? times(fragments, work.instructions) * 0.2 : 0;
   return work.time(prices_) + burden + times(weight_bytes, prices_.held_byte) + code_size * prices_.compile;
 }
 

@@ -117,8 +117,8 @@ class VariantLister {
     if (!situation_.has_room_for(variant)) return;
     if (variant.taps > 1 && step.multiply_adds() > prices_.longest_step) return;
     // At the end, a compiler fetches every bias and residual while it still holds the sums.
-    const double at_end =
-        4 * (variant.block.slices + variant.block.vec4s() * (1 + std::min(situation_.ending_fetches, 2.0)));
+    const double held = std::min(situation_.ending_fetches, prices_.starts_products_early ? 4.0 : 2.0);
+    const double at_end = 4 * (variant.block.slices + variant.block.vec4s() * (1 + held));
     if (at_end > static_cast<double>(prices_.registers + 8)) return;
     const Index registers = ConvolutionCost(convolution_, variant, step, situation_).registers();
     if (registers > prices_.registers && variant.block.vec4s() * variant.taps > 1) {

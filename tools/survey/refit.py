@@ -23,7 +23,7 @@ FIXED = ["pass", "draw"]
 PIPES = ["pipes.texel", "pipes.load", "pipes.byte"]
 PRICES = INSTRUCTIONS + FIXED + PIPES
 
-WEIGHT_OF_ARITHMETIC = 0.45  # As in engine/device/work.cpp.
+WEIGHT_OF_ARITHMETIC = 0.5  # As in engine/device/work.cpp.
 FEWEST_TIMINGS = 2 * len(PRICES)
 
 
