@@ -35,9 +35,13 @@ set_source_files_properties(formats/model.cpp formats/tensor_file.cpp PROPERTIES
 
 # These loop over every weight or pixel.
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT MSVC)
-  set_source_files_properties(core/fitting.cpp core/half.cpp core/tensor.cpp ir/layout.cpp ir/texels.cpp layers/conv.cpp
-                              layers/conv_weights.cpp layers/convolution.cpp player/channel_order.cpp
-                              PROPERTIES COMPILE_OPTIONS -O3)
+  set(hot_sources core/fitting.cpp core/half.cpp core/tensor.cpp ir/layout.cpp ir/texels.cpp layers/conv_weights.cpp
+                  player/channel_order.cpp)
+  # These have the references' loops, which a page seldom runs and always downloads.
+  if(NOT EMSCRIPTEN)
+    list(APPEND hot_sources layers/conv.cpp layers/convolution.cpp)
+  endif()
+  set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -O3)
 endif()
 
 if(USE_MULTITHREADING)

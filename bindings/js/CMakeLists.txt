@@ -18,12 +18,18 @@ function(texelnet_add_web_module target)
     string(REGEX MATCHALL "\"texelnet_[a-z0-9_]+" names "${text}")
     list(TRANSFORM names REPLACE "\"" "_")
     list(APPEND exports ${names})
+
+    # The annotations are for tsc. Users get types.d.ts, and need not download them.
+    string(REGEX REPLACE "/\\*\\*([^*]+|\\*[^/])*\\*/\n? *" "" text "${text}")
+    cmake_path(GET script FILENAME name)
+    file(GENERATE OUTPUT ${arg_FOLDER}/${name} CONTENT "${text}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
   endforeach()
   list(REMOVE_DUPLICATES exports)
   list(JOIN exports "," exports)
 
   # A file that configure_file() has copied makes CMake run again when it changes.
-  foreach(file IN LISTS scripts ITEMS ${here}/src/types.d.ts ${here}/README.md ${here}/../../LICENSE)
+  foreach(file IN ITEMS ${here}/src/types.d.ts ${here}/README.md ${here}/../../LICENSE)
     configure_file(${file} ${arg_FOLDER}/ COPYONLY)
   endforeach()
   get_target_property(version texelnet VERSION)

@@ -4,6 +4,8 @@ target_compile_options(texelnet_objects PUBLIC -fwasm-exceptions PRIVATE $<$<CON
 target_compile_options(texelnet_objects PRIVATE $<$<CONFIG:Release,MinSizeRel>:-finline-functions>)
 # A module that is linked for size has a memcpy that goes byte by byte. Every browser with exceptions has an instruction.
 target_compile_options(texelnet_objects PRIVATE -mbulk-memory)
+# Each of those browsers has these too. Without them, a conversion takes a dozen instructions.
+target_compile_options(texelnet_objects PRIVATE -mnontrapping-fptoint -msign-ext)
 target_compile_options(texelnet PUBLIC -fwasm-exceptions)
 target_link_options(texelnet INTERFACE -fwasm-exceptions -sMAX_WEBGL_VERSION=2 -sALLOW_MEMORY_GROWTH)
 # The default stack fell from 5 MB to 64 KB, which a long chain of fused layers overflows.

@@ -109,7 +109,7 @@ Prices mali_prices(Family family, bool may_be_any) {
                       .clock = 16,
                       .threads = 1024,
                       .few_registers = 16,
-                      .reads_in_wait = 1.2,
+                      .reads_in_wait = 1.5,
                       .widest = 7,
                       .multiplies_apart = true};
   Prices prices = gpu_prices;
@@ -125,6 +125,7 @@ Prices mali_prices(Family family, bool may_be_any) {
   prices.fewest_fragments = 1024;
   prices.fenced_registers = 52;
   prices.widening = 1.5;
+  prices.fp16_multiply_add = 0.6;
   prices.longest_job = family == Family::mali_early || may_be_any ? 1.3e8 : is_valhall ? 5e8 : 3e8;
   // Its hardware cannot blend floats. A driver that offers to runs a second shader for it, which never pays.
   prices.blend = 1e6;

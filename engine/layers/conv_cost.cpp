@@ -24,7 +24,8 @@ Index ConvolutionCost::registers() const {
   const Index for_input = input.runs_kernel ? 18 : input.fetches > 1 ? 8 + 2 * columns : 0;
   const bool unpacks = variant_.weights == ir::WeightSource::uniform && variant_.weight_storage == Storage::half;
   const Index for_weights = 2 * variant_.block.slices + (unpacks && prices_.widening > 0 ? 6 : 0);
-  const Index for_groups = convolution_.groups > 1 && !convolution_.is_depthwise() ? 3 : 0;
+  const Index for_groups =
+      convolution_.groups > 1 && !convolution_.is_depthwise() && prices_.starts_products_early ? 3 : 0;
   return values + addresses + for_input + for_weights + for_groups + step_.masks() +
          (prices_.starts_products_early ? products : 0);
 }
