@@ -128,7 +128,9 @@ class VariantLister {
     }
     if (can_pair_steps(variant, step)) variant.steps_in_turn = 2;
     variant.cost = ConvolutionCost(convolution_, variant, step, situation_).of_frame(images_);
-    if (!variant.is_mediump && situation_.may_gain_by_mediump(variant)) {
+    // Widening takes registers, and a fenced step with its weights in a texture has none to spare.
+    const bool has_room = !variant.fenced || variant.weights != WeightSource::texture;
+    if (!variant.is_mediump && has_room && situation_.may_gain_by_mediump(variant)) {
       Variant other = variant;
       other.is_mediump = true;
       other.cost = ConvolutionCost(convolution_, other, step, situation_).of_frame(images_);

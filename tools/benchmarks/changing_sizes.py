@@ -122,7 +122,7 @@ def decode(trial: Trial, title: str, inputs: Arrays, advance: Callable[[Arrays, 
 
 
 def next_token(outputs: Arrays) -> NDArray[Any]:
-    return outputs["logits"][:, -1:].argmax(-1)
+    return np.asarray(outputs["logits"][:, -1:].argmax(-1))
 
 
 def pasts_of(outputs: Arrays) -> Arrays:

@@ -4,6 +4,7 @@ import argparse
 import statistics
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from report import Report, Row
 from search import BestSettings
 
 PEERS = ("ncnn", "webgpu", "tensorflow", "onnxruntime")
+
+Offers = dict[str, Callable[[], Contender]]
 
 
 @dataclass
@@ -41,13 +44,13 @@ def contests_of(case: Case, expected: Array, arguments: argparse.Namespace, fold
     wanted = set(arguments.peers) if case.name in NETWORKS else set(arguments.peers) & {"onnxruntime", "webgpu"}
     if case.tflite:
         wanted = {"mediapipe"}
-    in_browser = {
+    in_browser: Offers = {
         "tensorflow": lambda: browser.tensorflow(case),
         "onnxruntime": browser.onnxruntime,
         "mediapipe": browser.mediapipe,
     }
 
-    natively = {"ncnn": native.ncnn, "webgpu": lambda: native.webgpu(arguments.webgpu)}
+    natively: Offers = {"ncnn": native.ncnn, "webgpu": lambda: native.webgpu(arguments.webgpu)}
 
     contests = []
     for place, engines, offered in (("native", native, natively), ("browser", browser, in_browser)):

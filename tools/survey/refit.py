@@ -84,7 +84,7 @@ def fit(timings: list[Timing], *, has_pipes: bool) -> Vector:
     units[-len(PIPES) :] *= has_pipes
 
     def errors(shares: Vector) -> Vector:
-        return np.log(predicted_ms(shares * units, counts) / ms)
+        return np.asarray(np.log(predicted_ms(shares * units, counts) / ms))
 
     # A pipe that is never the busiest has no slope, so the search starts from several places.
     starts = np.random.default_rng(0).uniform(0.01, 1, (8, len(PRICES)))

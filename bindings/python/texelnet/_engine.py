@@ -90,9 +90,10 @@ class Engine:
         for sample in samples:
             options.sample(self._signature.arrays(sample))
 
+        native_context = context._native if context else None
         with _progress.shown(progress) as show:
             options.progress(show)
-            self._engine: _native.Engine | None = _native.Engine(network._native, context and context._native, options)
+            self._engine: _native.Engine | None = _native.Engine(network._native, native_context, options)
 
     @property
     def inputs(self) -> list[TensorInfo]:
