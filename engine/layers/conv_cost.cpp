@@ -23,7 +23,10 @@ Index ConvolutionCost::registers() const {
   const ir::StoredInput& input = situation_.input;
   const Index for_input = input.runs_kernel ? 18 : input.fetches > 1 ? 8 + 2 * columns : 0;
   const bool unpacks = variant_.weights == ir::WeightSource::uniform && variant_.weight_storage == Storage::half;
-  const Index for_weights = 2 * variant_.block.slices + (unpacks && prices_.widening > 0 ? 6 : 0);
+  // A compiler that needs fences starts fetching weights early, so those of the later taps wait in registers.
+  const bool fetches_early = variant_.weights == ir::WeightSource::texture && prices_.fenced_registers > 0;
+  const Index waiting = fetches_early ? 6 * (variant_.block.slices - 1) * (variant_.taps - 1) : 0;
+  const Index for_weights = 2 * variant_.block.slices + waiting + (unpacks && prices_.widening > 0 ? 6 : 0);
   const Index for_groups =
       convolution_.groups > 1 && !convolution_.is_depthwise() && prices_.starts_products_early ? 3 : 0;
   return values + addresses + for_input + for_weights + for_groups + step_.masks() +
