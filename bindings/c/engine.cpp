@@ -134,6 +134,13 @@ texelnet_status texelnet_engine_reset_state(texelnet_engine* engine) {
   return c::guarded([&] { c::not_null(engine, "the engine")->engine.reset_state(); });
 }
 
+texelnet_status texelnet_engine_read_output(texelnet_engine* engine, const char* output, texelnet_tensor** value) {
+  return c::create(value, [&] {
+    return new texelnet_tensor(
+        c::not_null(engine, "the engine")->engine.read_output(c::not_null(output, "the output's name")));
+  });
+}
+
 texelnet_status texelnet_engine_read_state(texelnet_engine* engine, const char* input, texelnet_tensor** value) {
   return c::create(value, [&] {
     return new texelnet_tensor(

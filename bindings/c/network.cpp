@@ -37,6 +37,11 @@ texelnet_status texelnet_network_load_signature_bytes(const void* bytes, size_t 
   });
 }
 
+texelnet_status texelnet_network_decoder(const texelnet_network* network, int top_tokens, texelnet_network** decoder) {
+  return c::create(decoder,
+                   [&] { return to_handle(c::not_null(network, "the network")->network.decoder(top_tokens)); });
+}
+
 size_t texelnet_network_input_count(const texelnet_network* network) {
   return network != nullptr ? network->inputs.size() : 0;
 }

@@ -151,7 +151,15 @@ func withNetwork[T any](read reader, options []Option, use func(*C.texelnet_netw
 		return none, err
 	}
 	defer C.texelnet_network_destroy(network)
-	return use(network, &chosen)
+	if chosen.topTokens == nil {
+		return use(network, &chosen)
+	}
+	var decoder *C.texelnet_network
+	if err := call(func() C.texelnet_status { return C.texelnet_network_decoder(network, *chosen.topTokens, &decoder) }); err != nil {
+		return none, err
+	}
+	defer C.texelnet_network_destroy(decoder)
+	return use(decoder, &chosen)
 }
 
 func createEngine(network *C.texelnet_network, chosen *settings) (engine *C.texelnet_engine, err error) {

@@ -17,6 +17,7 @@ type settings struct {
 	options   *C.texelnet_options
 	api       API
 	signature string
+	topTokens *C.int // Set for a decoder.
 	callbacks []cgo.Handle
 }
 
@@ -69,6 +70,19 @@ func pairOption(a, b string, set func(*C.texelnet_options, *C.char, *C.char) C.t
 func WithSignature(name string) Option {
 	return func(s *settings) error {
 		s.signature = name
+		return nil
+	}
+}
+
+// WithDecoder keeps a language model's cache on the GPU, and computes only the last position's logits. If topTokens is
+// not 0, the outputs "top_tokens" and "top_logits" have that many of the likeliest instead.
+func WithDecoder(topTokens int) Option {
+	return func(s *settings) error {
+		if topTokens < 0 || topTokens > math.MaxInt32 {
+			return invalid("topTokens cannot be %d", topTokens)
+		}
+		count := C.int(topTokens)
+		s.topTokens = &count
 		return nil
 	}
 }

@@ -68,6 +68,8 @@ std::vector<Tensor> Engine::run_frame(const std::vector<Source>& sources, const 
 
 void Engine::reset_state() { state()->reset_state(); }
 Tensor Engine::read_state(const std::string& input) { return state()->read_state(input); }
+Tensor Engine::read_output(const std::string& output) { return state()->read_output(output); }
+
 void Engine::write_state(const std::string& input, const Tensor& value) { state()->write_state(input, value); }
 void Engine::truncate_state(std::int64_t length) { state()->truncate_state(length); }
 

@@ -88,8 +88,9 @@ PerTerm<Use> store_what_is_costly(const std::deque<Term>& terms, PerTerm<bool>& 
   for (auto term = terms.rbegin(); term != terms.rend(); ++term) {
     const Use& use = uses[*term];
     if (use.pass == nullptr && !is_stored[*term]) continue;
-    const bool is_data = term->kind == Kind::kernel || (term->kind == Kind::constant && !term->is_scalar());
-    const bool is_costly = (use.shared || use.reread) && !is_cheap(*term, use);
+    const bool needs_a_pass = term->kind == Kind::kernel && (!term->traits.is_inlined || use.reread);
+    const bool is_data = needs_a_pass || (term->kind == Kind::constant && !term->is_scalar());
+    const bool is_costly = (use.shared || use.reread) && !term->traits.is_inlined && !is_cheap(*term, use);
     if (is_data || is_costly || (use.scattered && needs_rounding(*term))) is_stored[*term] = true;
     hand_down(*term, is_stored[*term], uses);
   }

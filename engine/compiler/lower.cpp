@@ -46,6 +46,32 @@ const ir::Term* lower_append(const layers::Lowering& lowering, int axis) {
   return lowering.terms.append_in_place(lowering.input(0), lowering.terms.concat(added, axis), axis);
 }
 
+// Whether a pointwise layer can take all its inputs as columns, with none of them moving.
+bool stays_in_columns(const Lowered& lowered, const graph::Node& node) {
+  const graph::Operand& output = lowered.graph.values[node.outputs[0]];
+  if (!node.definition->is_pointwise() || !is_floating(output.type) || output.sizes.size() < 3) return false;
+  bool has_columns = false;
+  for (const int id : node.inputs) {
+    if (id == graph::no_value) continue;
+    const graph::Operand& input = lowered.graph.values[id];
+    if (input.value && is_one_row(input.sizes)) continue;
+    has_columns = lowered.values[id] != nullptr && lowered.values[id]->columns != nullptr && is_floating(input.type) &&
+                  surely_equal(input.sizes, output.sizes);
+    if (!has_columns) break;
+  }
+  return has_columns;
+}
+
+const ir::Term* lower_in_columns(const layers::GpuOperator& definition, layers::Lowering lowering) {
+  ir::Terms& terms = lowering.terms;
+  lowering.input = [&terms, &call = lowering.call, rows = lowering.input](int position) {
+    const Tensor& constant = call.value(position);
+    if (!constant) return rows(position)->columns;
+    return terms.constant(constant.reshaped(constant.size() == 1 ? Shape() : Shape{1, std::ssize(constant), 1}));
+  };
+  return terms.from_columns(definition.lower(lowering)[0], lowering.output_shape());
+}
+
 void lower_node(Lowered& lowered, const graph::Node& node, std::optional<int> appends_along) {
   const auto* definition = dynamic_cast<const layers::GpuOperator*>(node.definition.get());
   require_support(definition != nullptr, "it has no shader");
@@ -65,8 +91,10 @@ void lower_node(Lowered& lowered, const graph::Node& node, std::optional<int> ap
   const graph::Call call = lowered.graph.call_of(node);
   const layers::Lowering lowering{call,          outputs, node.affine,
                                   lowered.terms, input,   lowered.integers.must_be_exact(node.outputs[0])};
-  const std::vector<const ir::Term*> terms =
-      appends_along ? std::vector{lower_append(lowering, *appends_along)} : definition->lower(lowering);
+  const std::vector<const ir::Term*> terms = appends_along ? std::vector{lower_append(lowering, *appends_along)}
+                                             : stays_in_columns(lowered, node)
+                                                 ? std::vector{lower_in_columns(*definition, lowering)}
+                                                 : definition->lower(lowering);
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (outputs[i].value) continue;  // It is empty.
     const bool is_new = terms[i]->id >= static_cast<int>(first_term);

@@ -180,7 +180,9 @@ Precisions choose_precisions(const Lowered& lowered, const Settings& settings) {
   PerTerm<bool> is_angle(terms.size());
   for (const Term& term : terms) {
     if (term.precision_rule == PrecisionRule::fp32) chosen.has_raised_weights[term] = chosen.is_raised[term] = true;
-    if (reads_exponential[term] || inherits_fp32(term, chosen.is_raised)) chosen.is_raised[term] = true;
+    if (reads_exponential[term] || term.precision_rule == PrecisionRule::wide_sums ||
+        inherits_fp32(term, chosen.is_raised))
+      chosen.is_raised[term] = true;
     if (term.exact_operand != nullptr) mark_back_to_kernels({term.exact_operand}, is_exact);
     if (term.expression.role == Role::periodic) mark_back_to_kernels(term.operands, is_angle);
     if (reads_exponential[term] || compares_closely(term)) mark_back_to_kernels(term.operands, is_unrounded);

@@ -79,6 +79,10 @@ Size element_count(const Sizes& shape, int first, int last) {
   return std::accumulate(shape.begin() + first, shape.begin() + last, Size(1), std::multiplies());
 }
 
+bool is_one_row(const Sizes& shape) {
+  return shape.empty() || surely_equal(element_count(shape, 0, rank_of(shape) - 1), 1);
+}
+
 Sizes strides_of(const Sizes& shape) {
   Sizes strides(shape.size(), 1);
   for (int axis = rank_of(shape) - 1; axis > 0; --axis) strides[axis - 1] = strides[axis] * shape[axis];

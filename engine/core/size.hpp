@@ -94,6 +94,10 @@ inline int rank_of(const Sizes& shape) { return static_cast<int>(shape.size()); 
 Size element_count(const Sizes& shape);
 Size element_count(const Sizes& shape, int first, int last);
 Sizes strides_of(const Sizes& shape);
+
+// Whether all its axes but the last are sure to have a size of one.
+bool is_one_row(const Sizes& shape);
+
 Sizes with_rank(Sizes shape, int rank);
 
 // The shape that both broadcast to, by NumPy's rules. Throws if there is none.

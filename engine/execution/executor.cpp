@@ -5,7 +5,9 @@
 #include "execution/inspection.hpp"
 #include "execution/ports.hpp"
 #include "execution/report.hpp"
+#include "graph/own_states.hpp"
 #include "graph/resolve.hpp"
+#include "player/readback.hpp"
 
 namespace texelnet::execution {
 namespace {
@@ -32,8 +34,9 @@ bool may_build_again(const Runner& runner) {
 Executor::Parts::Parts(const graph::Graph& network, Settings settings, runtime::GlBackend::DeviceSource source)
     : workshop(std::move(settings), std::move(source)), runner(network, prepared(workshop, network)) {}
 
-Executor::Executor(const graph::Graph& network, Settings settings, runtime::GlBackend::DeviceSource source) try
-    : parts_(std::make_unique<Parts>(network, std::move(settings), std::move(source))) {
+Executor::Executor(const graph::Graph& network, Settings settings, runtime::GlBackend::DeviceSource source) try {
+  const graph::Graph whole = with_own_states(network, settings);
+  parts_ = std::make_unique<Parts>(whole, std::move(settings), std::move(source));
   Workshop& workshop = parts_->workshop;
   const bool lists_gl = std::count(workshop.listed.begin(), workshop.listed.end(), workshop.gl) != 0;
   if (workshop.lists_only_gl()) workshop.gl->open();
@@ -67,7 +70,8 @@ std::vector<TensorInfo> Executor::inputs() const {
 
 std::vector<TensorInfo> Executor::outputs() const {
   const std::lock_guard lock(mutex_);
-  return parts_->runner.outputs();
+  const std::vector<TensorInfo>& all = parts_->runner.outputs();
+  return {all.begin(), all.begin() + std::ssize(shown_outputs(graph()))};
 }
 
 Json Executor::report() const {
@@ -116,6 +120,15 @@ Tensor Executor::read_state(const std::string& input) {
   const Turn turn(*this, Entry::checked);
   parts_->frames.finish();
   return parts_->runner.states().read(input);
+}
+
+Tensor Executor::read_output(const std::string& output) {
+  const Turn turn(*this, Entry::checked);
+  const std::size_t position = position_of(output, shown_outputs(graph()), "output");
+  parts_->frames.finish();
+  const player::Datum& latest = parts_->runner.latest_output(position);
+  require(static_cast<bool>(latest), "no frame has left the output \"", output, "\" to be read");
+  return on_host(latest);
 }
 
 void Executor::write_state(const std::string& input, const Tensor& tensor) {

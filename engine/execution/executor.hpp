@@ -24,6 +24,7 @@ class Executor final : public player::Lender {
   std::optional<std::vector<Tensor>> take(bool waits);
   void reset_state();
   Tensor read_state(const std::string& input);
+  Tensor read_output(const std::string& output);
   void write_state(const std::string& input, const Tensor& tensor);
   void truncate_state(Index length);
   std::optional<std::string> verify(const std::vector<Tensor>& inputs);
@@ -37,6 +38,7 @@ class Executor final : public player::Lender {
   // Throws if it is known that this output cannot be lent.
   void require_lendable(std::size_t output) const;
   const gl::Device* device() const override { return device_.get(); }
+  const void* runner() const override { return &parts_->runner; }
   std::optional<player::Datum> lend(std::size_t output, bool waits) override;
 
  private:

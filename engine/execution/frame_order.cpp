@@ -49,7 +49,8 @@ std::span<const SourceData* const> FrameOrder::arrange(std::span<const Source> s
 std::span<const TargetData* const> FrameOrder::arrange(std::span<const Target> targets) {
   static const TargetData tensor;
   static const TargetData nowhere{.kind = TargetData::Kind::nowhere, .output = {}};
-  if (!place_by_name(targets, graph_.outputs, "output", targets_) && !targets.empty()) place_by_position(targets);
+  if (!place_by_name(targets, shown_outputs(graph_), "output", targets_) && !targets.empty())
+    place_by_position(targets);
   std::replace(targets_.begin(), targets_.end(), static_cast<const TargetData*>(nullptr),
                targets.empty() ? &tensor : &nowhere);
   return targets_;

@@ -81,6 +81,11 @@ std::span<const Port> given_inputs(const Graph& graph) {
   return std::span(graph.inputs).first(first_fed - graph.inputs.begin());
 }
 
+std::span<const Port> shown_outputs(const Graph& graph) {
+  const auto first_hidden = std::find_if(graph.outputs.begin(), graph.outputs.end(), std::mem_fn(&Port::is_hidden));
+  return std::span(graph.outputs).first(first_hidden - graph.outputs.begin());
+}
+
 void fit_settings(const Graph& network, Settings& settings) {
   settings.shapes = checked_shapes(network, settings.shapes);
   settings.reserved = checked_shapes(network, settings.reserved);

@@ -16,6 +16,9 @@ graph::Graph with_states(graph::Graph network, const Settings& settings);
 // Those that are no state.
 std::span<const graph::Port> given_inputs(const graph::Graph& graph);
 
+// Those that are not hidden.
+std::span<const graph::Port> shown_outputs(const graph::Graph& graph);
+
 // Checks the shapes and the precision choice against the network, and puts each input's name in place of its alias.
 void fit_settings(const graph::Graph& network, Settings& settings);
 

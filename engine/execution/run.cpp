@@ -61,7 +61,8 @@ void Run::choose_build() {
     const Datum& input = values_[port.value];
     given_.push_back({&input.shape(), port.has_any_shape ? input.type() : graph.values[port.value].type,
                       whereabouts_of(input, port),
-                      input.tensor && (!input.held || port.decides) ? &input.tensor : nullptr});
+                      input.tensor && (!input.held || port.decides) ? &input.tensor : nullptr,
+                      input.held && !port.is_inner ? input.own_output : -1});
   }
   build_ = stage_->build_for(given_);
   course_.note(*stage_, build_);

@@ -19,7 +19,7 @@ Runner::Runner(const graph::Graph& network, Workshop& workshop)
       inputs_(graph().describe(given_inputs(graph()))),
       latest_(graph().outputs.size()) {
   for (const graph::Port& port : graph().outputs) {
-    exits_.emplace_back(port.name);
+    if (!port.is_hidden) exits_.emplace_back(port.name);
     outputs_.push_back(port.declared.value_or(TensorInfo{{}, {any_size}}));
     outputs_.back().name = port.name;
   }
@@ -78,6 +78,7 @@ std::optional<Datum> Runner::borrow(const SourceData& source, const graph::Port&
   if (!output) return std::nullopt;
   refuse_if(!*output, "has run no frame yet");
   require_feedable(source.output_name, output->shape(), output->type(), graph(), input);
+  if (lender->runner() == this) output->own_output = static_cast<int>(source.output);
   if (output->tensor) output->tensor = output->tensor.cast(graph().values[input.value].type);
   return output;
 }

@@ -6,6 +6,7 @@
 
 #include "core/data_type.hpp"
 #include "core/elements.hpp"
+#include "graph/feedback.hpp"
 
 namespace texelnet::execution {
 namespace {
@@ -41,6 +42,11 @@ Elements elements_of(const graph::Graph& graph, const graph::Port& port, const G
   return std::all_of(numbers.begin(), numbers.end(), is_small) ? Elements::followed : Elements::fixed;
 }
 
+void feed_if_appended(const graph::Graph& graph, int output, graph::Port& input) {
+  feed(graph, output, input);
+  if (!input.grows_along) input.fed_by = -1;
+}
+
 // any_size if there is none.
 Index wish_for(const graph::Port& port, int axis, const std::map<std::string, Shape>& wishes) {
   const auto found = wishes.find(port.name);
@@ -56,7 +62,8 @@ void FrameSizes::describe(const graph::Graph& graph, std::span<const Given> inpu
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const Given& given = inputs[i];
     const Elements elements = elements_of(graph, graph.inputs[i], given);
-    kinds.insert(kinds.end(), {static_cast<Index>(given.type), rank_of(*given.shape), static_cast<Index>(elements)});
+    kinds.insert(kinds.end(), {static_cast<Index>(given.type), rank_of(*given.shape), static_cast<Index>(elements),
+                               given.own_output});
     variables.insert(variables.end(), given.shape->begin(), given.shape->end());
     whereabouts.push_back(given.whereabouts);
     if (elements == Elements::unknown) continue;
@@ -87,7 +94,8 @@ Sizing::Sizing(graph::Graph& graph, std::span<const Given> inputs, const Setting
   graph.trace = trace_;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const Given& given = inputs[i];
-    const graph::Port& port = graph.inputs[i];
+    graph::Port& port = graph.inputs[i];
+    if (given.own_output >= 0) feed_if_appended(graph, given.own_output, port);
     const Elements elements = elements_of(graph, port, given);
     graph::Operand operand{{}, given.type};
     for (int axis = 0; axis < rank_of(*given.shape); ++axis) {

@@ -16,6 +16,7 @@ struct Given {
   DataType type;
   graph::Whereabouts whereabouts;
   const Tensor* tensor = nullptr;  // If the host has made it, or a size depends on it.
+  int own_output = -1;  // As Datum has it. A plan then treats it as a state, and so can append to it in place.
 };
 
 // A stage's inputs in one frame, as numbers.

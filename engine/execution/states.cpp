@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 
 #include "core/elements.hpp"
 #include "execution/ports.hpp"
 #include "graph/evaluate.hpp"
 #include "graph/feedback.hpp"
+#include "graph/resolve.hpp"
 
 namespace texelnet::execution {
 namespace {
@@ -44,6 +46,7 @@ player::Datum truncated(const player::Datum& state, int axis, Index length) {
 States::States(const graph::Graph& graph, const Settings& settings)
     : graph_(graph), ports_(std::span(graph.inputs).subspan(given_inputs(graph).size())) {
   for (const graph::Port& port : ports_) initial_.push_back(initial_of(port, settings));
+  size_by_what_is_appended(settings);
   reset();
 }
 
@@ -64,8 +67,38 @@ Tensor States::initial_of(const graph::Port& port, const Settings& settings) con
   return Tensor(shape, std::vector<float>(element_count(shape))).cast(declared.type);
 }
 
+// A cache may leave the size of its heads open too. A trial with one of everything shows that.
+void States::size_by_what_is_appended(const Settings& settings) {
+  const auto is_in_doubt = [&](std::size_t state) {
+    const Shape declared = graph_.values[ports_[state].value].sizes.usual();
+    return initial_[state].size() == 0 && growing_axis(ports_[state], declared.size()) &&
+           std::count(declared.begin() + 1, declared.end(), any_size) > 1 &&
+           settings.shapes.count(ports_[state].name) == 0;
+  };
+  std::optional<graph::Resolution> trial;
+  for (std::size_t i = 0; i < ports_.size(); ++i) {
+    if (!is_in_doubt(i)) continue;
+    if (!trial) {
+      graph::Graph sized = graph_;
+      for (const graph::Port& port : given_inputs(graph_)) {
+        Shape shape = starting_shape(graph_, port, settings);
+        std::replace(shape.begin(), shape.end(), any_size, Index{1});
+        sized.values[port.value].sizes = shape;
+      }
+      for (std::size_t k = 0; k < ports_.size(); ++k) {
+        sized.values[ports_[k].value].sizes = initial_[k].shape();
+      }
+      trial.emplace(std::move(sized));
+    }
+    Shape shape = trial->graph.values[trial->graph.outputs[ports_[i].fed_by].value].sizes.usual();
+    if (shape.size() != initial_[i].shape().size()) continue;
+    shape[growing_axis(ports_[i], shape.size()).value_or(0)] = 0;
+    initial_[i] = initial_[i].reshaped(shape);
+  }
+}
+
 void States::spoil(std::uint64_t era) {
-  if (!ports_.empty()) spoiled_era_ = era;
+  if (!std::all_of(ports_.begin(), ports_.end(), std::mem_fn(&graph::Port::counts_frames))) spoiled_era_ = era;
 }
 
 void States::require_sound(std::uint64_t era) const {
@@ -74,7 +107,8 @@ void States::require_sound(std::uint64_t era) const {
 
 void States::hand_to(Run& run) const {
   require_sound(era_);
-  for (std::size_t i = 0; i < ports_.size(); ++i) run.input(graph_.inputs.size() - ports_.size() + i) = current_[i];
+  for (std::size_t i = 0; i < ports_.size(); ++i)
+    run.input(graph_.inputs.size() - ports_.size() + i) = current_[i] ? current_[i] : player::Datum{initial_[i]};
 }
 
 void States::give_up_for(const Run& run) {

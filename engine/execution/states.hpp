@@ -36,6 +36,8 @@ class States {
  private:
   Tensor initial_of(const graph::Port& port, const Settings& settings) const;
 
+  void size_by_what_is_appended(const Settings& settings);
+
   const graph::Graph& graph_;
   std::span<const graph::Port> ports_;
   std::vector<Tensor> initial_;

@@ -192,7 +192,7 @@ class Divider {
     }
     if (positions_.count(id) == 0) return true;
     const std::size_t position = positions_.at(id);
-    return (is_output && !graph_.inputs[position].is_inner) ||
+    return (is_output && !graph_.inputs[position].is_inner && !graph_.inputs[position].is_hidden) ||
            (has_head_ && inputs_[position] == Whereabouts::fleeting);
   }
 

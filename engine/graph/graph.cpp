@@ -1,6 +1,7 @@
 #include "graph/graph.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "core/elements.hpp"
 #include "core/size_trace.hpp"
@@ -27,6 +28,28 @@ std::vector<float> Call::floats(int i) const {
 }
 
 std::string Node::label() const { return message_of({op, " \"", name, "\""}); }
+
+bool Node::is_like(const Node& other) const {
+  const auto is_same = [](const auto& mine, const auto& theirs) {
+    const auto equals_theirs = [&]<class Type>(const Type& value) {
+      if constexpr (std::is_same_v<Type, Tensor>) {
+        return false;
+      } else {
+        return std::holds_alternative<Type>(theirs.second) && std::get<Type>(theirs.second) == value;
+      }
+    };
+    return mine.first == theirs.first && std::visit(equals_theirs, mine.second);
+  };
+  const auto& [mine, theirs] = std::tie(attributes.values, other.attributes.values);
+  return definition->identity() == other.definition->identity() && inputs.size() == other.inputs.size() &&
+         outputs.size() == other.outputs.size() &&
+         std::equal(mine.begin(), mine.end(), theirs.begin(), theirs.end(), is_same);
+}
+
+int Graph::add_value(Operand operand) {
+  values.push_back(std::move(operand));
+  return static_cast<int>(values.size()) - 1;
+}
 
 std::size_t position_of(const std::string& name, std::span<const Port> ports, const char* kind) {
   for (std::size_t i = 0; i < ports.size(); ++i) {

@@ -46,6 +46,9 @@ struct Node {
 
   // How messages name it.
   std::string label() const;
+
+  // Whether the two would give the same results for the same inputs. A tensor among the attributes counts as unlike.
+  bool is_like(const Node& other) const;
 };
 
 struct Port {
@@ -65,11 +68,22 @@ struct Port {
   bool decides = false;        // A size or a branch depends on this input's values, which are on the host.
   bool goes_on = false;        // Further layers on the GPU read this output.
 
+  bool is_hidden = false;      // It belongs to an OwnState.
+  bool counts_frames = false;  // So does this input, and a frame that fails does it no harm.
+
   bool is_fed() const { return fed_by >= 0; }
 };
 
 // The position of the port called `name`. Throws an error that lists them if there is none. `kind` is what they are.
 std::size_t position_of(const std::string& name, std::span<const Port> ports, const char* kind);
+
+// A state that the network keeps by itself, and that is among neither its inputs nor its outputs.
+struct OwnState {
+  std::string name;
+  int value;
+  int next;             // The value that it has in the next frame. With no_value, it counts the frames.
+  Tensor initial = {};  // Missing for zeros.
+};
 
 // A network as data. Every node comes after those that it reads.
 struct Graph {
@@ -78,6 +92,9 @@ struct Graph {
   std::vector<Port> inputs;
   std::vector<Port> outputs;
   std::shared_ptr<SizeTrace> trace = {};  // Of its open sizes, once it is resolved.
+  std::vector<OwnState> own_states = {};  // Until with_own_states() has made ports of them.
+
+  int add_value(Operand operand);
 
   // Has the trace put its next conditions down to this layer.
   void start_on(const Node& node) const;

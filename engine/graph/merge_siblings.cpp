@@ -22,22 +22,6 @@ struct Sibling {
   int result() const { return nodes.back()->outputs[0]; }
 };
 
-bool have_same_settings(const Node& a, const Node& b) {
-  const auto is_same = [](const auto& mine, const auto& theirs) {
-    const auto equals_theirs = [&]<class Type>(const Type& value) {
-      if constexpr (std::is_same_v<Type, Tensor>) {
-        return false;
-      } else {
-        return std::holds_alternative<Type>(theirs.second) && std::get<Type>(theirs.second) == value;
-      }
-    };
-    return mine.first == theirs.first && std::visit(equals_theirs, mine.second);
-  };
-  const auto& [mine, theirs] = std::tie(a.attributes.values, b.attributes.values);
-  return a.definition == b.definition && a.inputs.size() == b.inputs.size() &&
-         std::equal(mine.begin(), mine.end(), theirs.begin(), theirs.end(), is_same);
-}
-
 // The position of the node that gives this value, or -1.
 int position_among(const std::vector<Node*>& nodes, int value) {
   const auto found =
@@ -128,8 +112,8 @@ class SiblingMerger {
     const auto is_same_node = [&](const Node* mine, const Node* theirs) {
       const auto same_presence = [](int x, int y) { return (x == no_value) == (y == no_value); };
       const auto& [first, last, other] = std::tuple(mine->inputs.begin(), mine->inputs.end(), theirs->inputs.begin());
-      return have_same_settings(*mine, *theirs) && (mine == &a.sum() ? std::equal(first, last, other, same_presence)
-                                                                     : std::equal(first, last, other, is_same_input));
+      return mine->is_like(*theirs) && (mine == &a.sum() ? std::equal(first, last, other, same_presence)
+                                                         : std::equal(first, last, other, is_same_input));
     };
     return shape == weights_of(b).shape() && weights_of(a).type() == weights_of(b).type() &&
            std::equal(a.nodes.begin(), a.nodes.end(), b.nodes.begin(), b.nodes.end(), is_same_node);
@@ -161,17 +145,12 @@ class SiblingMerger {
     return count;
   }
 
-  int add_value(Operand operand) {
-    graph_.values.push_back(std::move(operand));
-    return static_cast<int>(graph_.values.size()) - 1;
-  }
-
   int joined_input(const std::vector<Sibling>& family, int input, int axis) {
     const Attributes attributes{{{"axis", Index{axis}}}};
     Call call{attributes, {}};
     for (const Sibling& sibling : family) call.inputs.push_back(&graph_.values[sibling.sum().inputs[input]]);
     const auto concat = Access::data(Layer("Concat")).definition;
-    return add_value(operand_of(concat->reference(call, concat->infer(call))[0].cast(call.type())));
+    return graph_.add_value(operand_of(concat->reference(call, concat->infer(call))[0].cast(call.type())));
   }
 
   ChannelAffine joined_affine(const std::vector<Sibling>& family) const {
@@ -207,7 +186,7 @@ class SiblingMerger {
       Operand wide = graph_.values[node.outputs[0]];
       wide.sizes[first.axes.of_result] = std::accumulate(lengths.begin(), lengths.end(), Index{0});
       if (node.rearranges == no_value) node.rearranges = node.outputs[0];
-      node.outputs = {add_value(wide)};
+      node.outputs = {graph_.add_value(wide)};
       merged.push_back(std::move(node));
     }
 
@@ -216,7 +195,7 @@ class SiblingMerger {
     if (sum.inputs.size() > 2 && sum.inputs[2] != no_value) sum.inputs[2] = joined_input(family, 2, 0);
     sum.affine = joined_affine(family);
 
-    const int list = add_value(operand_of(Tensor::from_integers({std::ssize(lengths)}, lengths)));
+    const int list = graph_.add_value(operand_of(Tensor::from_integers({std::ssize(lengths)}, lengths)));
     Node split{"Split",
                merged.back().name,
                Access::data(Layer("Split")).definition,

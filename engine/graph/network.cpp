@@ -9,11 +9,6 @@
 namespace texelnet {
 namespace {
 
-int add_value(graph::Graph& graph, graph::Operand operand) {
-  graph.values.push_back(std::move(operand));
-  return static_cast<int>(graph.values.size()) - 1;
-}
-
 void require_new_name(const std::vector<graph::Port>& ports, const std::string& name, const char* kind) {
   const bool taken = std::any_of(ports.begin(), ports.end(), [&](const auto& port) { return port.name == name; });
   require(!taken, "the network already has an ", kind, " called \"", name, "\"");
@@ -47,13 +42,13 @@ std::vector<Value> Value::then_all(const Layer& layer, const std::vector<Value>&
   }
   for (const auto& [position, constant] : data.operands) {
     if (static_cast<int>(node.inputs.size()) < position) node.inputs.resize(position, graph::no_value);
-    node.inputs.insert(node.inputs.begin() + position, add_value(*graph_, graph::operand_of(constant)));
+    node.inputs.insert(node.inputs.begin() + position, graph_->add_value(graph::operand_of(constant)));
   }
   while (node.inputs.back() == graph::no_value) node.inputs.pop_back();
 
   std::vector<Value> results;
   for (int i = 0; i < data.output_count; ++i) {
-    node.outputs.push_back(add_value(*graph_, {}));
+    node.outputs.push_back(graph_->add_value({}));
     results.push_back({graph_, node.outputs.back()});
   }
   graph_->nodes.push_back(std::move(node));
@@ -81,13 +76,13 @@ Value Network::input(const std::string& name, Shape shape, DataType type) {
   graph::Graph& graph = edit();
   require_new_name(graph.inputs, name, "input");
   for (Index size : shape) require(size >= any_size, "the input \"", name, "\" has a negative size: ", shape);
-  graph.inputs.push_back({name, add_value(graph, {shape, data_type_from_number(static_cast<int>(type))})});
+  graph.inputs.push_back({name, graph.add_value({shape, data_type_from_number(static_cast<int>(type))})});
   return {graph_, graph.inputs.back().value};
 }
 
 Value Network::constant(Tensor tensor) {
   require(static_cast<bool>(tensor), "a constant needs a tensor");
-  const int id = add_value(edit(), {tensor.shape(), tensor.type(), std::move(tensor)});
+  const int id = edit().add_value({tensor.shape(), tensor.type(), std::move(tensor)});
   return {graph_, id};
 }
 

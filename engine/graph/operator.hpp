@@ -133,6 +133,12 @@ class Operator {
   // Whether each element of its one output depends only on the inputs' elements at the same position.
   virtual bool is_pointwise() const { return false; }
 
+  // Whether each row of its one output, along the last axis, depends only on that row of input 0 and on constants.
+  virtual bool works_on_rows(const Call& /*call*/) const { return false; }
+
+  // Operators with the same identity give the same results for the same call.
+  virtual const void* identity() const { return this; }
+
   // Whether each element of its outputs is one of its inputs' elements, and so needs no more room than they do.
   virtual bool only_picks(const Call& /*call*/) const { return false; }
 

@@ -8,6 +8,7 @@
 #include "graph/control.hpp"
 #include "graph/evaluate.hpp"
 #include "graph/folding_budget.hpp"
+#include "graph/own_states.hpp"
 #include "graph/problems.hpp"
 #include "graph/walk.hpp"
 
@@ -275,6 +276,9 @@ Graph resolve(const Graph& graph, const std::map<std::string, Shape>& shapes) {
   return std::move(resolution.graph);
 }
 
-std::vector<std::string> find_problems(const Graph& graph) { return Resolution(graph).problems; }
+std::vector<std::string> find_problems(const Graph& graph) {
+  Settings unused;
+  return Resolution(with_own_states(graph, unused)).problems;
+}
 
 }  // namespace texelnet::graph

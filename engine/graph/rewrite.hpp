@@ -10,6 +10,15 @@ Graph rewrite(Graph graph);
 
 // The rules, each in a file of its own. To add one, declare it here and list it in rewrite().
 
+// Makes an RMSNormalization, a RotaryEmbedding or an Attention of the layers that spell one out.
+Graph recognise_transformers(Graph graph);
+
+// A layer that repeats an earlier one is left out, as each of a transformer's blocks repeats its mask.
+Graph merge_duplicates(Graph graph);
+
+// Moves a Slice of whole rows up before the product that gives them, so that no other row is computed.
+Graph hoist_slices(Graph graph);
+
 // Makes one transpose of two in a row, or none if they cancel.
 Graph merge_transposes(Graph graph);
 
@@ -26,7 +35,8 @@ Graph fold_affine(Graph graph);
 Graph fuse_log_sum_exp(Graph graph);
 
 // Convolutions or products of one input become one with all their outputs, and a Split. That saves passes, and sweeps
-// over the input. They must have the same activation, which then comes before the Split.
+// over the input. They must have the same activation, which then comes before the Split. The compiler applies this
+// one itself, after it has dealt with a decoder's products.
 Graph merge_siblings(Graph graph);
 
 }  // namespace texelnet::graph

@@ -148,6 +148,7 @@ struct KernelTraits {
   Index fetches = 0;            // Of its first operand.
   Index weights = 0;            // In vec4s.
   bool may_be_pending = false;  // It is short enough to run inside a reader's fetch, with pending_variant().
+  bool is_inlined = false;      // It is so short that it always is, unless a reader would evaluate it many times.
   bool mixes_channels = false;  // It is a 1x1 convolution, so its fetches may compute, and serve several slices.
 };
 

@@ -27,8 +27,7 @@ struct Summary {
 };
 
 template <class Read>
-Summary summarise(Index count, const Read& read) {
-  Summary summary;
+Summary summarise(Index count, const Read& read, Summary summary = {}) {
   for (Index i = 0; i < count; ++i) {
     const float size = std::abs(read(i));
     summary.set_bits |= same_bits<std::uint32_t>(size);
@@ -44,6 +43,12 @@ inline std::optional<float> binary_unit(const Summary& summary) {
   if (summary.largest <= max_half && summary.smallest >= min_normal_half) return 1;
   const float unit = std::ldexp(1.0F, std::ilogb(summary.largest) - std::ilogb(max_half));
   return std::isnormal(unit) && summary.smallest / unit >= min_normal_half ? std::optional(unit) : std::nullopt;
+}
+
+// Halves come first, since a GPU reads those with no arithmetic.
+inline std::optional<NarrowForm> binary_form(const Summary& summary) {
+  if (const auto unit = binary_unit(summary)) return NarrowForm{Storage::half, *unit};
+  return (summary.set_bits & 0xffffU) == 0 ? std::optional(NarrowForm{Storage::bfloat}) : std::nullopt;
 }
 
 // The scale that they were dequantised with. The largest is some number of its steps, and each number is tried.
@@ -71,12 +76,10 @@ std::optional<float> unit_for_halves(Index count, const Read& read) {
   return unit ? unit : narrowing::quantisation_step(summary, count, read);
 }
 
-// Halves come first, since a GPU reads those with no arithmetic.
 template <class Read>
 std::optional<NarrowForm> narrow_form(Index count, const Read& read) {
   const narrowing::Summary summary = narrowing::summarise(count, read);
-  if (const auto unit = narrowing::binary_unit(summary)) return NarrowForm{Storage::half, *unit};
-  if ((summary.set_bits & 0xffffU) == 0) return NarrowForm{Storage::bfloat};
+  if (const auto form = narrowing::binary_form(summary)) return form;
   if (const auto step = narrowing::quantisation_step(summary, count, read)) return NarrowForm{Storage::half, *step};
   return std::nullopt;
 }

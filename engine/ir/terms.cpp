@@ -178,7 +178,9 @@ const Term* Terms::transpose(const Term* source, const std::vector<int>& order) 
     shape.push_back(source->shape[axis]);
     if (!surely_equal(shape.back(), 1)) long_axes.push_back(axis);
   }
-  if (long_axes.size() <= 1) return reshape(source, shape);
+  const bool joins_a_reshape =
+      source->kind == Term::Kind::reshape && std::is_sorted(long_axes.begin(), long_axes.end());
+  if (long_axes.size() <= 1 || joins_a_reshape) return reshape(source, shape);
   return remap(source, shape, IndexMap::transposing(order));
 }
 
@@ -224,6 +226,19 @@ const Term* Terms::append_in_place(const Term* state, const Term* added, int axi
   const Term* whole = stored(concat({state, added}, axis));
   all_[whole->id].is_in_place = true;
   return whole;
+}
+
+const Term* Terms::to_columns(const Term* rows) {
+  if (rows->columns != nullptr) return rows->columns;
+  const Size count = element_count(rows->shape, 0, rank_of(rows->shape) - 1);
+  const Term* columns = transpose(reshape(rows, {1, count, rows->shape.back()}), {0, 2, 1});
+  return all_[rows->id].columns = columns;
+}
+
+const Term* Terms::from_columns(const Term* columns, const Sizes& shape) {
+  const Term* rows = reshape(transpose(columns, {0, 2, 1}), shape);
+  all_[rows->id].columns = columns;
+  return rows;
 }
 
 const Term* Terms::with_rule(PrecisionRule rule, const Term* term) {

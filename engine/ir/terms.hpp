@@ -40,6 +40,7 @@ enum class PrecisionRule {
   inherited,         // fp32 if it is computed without a kernel from an fp32 term that is at least as large.
   as_first_operand,  // For a term that only picks or averages values.
   fp32,              // For a statistic, an index or a coordinate.
+  wide_sums,         // The same, but its weights need no more bits for that.
   small_integer,     // For whole numbers that fp16 holds exactly.
 };
 
@@ -70,6 +71,8 @@ struct Term {
   KernelTraits traits = {};
   std::optional<SizedConstant> from_sizes = {};  // Set for an input that no frame gives.
   Size is_needed = 1;                            // Its pass is left out of a frame in which this is 0.
+
+  const Term* columns = nullptr;  // Set once it has been put into columns, or if it came from them.
 
   Bounds bounds = {};
   std::optional<Bounds> addends = {};  // Set for a kernel that adds many numbers up: the bounds of each.
@@ -162,6 +165,11 @@ class Terms {
   const Term* gather(const Term* source, int axis, const std::vector<Index>& picked);
   const Term* concat(const std::vector<const Term*>& parts, int axis);
   const Term* append_in_place(const Term* state, const Term* added, int axis);
+
+  // A product with weights wants each row of its input as a pixel: {1, the last axis, all the others}. These turn a
+  // tensor into such *columns* and back. They remember that, so nothing moves between two layers that both use them.
+  const Term* to_columns(const Term* rows);
+  const Term* from_columns(const Term* columns, const Sizes& shape);
 
   // Each of these sets one of Term's requests, and gives back the term.
   const Term* with_rule(PrecisionRule rule, const Term* term);

@@ -52,6 +52,7 @@ void count_in(float unit, std::vector<float>& values) {
 
 // `values` is room to work in.
 void encode_row(const Table& table, Index sheet, Index row, std::vector<float>& values, std::uint32_t* words) {
+  if (table.fill_words) return table.fill_words(sheet, words);
   values.assign(table.texels_per_row() * vec4s_per_texel(table.storage) * 4, 0);
   table.fill(sheet, row, values.data());
   count_in(table.unit, values);

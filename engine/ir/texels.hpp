@@ -21,6 +21,9 @@ struct Table {
   std::function<void(Index sheet, Index row, float* values)> fill;  // The values start as zeros.
   float unit = 1;                                                   // As Packing has it.
 
+  // If set, this stands in for `fill`, and writes the row as the texture holds it.
+  std::function<void(Index sheet, std::uint32_t* words)> fill_words = {};
+
   Index texels_per_row() const { return ceil_div(columns, vec4s_per_texel(storage)); }
   Index words_per_row() const { return texels_per_row() * texel_bytes(storage) / 4; }
 

@@ -80,6 +80,8 @@ std::vector<Value> Value::then_all(const Network& network, const std::vector<Val
     for (int& id : node.outputs) id = own_id(id);
     graph_->nodes.push_back(std::move(node));
   }
+  for (const auto& [name, value, next, initial] : inner.own_states)
+    graph_->own_states.push_back({name, own_id(value), own_id(next), initial});
   std::vector<Value> results;
   for (const graph::Port& port : inner.outputs) results.push_back({graph_, own_id(port.value)});
   return results;

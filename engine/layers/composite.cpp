@@ -5,6 +5,7 @@
 
 #include "core/data_type.hpp"
 #include "graph/graph.hpp"
+#include "layers/remap.hpp"
 
 namespace texelnet::layers {
 namespace {
@@ -25,14 +26,43 @@ bool is_worth_folding(const Call& call, const Sizes& output) {
   return element_count(output) <= elements;
 }
 
+std::vector<Remapping> describe_windows(const Call& call) {
+  const auto axis = static_cast<int>(call.attributes.integer("axis"));
+  const Index length = call.attributes.integer("length");
+  const Index stride = call.attributes.integer("stride");
+  const Index dilation = call.attributes.integer("dilation");
+  require(length > 0 && stride > 0 && std::max(length, stride) <= max_elements, "it cannot take windows of ", length,
+          " in steps of ", stride);
+  const Size room = call.sizes()[axis] - (length - 1) * dilation - 1;
+  require(room >= 0, "its window of ", length, " does not fit an axis of ", call.sizes()[axis]);
+
+  Remapping result{call.sizes(), ir::IndexMap::identity(call.rank())};
+  result.shape[axis] = length;
+  result.shape.insert(result.shape.begin() + axis, room / stride + 1);
+  for (ir::Digit& digit : result.map.digits) digit.from += digit.from >= axis ? 1 : 0;
+  result.map.digits[axis].step = dilation;
+  result.map.digits.push_back({axis, axis, stride});
+  return {result};
+}
+
 }  // namespace
 
 Composer::Composer(const Call& of, Wants wants, const Lowering* lowering)
-    : call(of), wants_(wants), lowering_(lowering) {
+    : call(of),
+      wants_(wants),
+      lowering_(lowering),
+      first_term_(lowering != nullptr ? lowering->terms.all().size() : 0) {
   for (int i = 0; i < call.count(); ++i) {
     parts_.push_back({call.has(i) ? with_plain_reals(*call.inputs[i]) : Operand{}, i});
   }
 }
+
+Part Composer::needed(int i) const {
+  require(call.has(i), "input ", i, " is missing");
+  return input(i);
+}
+
+Part Composer::part_of(const Term* term) { return &parts_.emplace_back(PartData{{term->shape}, -1, term}); }
 
 Part Composer::constant(const Tensor& value) { return &parts_.emplace_back(PartData{graph::operand_of(value)}); }
 
@@ -117,9 +147,38 @@ Part Composer::concat(const Parts& parts, Index axis) {
   return parts.size() == 1 ? parts[0] : apply(Layer("Concat").set("axis", axis), parts);
 }
 
+Part Composer::windows(Part x, int axis, Index length, Index stride, Index dilation) {
+  static const auto definition = std::make_shared<Remap>(Signature{}, describe_windows);
+  Layer layer("Identity");
+  graph::Access::edit(layer).definition = definition;
+  return apply(layer.set("axis", axis).set("length", length).set("stride", stride).set("dilation", dilation), {x});
+}
+
 Part Composer::precise(Part x) {
   if (x->term != nullptr) lowering_->terms.with_rule(PrecisionRule::fp32, x->term);
   return x;
+}
+
+void Composer::keep_all_precise() {
+  for (std::size_t i = first_term_; wants_ == Wants::terms && i < terms().all().size(); ++i)
+    terms().with_rule(PrecisionRule::fp32, &terms().all()[i]);
+}
+
+void Composer::require_zero(Part x, const char* offence) {
+  if (wants_ == Wants::terms) terms().check(term_of(x), {0, 0}, offence);
+  if (wants_ != Wants::values) return;
+  for (const float value : x->operand.value.floats()) require(value == 0, "it meets ", offence);
+}
+
+Part Composer::to_columns(Part rows) {
+  if (wants_ == Wants::terms) return part_of(terms().to_columns(term_of(rows)));
+  const Size count = element_count(rows->shape(), 0, rows->rank() - 1);
+  return transpose(reshape(rows, {1, count, rows->shape().back()}), {0, 2, 1});
+}
+
+Part Composer::from_columns(Part columns, const Sizes& shape) {
+  if (wants_ == Wants::terms) return part_of(terms().from_columns(term_of(columns), shape));
+  return reshape(transpose(columns, {0, 2, 1}), shape);
 }
 
 const Term* Composer::term_of(Part x) const {

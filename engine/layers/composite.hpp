@@ -33,6 +33,7 @@ class Composer {
   Composer(const Call& of, Wants wants, const Lowering* lowering = nullptr);
 
   Part input(int i) const { return call.has(i) ? &parts_[i] : nullptr; }
+  Part needed(int i) const;  // It throws if the input is left out.
   Part constant(const Tensor& value);
   Part scalar(float value);
   Part list(const Sizes& values);
@@ -51,8 +52,23 @@ class Composer {
   Part slice(Part x, Index axis, Size start, Size end, Index step = 1);
   Part concat(const Parts& parts, Index axis);
 
-  // Gives it 32 bits if it is stored.
+  // Replaces an axis by two: the windows along it, and the positions in each.
+  Part windows(Part x, int axis, Index length, Index stride, Index dilation = 1);
+
+  // As those of Terms.
+  Part to_columns(Part rows);
+  Part from_columns(Part columns, const Sizes& shape);
+
+  // Gives it 32 bits if it is stored. The second does that for all that has been applied so far.
   Part precise(Part x);
+  void keep_all_precise();
+
+  // As Terms::check(), for a real number that must be zero.
+  void require_zero(Part x, const char* offence);
+
+  // Only where terms are wanted: for a kernel of the layer's own.
+  ir::Terms& terms() const { return lowering_->terms; }
+  Part part_of(const Term* term);
 
   // As Terms::need_only_if().
   void need_only_if(Size truth);
@@ -70,6 +86,7 @@ class Composer {
   const Lowering* lowering_;
   std::deque<PartData> parts_;
   double work_ = 0;
+  std::size_t first_term_ = 0;
 };
 
 // A layer that is made of others. Its shapes, its terms and its reference all follow from one function, which may look
@@ -83,6 +100,7 @@ class Composite : public GpuOperator {
       : signature_(std::move(signature)), compose_(compose), typed_like_(typed_like) {}
 
   Signature signature() const override { return signature_; }
+  const void* identity() const override { return reinterpret_cast<const void*>(compose_); }
   std::vector<Operand> infer(const Call& call) const override;
   std::vector<const Term*> lower(const Lowering& lowering) const override;
   std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const override;

@@ -46,8 +46,15 @@ class ConcatOperator : public GpuOperator {
   }
 
  private:
-  // An empty vector joins anything, as in PyTorch. What a loop stacks starts as one.
-  static bool is_nothing(const Call& call, int input) { return surely_equal(call.sizes(input), Sizes{0}); }
+  // An empty vector joins anything, as in PyTorch. What a loop stacks starts as one. So does a cache that has no rows,
+  // and whose other sizes are unknown and stand as 1.
+  static bool is_nothing(const Call& call, int input) {
+    const Sizes& shape = call.sizes(input);
+    if (shape.size() < 2 || call.count() != 2 || input != 0) return surely_equal(shape, Sizes{0});
+    return surely_equal(shape[shape.size() - 2], 0) && surely_equal(shape.back(), 1) &&
+           resolve_axis(call.attributes.integer("axis"), rank_of(shape)) == rank_of(shape) - 2 &&
+           call.rank(1) == rank_of(shape);
+  }
 
   static int first_part(const Call& call) {
     int input = 0;

@@ -3,6 +3,7 @@
 #include "layers/computed_filters.hpp"
 #include "layers/convolution.hpp"
 #include "layers/registry.hpp"
+#include "layers/volumes.hpp"
 
 namespace texelnet::layers {
 namespace {
@@ -116,6 +117,8 @@ std::shared_ptr<const graph::Operator> convolution_with_zero_points(Tensor zero_
   return std::make_shared<ConvOperator>(std::move(zero_points));
 }
 
-void add_convolutions(Registry& registry) { registry["Conv"] = std::make_shared<ConvOperator>(); }
+void add_convolutions(Registry& registry) {
+  registry["Conv"] = with_volumes(std::make_shared<ConvOperator>(), convolve_volume);
+}
 
 }  // namespace texelnet::layers

@@ -43,7 +43,13 @@ Phases phases_with_shift(const Slide& fine, Size input, Index factor, Index shif
 
 // With the right shift all phases read the same inputs, and the kernel is smallest.
 Phases phases_of(const Slide& fine, Size input, Index factor, const PhaseRule& rule) {
-  require_support(factor <= 256, "a stride of ", factor, " is too large");
+  // Trying them all takes too long for a long stride, as an inverse STFT has. Undoing the padding is nearly always
+  // best.
+  constexpr Index longest_searched = 64;
+  require_support(factor <= max_folded_elements / fine.kernel, "a stride of ", factor, " is too large for a window of ",
+                  fine.kernel);
+  if (factor > longest_searched)
+    return phases_with_shift(fine, input, factor, floor_mod(fine.pad_before.fixed(), factor), rule);
   Phases best = phases_with_shift(fine, input, factor, 0, rule);
   for (Index shift = 1; shift < factor; ++shift) {
     Phases other = phases_with_shift(fine, input, factor, shift, rule);
@@ -61,8 +67,9 @@ const Term* convolve_in_phases(ir::Terms& terms, const Term* source, const Convo
   const Phases x = phases_of(convolution.window.x, grid.width, factor_x, rule);
   const Index phases = factor_y * factor_x;
 
-  // Each phase gets whole slices, so that reading the result takes one fetch. But a group's channels must be together.
-  const bool grouped = convolution.groups > 1;
+  // Each phase gets whole slices, so that reading the result takes one fetch. But a group's channels must be together,
+  // and many phases of a single channel would waste too much.
+  const bool grouped = convolution.groups > 1 || (convolution.outputs < 3 && phases > 16);
   const Index channel_step = grouped ? phases : 1;
   const Index phase_step = grouped ? 1 : round_up(convolution.outputs, 4);
   Convolution coarse = convolution;

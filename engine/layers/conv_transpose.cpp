@@ -3,6 +3,7 @@
 #include "layers/computed_filters.hpp"
 #include "layers/convolution.hpp"
 #include "layers/registry.hpp"
+#include "layers/volumes.hpp"
 
 namespace texelnet::layers {
 namespace {
@@ -102,6 +103,8 @@ class ConvTransposeOperator : public FilterOperator {
 
 }  // namespace
 
-void add_conv_transpose(Registry& registry) { registry["ConvTranspose"] = std::make_shared<ConvTransposeOperator>(); }
+void add_conv_transpose(Registry& registry) {
+  registry["ConvTranspose"] = with_volumes(std::make_shared<ConvTransposeOperator>(), convolve_volume_transposed);
+}
 
 }  // namespace texelnet::layers

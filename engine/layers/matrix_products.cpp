@@ -23,20 +23,25 @@ struct Product {
   }
 };
 
-// `rows` and `weights` are matrices.
-const Term* multiply_by_weights(ir::Terms& terms, const Term* rows, Tensor weights, bool has_outputs_last,
-                                graph::ChannelAffine affine) {
-  const Size count = rows->shape[0];
-  const Index inputs = rows->shape[1].fixed();
+// Multiplies the last axis of `rows` by a matrix, and gives that in this `shape`.
+const Term* multiply_by_weights(ir::Terms& terms, const Term* rows, const Sizes& shape, Tensor weights,
+                                bool has_outputs_last, graph::ChannelAffine affine) {
+  const Index inputs = rows->shape.back().fixed();
+  const Size count = element_count(rows->shape) / inputs;
   const Index outputs = std::ssize(affine.scale);
   Convolution convolution{{}, inputs, outputs, 1, std::move(weights), std::move(affine)};
   convolution.has_outputs_last = has_outputs_last;
-  if (count.most() < 8) return convolve(terms, rows, std::move(convolution));
+  if (count.most() < 8 && (rows->shape.size() < 3 || count.most() > 1)) {
+    return terms.reshape(convolve(terms, terms.reshape(rows, {count, inputs}), std::move(convolution)), shape);
+  }
 
   // Many rows become pixels, which can share each weight.
   convolution.window.x = {count, count};
-  const Term* pixels = terms.reshape(terms.transpose(rows, {1, 0}), {1, inputs, count});
-  return terms.transpose(terms.reshape(convolve(terms, pixels, std::move(convolution)), {outputs, count}), {1, 0});
+  const Term* columns = convolve(terms, terms.to_columns(rows), std::move(convolution));
+  return terms.reshape(
+      terms.from_columns(columns,
+                         !shape.empty() && surely_equal(shape.back(), outputs) ? shape : Sizes{count, outputs}),
+      shape);
 }
 
 // The steps say how far apart neighbouring rows and columns are.
@@ -66,6 +71,8 @@ class MatMulOperator : public GpuOperator {
     return call.rank() == 2 && call.rank(1) == 2 && call.value(1);
   }
 
+  bool works_on_rows(const Call& call) const override { return call.value(1) && call.rank(1) == 2; }
+
   std::optional<graph::OutputAxes> as_weighted_sum(const Call& call) const override {
     if (!call.value(1) || call.rank(1) != 2) return std::nullopt;
     return graph::OutputAxes{1, call.rank() - 1};
@@ -84,10 +91,8 @@ class MatMulOperator : public GpuOperator {
     ir::Terms& terms = lowering.terms;
     const Product product = product_of(call);
     if (call.value(1) && element_count(batch_of(call.sizes(1))) == 1) {
-      const Term* rows = terms.reshape(lowering.input(0), {element_count(product.batch) * product.rows, product.inner});
-      const Term* result = multiply_by_weights(terms, rows, call.value(1), true,
-                                               Convolution::affine_of(product.columns.fixed(), {}, lowering.affine));
-      return {terms.reshape(result, lowering.output_shape())};
+      return {multiply_by_weights(terms, lowering.input(0), lowering.output_shape(), call.value(1), true,
+                                  Convolution::affine_of(product.columns.fixed(), {}, lowering.affine))};
     }
     const auto stacked = [&](int input, Size rows, Size columns) {
       if (surely_equal(element_count(batch_of(call.sizes(input))), 1))
@@ -172,7 +177,8 @@ class GemmOperator : public GpuOperator {
       for (std::size_t i = 0; i < bias.size(); ++i) bias[i] = beta * given[i % given.size()];
       graph::ChannelAffine affine = Convolution::affine_of(product.columns.fixed(), bias, lowering.affine);
       for (float& scale : affine.scale) scale *= alpha;
-      result = multiply_by_weights(terms, matrix(0, "transA"), call.value(1), !call.attributes.flag("transB"), affine);
+      result = multiply_by_weights(terms, matrix(0, "transA"), lowering.output_shape(), call.value(1),
+                                   !call.attributes.flag("transB"), affine);
     } else {
       result = multiply_terms(terms, terms.reshape(matrix(0, "transA"), {1, product.rows, product.inner}),
                               terms.reshape(matrix(1, "transB"), {1, product.inner, product.columns}));

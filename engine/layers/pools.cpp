@@ -4,6 +4,7 @@
 #include "layers/lowering.hpp"
 #include "layers/pool_indices.hpp"
 #include "layers/registry.hpp"
+#include "layers/volumes.hpp"
 #include "layers/window.hpp"
 #include "shaders.hpp"
 
@@ -98,7 +99,7 @@ class PoolOperator : public GpuOperator {
   void check(const graph::Attributes& attributes) const override {
     Window::auto_pad(attributes);
     require(attributes.has("kernel_shape"), "the attribute kernel_shape is missing");
-    require_support(attributes.integers("kernel_shape").size() <= 2, "only 1-D and 2-D windows are supported");
+    require_support(attributes.integers("kernel_shape").size() <= 3, "only windows of up to 3 axes are supported");
   }
 
   std::vector<Operand> infer(const Call& call) const override {
@@ -160,8 +161,8 @@ class PoolOperator : public GpuOperator {
 }  // namespace
 
 void add_pools(Registry& registry) {
-  registry["MaxPool"] = std::make_shared<PoolOperator>(false);
-  registry["AveragePool"] = std::make_shared<PoolOperator>(true);
+  registry["MaxPool"] = with_volumes(std::make_shared<PoolOperator>(false), max_pool_volume);
+  registry["AveragePool"] = with_volumes(std::make_shared<PoolOperator>(true), average_pool_volume);
 }
 
 }  // namespace texelnet::layers

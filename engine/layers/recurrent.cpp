@@ -1,9 +1,10 @@
-// LSTM and GRU, unrolled. Both directions take their steps together, so a state is {directions, hidden, batch}.
+// LSTM, GRU and RNN, unrolled. Both directions take their steps together, so a state is {directions, hidden, batch}.
 
 #include <algorithm>
 #include <array>
 
 #include "layers/composite.hpp"
+#include "layers/recurrent.hpp"
 #include "layers/registry.hpp"
 #include "layers/size_arithmetic.hpp"
 
@@ -12,10 +13,6 @@ namespace {
 
 // Each step takes a few draws and textures.
 constexpr Index most_recurrent_steps = 4096;
-
-struct RecurrentInput {
-  enum { sequence, weights, state_weights, biases, lengths, first_hidden, first_cell, peepholes };
-};
 
 struct GateFunction {
   const char* name;
@@ -66,7 +63,7 @@ std::vector<GateFunction> gate_functions_of(const graph::Attributes& attributes,
   return functions;
 }
 
-// What LSTM and GRU share.
+// What they all share.
 class Recurrence {
  public:
   // `usual_functions` are those of one direction, each followed by a comma.
@@ -80,14 +77,15 @@ class Recurrence {
     steps = call_.sizes()[batch_first_ ? 1 : 0];
     batch_ = call_.sizes()[batch_first_ ? 0 : 1];
     hidden = call_.attributes.integer("hidden_size", call_.shape(RecurrentInput::state_weights)[2]);
-    require(hidden == call_.sizes(RecurrentInput::state_weights)[2], "its weights do not have the hidden size of ",
+    outputs = call_.has(RecurrentInput::projection) ? call_.shape(RecurrentInput::projection).at(0) : hidden;
+    require(outputs == call_.sizes(RecurrentInput::state_weights)[2], "its weights do not have the hidden size of ",
             hidden);
     // An open sequence is unrolled to its capacity. That is not known yet when only the shapes are wanted.
     unrolled = composer.wants() == Composer::Wants::terms ? steps.most() : steps.usual();
     require_support(steps > 0 && unrolled <= most_recurrent_steps, "its sequence must have from 1 to ",
                     most_recurrent_steps, " steps, not ", unrolled);
     require_shape(RecurrentInput::weights, {directions_, gates * hidden, call_.sizes()[2]});
-    require_shape(RecurrentInput::state_weights, {directions_, gates * hidden, hidden});
+    require_shape(RecurrentInput::state_weights, {directions_, gates * hidden, outputs});
     require_shape(RecurrentInput::biases, {directions_, 2 * gates * hidden});
     require_shape(RecurrentInput::lengths, {batch_});
     require_shape(RecurrentInput::peepholes, {directions_, 3 * hidden});
@@ -100,13 +98,13 @@ class Recurrence {
 
   // The input's share of each gate, for all steps in one product. It takes in the state's bias, if asked to.
   void project_inputs(bool with_state_bias) {
-    const Index outputs = directions_ * gates_ * hidden;
+    const Index sums = directions_ * gates_ * hidden;
     Part bias = nullptr;
     if (call_.has(RecurrentInput::biases)) {
-      bias = composer_.reshape(with_state_bias ? add(bias_of(0), bias_of(1)) : bias_of(0), {outputs});
+      bias = composer_.reshape(with_state_bias ? add(bias_of(0), bias_of(1)) : bias_of(0), {sums});
     }
     const Part rows = composer_.reshape(composer_.input(RecurrentInput::sequence), {steps * batch_, call_.sizes()[2]});
-    const Part weights = composer_.reshape(composer_.input(RecurrentInput::weights), {outputs, call_.sizes()[2]});
+    const Part weights = composer_.reshape(composer_.input(RecurrentInput::weights), {sums, call_.sizes()[2]});
     projected_ = composer_.reshape(composer_.apply(Layer("Gemm").transposed(), {rows, weights, bias}),
                                    {steps * batch_ * directions_ * gates_, hidden});
   }
@@ -141,11 +139,12 @@ class Recurrence {
   }
 
   Part first_state(int input) {
-    const Sizes shape{directions_, hidden, batch_};
+    const Index size = input == RecurrentInput::first_hidden ? outputs : hidden;
+    const Sizes shape{directions_, size, batch_};
     if (!call_.has(input) && batch_.is_open()) return composer_.expand(composer_.scalar(0), shape);
     if (!call_.has(input))
       return composer_.constant(Tensor(shape.fixed(), std::vector<float>(folded_count(shape.fixed()))));
-    require_shape(input, batch_first_ ? Sizes{batch_, directions_, hidden} : Sizes{directions_, batch_, hidden});
+    require_shape(input, batch_first_ ? Sizes{batch_, directions_, size} : Sizes{directions_, batch_, size});
     return composer_.transpose(composer_.input(input), batch_first_ ? Integers{1, 2, 0} : Integers{0, 2, 1});
   }
 
@@ -159,10 +158,29 @@ class Recurrence {
   Part times(Part a, Part b) { return composer_.apply("Mul", {a, b}); }
   Part rest_of_one(Part x) { return composer_.apply("Sub", {composer_.scalar(1), x}); }
 
-  Part clipped(Part x) {
-    if (!call_.attributes.has("clip")) return x;
-    const float bound = call_.attributes.real("clip", 0);
+  Part clipped(Part x, const char* attribute = "clip") {
+    if (!call_.attributes.has(attribute)) return x;
+    const float bound = call_.attributes.real(attribute, 0);
     return composer_.apply("Clip", {x, composer_.scalar(-bound), composer_.scalar(bound)});
+  }
+
+  Part normalized(Part sums, Index number) {
+    if (!call_.has(RecurrentInput::gate_gains)) return sums;
+    const auto own = [&](int input) {
+      return gate(composer_.reshape(composer_.needed(input), {1, gates_ * hidden, 1}), number);
+    };
+    const Part rows = composer_.transpose(sums, {0, 2, 1});
+    const Part plain = composer_.apply(Layer("LayerNormalization").set("epsilon", 1e-8F), {rows, composer_.scalar(1)});
+    return add(times(composer_.transpose(plain, {0, 2, 1}), own(RecurrentInput::gate_gains)),
+               own(RecurrentInput::gate_biases));
+  }
+
+  Part projected(Part x) {
+    if (!call_.has(RecurrentInput::projection)) return x;
+    x = composer_.apply("MatMul", {composer_.input(RecurrentInput::projection), x});
+    if (const Part bias = composer_.input(RecurrentInput::projection_bias))
+      x = add(x, composer_.reshape(bias, {outputs, 1}));
+    return clipped(x, "projection_clip");
   }
 
   Part activated(std::size_t function, Part x) {
@@ -217,6 +235,7 @@ class Recurrence {
   Size steps;
   Index unrolled;
   Index hidden;
+  Index outputs;  // The same, unless there is a projection.
 
  private:
   void require_shape(int input, const Sizes& shape) const {
@@ -246,9 +265,10 @@ class Recurrence {
   // The states of a frame's steps, as {steps, directions, hidden, batch}.
   Part stacked(const Parts& states) {
     if (composer_.wants() == Composer::Wants::shapes)
-      return composer_.expand(states[0], {steps, directions_, hidden, batch_});
-    return composer_.slice(composer_.reshape(composer_.concat(states, 0), {unrolled, directions_, hidden, batch_}), 0,
-                           0, steps);
+      return composer_.expand(states[0], {steps, directions_, states[0]->size(1), batch_});
+    return composer_.slice(
+        composer_.reshape(composer_.concat(states, 0), {unrolled, directions_, states[0]->size(1), batch_}), 0, 0,
+        steps);
   }
 
   Part where_within_length(Part time, Part within, Part beyond) {
@@ -293,12 +313,13 @@ Parts compose_lstm(Composer& composer) {
     const auto opened = [&](Gate gate) {
       Part sum = lstm.gate(sums, gate);
       if (peephole[gate] != nullptr) sum = lstm.add(sum, lstm.times(peephole[gate], cell));
-      return lstm.activated(gate == cell_gate ? 1 : 0, lstm.clipped(sum));
+      return lstm.activated(gate == cell_gate ? 1 : 0, lstm.clipped(lstm.normalized(sum, gate)));
     };
     const Part admitted = opened(input_gate);
     const Part kept = lstm.times(is_coupled ? lstm.rest_of_one(admitted) : opened(forget_gate), cell);
-    cell = lstm.next_state(step, lstm.add(kept, lstm.times(admitted, opened(cell_gate))), cell);
-    hidden = lstm.next_state(step, lstm.times(opened(output_gate), lstm.activated(2, cell)), hidden);
+    cell =
+        lstm.next_state(step, lstm.clipped(lstm.add(kept, lstm.times(admitted, opened(cell_gate))), "cell_clip"), cell);
+    hidden = lstm.next_state(step, lstm.projected(lstm.times(opened(output_gate), lstm.activated(2, cell))), hidden);
     states.push_back(hidden);
     cells.push_back(cell);
   }
@@ -340,11 +361,28 @@ Parts compose_gru(Composer& composer) {
   return {gru.all_states(states), gru.last_state(states)};
 }
 
+Parts compose_rnn(Composer& composer) {
+  Recurrence rnn(composer, 1, "Tanh,");
+  rnn.project_inputs(true);
+  Part hidden = rnn.first_state(RecurrentInput::first_hidden);
+  Parts states;
+  for (Index step = 0; step < rnn.unrolled; ++step) {
+    rnn.start(step);
+    const Part recurrent = composer.apply("MatMul", {composer.input(RecurrentInput::state_weights), hidden});
+    states.push_back(hidden = rnn.next_state(
+                         step, rnn.activated(0, rnn.clipped(rnn.add(recurrent, rnn.projected_at(step)))), hidden));
+  }
+  rnn.finish();
+  return {rnn.all_states(states), rnn.last_state(states)};
+}
+
 }  // namespace
 
 void add_recurrent(Registry& registry) {
-  registry["LSTM"] =
-      std::make_shared<Composite>(Signature{.min_inputs = 3, .max_inputs = 8, .max_outputs = 3}, compose_lstm);
+  registry["LSTM"] = std::make_shared<Composite>(
+      Signature{.min_inputs = 3, .max_inputs = RecurrentInput::count, .max_outputs = 3}, compose_lstm);
+  registry["RNN"] =
+      std::make_shared<Composite>(Signature{.min_inputs = 3, .max_inputs = 6, .max_outputs = 2}, compose_rnn);
   registry["GRU"] =
       std::make_shared<Composite>(Signature{.min_inputs = 3, .max_inputs = 6, .max_outputs = 2}, compose_gru);
 }

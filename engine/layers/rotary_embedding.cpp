@@ -12,10 +12,12 @@ Part angles_of_tokens(Composer& composer, int input, Index pairs) {
           " does not give ", pairs, " values for each token");
   const Size batch = table->size(0);
   const Size tokens = table->size(1);
-  return composer.reshape(table,
-                          composer.call.rank() == 4 ? Sizes{batch, 1, tokens, pairs} : Sizes{batch, tokens, 1, pairs});
+  Sizes shape = composer.call.rank() == 4 ? Sizes{batch, 1, tokens, pairs} : Sizes{batch, tokens, 1, pairs};
+  shape.insert(shape.end() - (composer.call.attributes.flag("interleaved") ? 0 : 1), 1);
+  return composer.reshape(table, shape);
 }
 
+// A rotary_embedding_dim of any_size, which ONNX does not have, leaves that to the tables.
 Parts compose_rotary_embedding(Composer& composer) {
   const Call& call = composer.call;
   Part x = composer.input(0);
@@ -28,25 +30,24 @@ Parts compose_rotary_embedding(Composer& composer) {
   }
   const Index size = x->size(3).fixed();
   const Index asked = call.attributes.integer("rotary_embedding_dim", 0);
-  const Index rotated = asked == 0 ? size : asked;
+  const Index of_tables = 2 * with_rank(call.sizes(1), 3).back().fixed();
+  const Index rotated = asked == 0 ? size : asked == any_size ? of_tables : asked;
   require(rotated > 0 && rotated <= size && rotated % 2 == 0, "it cannot rotate ", rotated, " of a head's ", size,
           " values in pairs");
 
+  // The two members of each pair get an axis of their own.
   const Index pairs = rotated / 2;
-  const bool interleaves = call.attributes.flag("interleaved");
-  const Part first = interleaves ? composer.slice(x, 3, 0, rotated, 2) : composer.slice(x, 3, 0, pairs);
-  const Part second = interleaves ? composer.slice(x, 3, 1, rotated, 2) : composer.slice(x, 3, pairs, rotated);
-  const Part cosines = angles_of_tokens(composer, 1, pairs);
-  const Part sines = angles_of_tokens(composer, 2, pairs);
+  const int axis = call.attributes.flag("interleaved") ? 4 : 3;
+  const Part turning = composer.slice(x, 3, 0, rotated);
+  Sizes shape{x->size(0), x->size(1), x->size(2), pairs};
+  shape.insert(shape.begin() + axis, 2);
+  const Part members = composer.reshape(turning, shape);
   const auto times = [&](Part a, Part b) { return composer.apply("Mul", {a, b}); };
-  Part result = composer.concat({composer.apply("Sub", {times(first, cosines), times(second, sines)}),
-                                 composer.apply("Add", {times(first, sines), times(second, cosines)})},
-                                3);
-  if (interleaves) {
-    const Sizes shape = result->shape();
-    const Part halves = composer.reshape(result, {shape[0], shape[1], shape[2], 2, pairs});
-    result = composer.reshape(composer.transpose(halves, {0, 1, 2, 4, 3}), shape);
-  }
+  const Part signs = composer.constant(Tensor(axis == 4 ? Shape{2} : Shape{2, 1}, {-1, 1}));
+  const Part partners = times(composer.slice(members, axis, 1, -3, -1), signs);
+  const Part turned = composer.apply("Add", {times(members, angles_of_tokens(composer, 1, pairs)),
+                                             times(partners, angles_of_tokens(composer, 2, pairs))});
+  Part result = composer.reshape(turned, turning->shape());
   if (rotated < size) result = composer.concat({result, composer.slice(x, 3, rotated, size)}, 3);
   return {composer.reshape(result, call.sizes())};
 }

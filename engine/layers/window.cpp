@@ -54,7 +54,7 @@ AutoPad Window::auto_pad(const graph::Attributes& attributes) {
 
 Window Window::unsized(const graph::Attributes& attributes, const Sizes& input, const Integers& kernel) {
   require(input.size() >= 3, "its input needs a batch, channels and a width, but has shape ", input);
-  require_support(input.size() <= 4, "only 1-D and 2-D windows are supported, but its input has shape ", input);
+  require_support(input.size() <= 4, "its window has too many axes for an input of shape ", input);
   const std::size_t axes = input.size() - 2;
   const Integers sizes = per_axis("kernel_shape", kernel, axes, 1);
   const Integers strides = per_axis("strides", attributes.integers("strides"), axes, 1);

@@ -51,6 +51,7 @@ struct Datum {
   Tensor tensor = {};
   Held held = {};
   const Picture* picture = nullptr;
+  int own_output = -1;  // Set if it is an input that the same engine's latest frame gave as this output.
 };
 
 // What gives a Source::output() its tensor.
@@ -58,6 +59,9 @@ class Lender {
  public:
   // Null if it draws nothing. Only a scope of this device may call lend().
   virtual const gl::Device* device() const = 0;
+
+  // What runs its frames.
+  virtual const void* runner() const = 0;
 
   // An output of the latest frame, which is empty if there has been none. Unless it `waits`, it gives nothing while
   // that frame is at a stop.

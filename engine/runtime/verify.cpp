@@ -5,6 +5,7 @@
 #include <map>
 
 #include "backends/comparison.hpp"
+#include "core/data_type.hpp"
 #include "core/half.hpp"
 #include "core/text.hpp"
 #include "player/channel_order.hpp"
@@ -48,7 +49,15 @@ std::optional<std::string> verify_passes(LoadedPlan& loaded, const backends::Ref
   }
   std::map<const ir::Term*, Tensor> expected;
   for (std::size_t id = 0; id < reference.values.size(); ++id) {
-    if (reference.values[id]) expected.emplace(lowered.values[id], reference.values[id]);
+    const Tensor& values = reference.values[id];
+    const ir::Term* term = lowered.values[id];
+    if (!values || term == nullptr) continue;
+    expected.emplace(term, values);
+    if (term->columns == nullptr || !is_floating(values.type()) || values.size() == 0) continue;
+    const Index row = values.shape().back();
+    const Index rows = std::ssize(values) / row;
+    const Tensor picture = values.cast(DataType::float32).reshaped({1, 1, rows, row});
+    expected.emplace(term->columns, player::with_channels_first(picture).reshaped({1, row, rows}));
   }
   // A turned output shares its operand's term, and that operand may be one that a rewrite made.
   for (std::size_t i = 0; i < lowered.outputs.size(); ++i) {

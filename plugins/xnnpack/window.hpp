@@ -24,6 +24,7 @@ struct Slide {
 struct Window {
   explicit Window(const Layer& layer) {
     const std::size_t axes = layer.rank() - 2;
+    need(axes <= 2, "its window must have one axis or two");
     for (std::size_t i = 0; i < axes; ++i) {
       Slide& slide = i + 1 == axes ? x : y;
       slide.input = layer.shape()[2 + i];

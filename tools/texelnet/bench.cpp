@@ -86,6 +86,8 @@ void print_timings(const nlohmann::ordered_json& result) {
             << number("peak_rss_bytes") / 1e6 << " MB in this process at its peak\n";
 }
 
+}  // namespace
+
 void print_profile(const nlohmann::ordered_json& profile) {
   const auto fixed = [](double number, int digits) {
     std::ostringstream text;
@@ -102,13 +104,13 @@ void print_profile(const nlohmann::ordered_json& profile) {
   print_table(rows);
 }
 
-}  // namespace
-
 int bench(BenchFlags flags) {
   const std::unique_ptr<HostGl> host = flags.textures ? std::make_unique<HostGl>(flags.engine.api) : nullptr;
   const std::optional<Context> context = host ? host->context() : open_context(flags.engine);
   const Clock::time_point start = Clock::now();
   Network network = load_network(flags.model, flags.engine);
+  const bool leaves_inputs_to_us = flags.inputs.empty() && flags.engine.shapes.empty() && flags.engine.states.empty();
+  if (leaves_inputs_to_us && is_language_model(network)) return bench_language_model(network, context, flags);
   std::vector<Tensor> inputs =
       flags.inputs.empty() ? std::vector<Tensor>()
                            : load_inputs(network, flags, models::read_metadata(flags.model, flags.engine.signature));

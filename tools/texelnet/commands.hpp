@@ -1,5 +1,6 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,7 @@ struct RunFlags : ModelFlags {
 struct BenchFlags : ModelFlags {
   int runs = 20;
   int warmup = 3;
+  int prompt = 64;  // Tokens, for a language model.
   bool profile = false;
   bool textures = false;
   bool json = false;
@@ -65,6 +67,9 @@ struct SurveyFlags {
 
 int run(RunFlags flags, const Metadata& metadata);
 int bench(BenchFlags flags);
+bool is_language_model(const Network& network);
+int bench_language_model(const Network& network, const std::optional<Context>& context, const BenchFlags& flags);
+void print_profile(const nlohmann::ordered_json& profile);
 int info(InfoFlags flags);
 int test(const TestFlags& flags);
 int test_conformance(const TestFlags& flags);

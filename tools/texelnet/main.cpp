@@ -217,6 +217,8 @@ void add_bench(CLI::App& app, BenchFlags& flags, Action& action) {
   command.add_option("--runs", flags.runs, "Frames to time (default: 20)")->check(CLI::Range(1, most).description(""));
   command.add_option("--warmup", flags.warmup, "Untimed frames after the first (default: 3)")
       ->check(CLI::Range(0, most).description(""));
+  command.add_option("--prompt", flags.prompt, "Tokens in a language model's prompt (default: 64)")
+      ->check(CLI::Range(1, most).description(""));
   command.add_flag("--textures", flags.textures,
                    "Take and give pictures as RGBA8 textures, with no upload or readback");
   command.add_option("--in-flight", flags.engine.in_flight, "Frames under way at once (default: 1)")

@@ -9,7 +9,8 @@ namespace {
 
 // The operators that are left, after checking that the outputs have not changed.
 std::vector<std::string> rewritten_ops(const Network& network) {
-  const graph::Graph rewritten = graph::rewrite(graph::resolve(graph::Access::graph(network), {}));
+  const graph::Graph rewritten =
+      graph::merge_siblings(graph::rewrite(graph::resolve(graph::Access::graph(network), {})));
   const std::vector inputs{random_tensor(network.inputs()[0].shape)};
   const std::vector<Tensor> values = graph::evaluate(rewritten, inputs);
   const std::vector<Tensor> expected = reference(network, inputs);

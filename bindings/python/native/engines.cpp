@@ -116,6 +116,10 @@ void bind_engines(nb::module_& module) {
       .def("verify", &with_inputs<&Engine::verify>)
       .def("profile", &with_inputs<&Engine::profile>)
       .def("reset_state", [](const PyEngine& engine) { engine.with(&Engine::reset_state); })
+      .def("read_output",
+           [](const PyEngine& held, const std::string& output) {
+             return to_array(held.with([&](Engine& engine) { return engine.read_output(output); }));
+           })
       .def("read_state",
            [](const PyEngine& held, const std::string& input) {
              return to_array(held.with([&](Engine& engine) { return engine.read_state(input); }));

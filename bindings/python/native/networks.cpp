@@ -72,6 +72,7 @@ void bind_graphs(nb::module_& module) {
                        int type) { return network.input(name, shape, static_cast<DataType>(type)); })
       .def("constant", [](Network& network, const Array& value) { return network.constant(to_tensor(value)); })
       .def("output", &Network::output)
+      .def("decoder", &Network::decoder)
       .def("inputs", [](const Network& network) { return described(network.inputs()); })
       .def("output_names", &Network::output_names)
       .def("input_aliases", &Network::input_aliases)

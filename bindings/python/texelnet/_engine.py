@@ -145,10 +145,14 @@ class Engine:
         return self._open().ready()
 
     def output(self, name: str) -> Output:
-        """Stands for this output of the latest frame, as an input of another engine that has the same `context`."""
+        """Stands for this output of the latest frame, as an input of this engine or one with the same `context`."""
         name = self._signature.output_aliases.own_name(name)
         position_of(name, self.output_names, "output")
         return Output(name, self._open)
+
+    def read_output(self, name: str) -> Array:
+        """An output of the latest frame, which may have had no target."""
+        return self._open().read_output(name)
 
     def reset_state(self) -> None:
         """Makes the next frame start from the initial state again."""

@@ -35,6 +35,13 @@ class Network:
         """Makes `value` the next output."""
         self._native.output(name, value._native)
 
+    def decoder(self, top_tokens: int = 0) -> Self:
+        """This language model with its cache kept on the GPU, and only the last position's logits.
+
+        With `top_tokens`, the outputs "top_tokens" and "top_logits" have that many of the likeliest instead.
+        """
+        return self._of(self._native.decoder(top_tokens))
+
     @property
     def inputs(self) -> list[TensorInfo]:
         """The inputs, in their order."""

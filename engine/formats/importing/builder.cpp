@@ -77,6 +77,15 @@ Symbols fold_layer(const Layer& layer, const Symbols& inputs) {
 
 }  // namespace
 
+Layer composite(const std::string& op, layers::Composite::Compose compose, const graph::Attributes& attributes,
+                int outputs, std::vector<int> constants) {
+  constexpr int most_inputs = 32;
+  PrivateLayer layer(op, std::make_shared<layers::Composite>(
+                             graph::Signature{1, most_inputs, std::move(constants), outputs}, compose));
+  graph::Access::edit(layer).attributes = attributes;
+  return layer.outputs(outputs);
+}
+
 Symbol scalar(float value) { return {Tensor({}, {value})}; }
 
 Symbol list_of(Integers values) {
@@ -107,6 +116,10 @@ Symbols Builder::apply_all(Layer layer, const Symbols& inputs) {
 
 Symbol Builder::cast(const Symbol& x, DataType type) {
   return x.constant ? Symbol{x.constant.cast(type)} : apply(Layer("Cast").set("to", static_cast<Index>(type)), {x});
+}
+
+Symbol Builder::size_of(const Symbol& x, Index axis) {
+  return apply("Gather", {apply("Shape", {x}), {Tensor::from_integers({}, {axis})}});
 }
 
 Symbol Builder::line_up(const Symbol& operand, const Symbol& x, Index axis) {

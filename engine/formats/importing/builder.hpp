@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graph/graph.hpp"
+#include "layers/composite.hpp"
 #include "texelnet/network.hpp"
 
 namespace texelnet::importing {
@@ -16,6 +17,8 @@ struct Symbol {
   Tensor constant = {};
   Value value = {};
   std::shared_ptr<const RealForm> real = {};  // For a quantised tensor.
+
+  bool has_four_bits = false;  // The model gives its bytes as 4-bit integers.
 
   explicit operator bool() const { return constant || value; }
 };
@@ -36,6 +39,11 @@ struct PrivateLayer : Layer {
       : Layer(graph::LayerData{op, std::move(definition)}) {}
 };
 
+// A private layer that is made of others, for what needs shapes that an importer does not know yet. Its inputs at the
+// positions `constants` must be known on the host.
+Layer composite(const std::string& op, layers::Composite::Compose compose, const graph::Attributes& attributes = {},
+                int outputs = 1, std::vector<int> constants = {});
+
 Symbol scalar(float value);
 Symbol list_of(Integers values);
 
@@ -52,6 +60,9 @@ class Builder {
   Symbol apply(const std::string& op, const Symbols& inputs) { return apply(Layer(op), inputs); }
 
   Symbol cast(const Symbol& x, DataType type);
+
+  // The size of one of its axes, as a scalar.
+  Symbol size_of(const Symbol& x, Index axis);
 
   // `operand` with ones after its shape, so that it broadcasts onto `x` from `axis` on. One element stays a scalar.
   Symbol line_up(const Symbol& operand, const Symbol& x, Index axis);

@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "graph/control.hpp"
+#include "layers/random.hpp"
 
 namespace texelnet::importing {
 namespace {
@@ -90,7 +91,11 @@ Symbols add_loop(Builder& builder, const Symbol& most_turns, const Symbol& condi
               std::all_of(carried.begin(), carried.end(), is_given),
           "a value that it carries is missing");
 
-  for (const graph::Node& node : std::span(whole.nodes).subspan(first_node)) maker.add_node(node);
+  for (graph::Node& node : std::span(whole.nodes).subspan(first_node)) {
+    // Each turn gets other random numbers.
+    if (node.definition == layers::random_fractions()) node.inputs.push_back(Access::id(stand_ins[0].value));
+    maker.add_node(node);
+  }
   for (std::size_t i = 0; i < next.size(); ++i) {
     const Value value = next[i].constant ? network.constant(next[i].constant) : next[i].value;
     maker.add_output(Access::id(value), i == 0 ? "condition" : text("carried value ", i - 1));

@@ -30,12 +30,12 @@ Symbol dequantise(Builder& builder, const Symbol& x, const Quantisation& q) {
 }
 
 Symbol quantise(Builder& builder, const Symbol& x, const Quantisation& q, DataType default_type) {
-  require_support(!q.zero_point.value, "its zero point must be a constant");
-  const DataType type = q.zero_point ? q.zero_point.constant.type() : default_type;
+  require_support(!q.zero_point.value || q.axis == 0, "its zero point must be a constant");
+  const DataType type = q.zero_point.constant ? q.zero_point.constant.type() : default_type;
   require_support(!is_floating(type) && type != DataType::boolean && size_of(type) <= 2, "quantising to ", type,
                   " is not supported");
-  const auto low = static_cast<float>(range_of(type).lowest);
-  const auto high = static_cast<float>(range_of(type).highest);
+  const auto low = static_cast<float>(range_of(type).lowest / (q.has_four_bits ? 16 : 1));
+  const auto high = q.has_four_bits ? low + 15 : static_cast<float>(range_of(type).highest);
   const Symbol unrounded = builder.apply("Div", {x, as_real_operand(builder, q.scale, x, q.axis)});
   Symbol steps = builder.apply("Round", {unrounded});
   if (q.zero_point) steps = builder.apply("Add", {steps, as_real_operand(builder, q.zero_point, x, q.axis)});

@@ -10,6 +10,7 @@ struct Quantisation {
   Symbol scale;
   Symbol zero_point;  // May be left out.
   Index axis = 1;     // If there are several scales.
+  bool has_four_bits = false;
 
   bool is_one_constant() const {
     return scale.constant.size() == 1 && (!zero_point || zero_point.constant.size() == 1);

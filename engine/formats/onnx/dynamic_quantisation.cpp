@@ -1,12 +1,11 @@
 // Operators whose weights are quantised ahead, and whose activations are quantised in each frame or not at all.
 
-#include <bit>
-
 #include "core/data_type.hpp"
 #include "formats/onnx/rules.hpp"
 #include "layers/convolution.hpp"
 #include "layers/lowering.hpp"
-#include "layers/quantised_matrix.hpp"
+#include "layers/matrix_operators.hpp"
+#include "texelnet/layers.hpp"
 
 namespace texelnet::onnx {
 namespace {
@@ -69,15 +68,17 @@ Symbol multiply_bytes(Builder& builder, const Symbol& a, const Symbol& b, Symbol
   const Shape& shape = b.constant.shape();
   if (is_bytes(b.constant) && shape.size() == 2 && b.constant.size() > 0) {
     if (const Tensor zero_points = zero_points_of(b, b_zero, shape[1])) {
-      const layers::QuantisedMatrix matrix{.inputs = shape[0],
-                                           .outputs = shape[1],
-                                           .bits = 8,
-                                           .codes = b.constant,
-                                           .input_step = shape[1],
-                                           .output_step = 1,
-                                           .group_size = shape[0],
-                                           .zero_points = zero_points};
-      return builder.apply(PrivateLayer("MatMulInteger", layers::product_with(matrix)), {a, a_zero});
+      const layers::WeightMatrix matrix{.inputs = shape[0],
+                                        .outputs = shape[1],
+                                        .bits = 8,
+                                        .codes = b.constant,
+                                        .input_step = shape[1],
+                                        .output_step = 1,
+                                        .group_size = shape[0],
+                                        .zero_points = zero_points};
+      return builder.apply(
+          PrivateLayer("MatMulInteger", std::make_shared<layers::ProductWithMatrices>(std::vector{matrix})),
+          {a, a_zero});
     }
   }
   return builder.apply("MatMul", {less_zero_point(builder, a, a_zero), less_zero_point(builder, b, b_zero)});
@@ -114,56 +115,19 @@ Symbols import_conv_integer(Builder& builder, Node& node) {
   return {builder.apply(node.as("Conv"), {x, less_zero_point(builder, weights, zero_point)})};
 }
 
-void require_elements(const Tensor& tensor, const char* name, Index count) {
-  require(std::ssize(tensor) == count, "its ", name, " must have ", count, " elements, not ", tensor.size());
-}
-
-// Integer ones are packed as the codes are, and each output's start with a new byte.
-Tensor block_zero_points(const Tensor& given, const layers::QuantisedMatrix& matrix) {
-  if (!given) return Tensor::from_integers({}, {Index{1} << (matrix.bits - 1)});
-  const Index groups = matrix.groups();
-  if (given.type() != DataType::uint8) {
-    require_elements(given, "zero points", matrix.outputs * groups);
-    return given.cast(DataType::float32);
+// It takes its weights as {directions, inputs, gates}, with a scale for each direction or each gate.
+Symbols import_dynamic_lstm(Builder& builder, Node& node) {
+  constexpr std::size_t first_scale = 8;
+  for (std::size_t i = 0; i < 2; ++i) {
+    const auto lined_up = [&](std::size_t position) {
+      const Symbol real = builder.cast(node.input(first_scale + 2 * i + position), DataType::float32);
+      return builder.apply("Reshape", {real, list_of({0, 1, -1})});
+    };
+    const Symbol steps = builder.apply("Sub", {builder.cast(node.input(1 + i), DataType::float32), lined_up(1)});
+    node.inputs[1 + i] = builder.apply(Transpose({0, 2, 1}), {builder.apply("Mul", {steps, lined_up(0)})});
   }
-  const Index row_bytes = ceil_div(groups * matrix.bits, 8);
-  require_elements(given, "zero points", matrix.outputs * row_bytes);
-  const std::byte* packed = detail::TensorAccess::packed(given).data();
-  std::vector<std::byte> bytes(matrix.outputs * groups);
-  for (Index i = 0; i < std::ssize(bytes); ++i) {
-    bytes[i] = static_cast<std::byte>(layers::code_at(packed + i / groups * row_bytes, i % groups, matrix.bits));
-  }
-  return Tensor::from_bytes(DataType::uint8, {matrix.outputs, groups}, bytes);
-}
-
-Symbols import_matmul_nbits(Builder& builder, Node& node) {
-  const Index bits = node.attributes.integer("bits", 4);
-  const Index block = node.attributes.integer("block_size");
-  const Shape size{node.attributes.integer("K"), node.attributes.integer("N")};
-  require_support(bits == 2 || bits == 4 || bits == 8, "weights of ", bits, " bits are not supported");
-  require(block >= 16 && std::has_single_bit(static_cast<std::uint64_t>(block)),
-          "its block_size must be a power of two from 16 up, not ", block);
-  require(element_count(size) > 0, "it has no weights");
-  require_support(node.attributes.integer("weight_prepacked", 0) == 0,
-                  "its weights are packed for one CPU or GPU (weight_prepacked): export the model without that");
-  require_support(!node.input(4), "its g_idx is not supported: quantise the model without reordering");
-  require_support(node.input(1).constant && node.input(2).constant && !node.input(3).value,
-                  "its weights, scales and zero points must be constants");
-  layers::QuantisedMatrix matrix{.inputs = size[0],
-                                 .outputs = size[1],
-                                 .bits = static_cast<int>(bits),
-                                 .codes = node.input(1).constant,
-                                 .input_step = 1,
-                                 .output_step = round_up(size[0], block),
-                                 .group_size = block,
-                                 .zero_points = {},
-                                 .scales = node.input(2).constant};
-  require(matrix.codes.type() == DataType::uint8, "its weights must be uint8, not ", matrix.codes.type());
-  require_elements(matrix.codes, "weights", element_count(Shape{matrix.outputs, matrix.output_step / (8 / bits)}));
-  require_elements(matrix.scales, "scales", matrix.outputs * matrix.groups());
-  matrix.zero_points = block_zero_points(node.input(3).constant, matrix);
-  const Symbol y = builder.apply(PrivateLayer("MatMulNBits", layers::product_with(matrix)), {node.input(0)});
-  return {node.input(5) ? builder.apply("Add", {y, node.input(5)}) : y};
+  node.inputs.resize(first_scale);
+  return builder.apply_all(node.as("LSTM"), node.inputs);
 }
 
 }  // namespace
@@ -180,7 +144,7 @@ void add_dynamic_quantisation(Rules& rules) {
     return multiply_to_reals(builder, node);
   };
   rules["com.microsoft.DynamicQuantizeMatMul"] = import_dynamic_matmul;
-  rules["com.microsoft.MatMulNBits"] = import_matmul_nbits;
+  rules["com.microsoft.DynamicQuantizeLSTM"] = import_dynamic_lstm;
 }
 
 }  // namespace texelnet::onnx

@@ -65,7 +65,7 @@ Symbols import_fused_gemm(Builder& builder, Node& node) {
 layers::Parts compose_fused_matmul(layers::Composer& composer) {
   const graph::Attributes& attributes = composer.call.attributes;
   const auto operand = [&](int input, const char* letter) {
-    Integers order(composer.call.rank(input));
+    Integers order(composer.needed(input)->rank());
     std::iota(order.begin(), order.end(), 0);
     if (order.size() > 1) {
       if (attributes.flag(text("transBatch", letter))) std::rotate(order.begin(), order.begin() + 1, order.end() - 1);
@@ -78,10 +78,7 @@ layers::Parts compose_fused_matmul(layers::Composer& composer) {
 }
 
 Symbols import_fused_matmul(Builder& builder, Node& node) {
-  const graph::Signature signature{.min_inputs = 2, .max_inputs = 2};
-  PrivateLayer layer(node.op, std::make_shared<layers::Composite>(signature, compose_fused_matmul));
-  graph::Access::edit(layer).attributes = node.attributes;
-  return {builder.apply(layer, node.inputs)};
+  return {builder.apply(composite(node.op, compose_fused_matmul, node.attributes), node.inputs)};
 }
 
 Symbols import_biased_gelu(Builder& builder, Node& node) {
@@ -89,14 +86,17 @@ Symbols import_biased_gelu(Builder& builder, Node& node) {
   return {builder.apply(gelu, {plus_optional(builder, node.input(0), node.input(1))})};
 }
 
-// Its outputs are those of a LayerNormalization, and then the sum that it normalised.
+// Its outputs are those of a LayerNormalization, and then the sum that it normalised. The simplified one has no mean.
 Symbols import_skip_layer_normalization(Builder& builder, Node& node) {
   // The bias goes first, so that it can join the product before it.
-  const Symbol sum = builder.apply("Add", {plus_optional(builder, node.input(0), node.input(4)), node.input(1)});
-  const Layer normalization = Layer("LayerNormalization")
-                                  .set("epsilon", node.attributes.real("epsilon", 1e-12F))
-                                  .outputs(std::min(node.wanted_count, 3));
-  Symbols results = builder.apply_all(normalization, {sum, node.input(2), node.input(3)});
+  const bool is_simplified = node.op != "SkipLayerNormalization";
+  const Symbol sum =
+      builder.apply("Add", {plus_optional(builder, node.input(0), node.input(is_simplified ? 3 : 4)), node.input(1)});
+  Layer normalization(is_simplified ? "RMSNormalization" : "LayerNormalization");
+  normalization.set("epsilon", node.attributes.real("epsilon", 1e-12F))
+      .outputs(std::min(node.wanted_count, is_simplified ? 2 : 3));
+  Symbols results = builder.apply_all(normalization, {sum, node.input(2), is_simplified ? Symbol() : node.input(3)});
+  if (is_simplified) results.insert(results.begin() + 1, scalar(0));
   results.push_back(sum);
   return results;
 }
@@ -108,7 +108,11 @@ void add_fused(Rules& rules) {
   rules["com.microsoft.FusedGemm"] = import_fused_gemm;
   rules["com.microsoft.FusedMatMul"] = import_fused_matmul;
   rules["com.microsoft.BiasGelu"] = rules["com.microsoft.FastGelu"] = import_biased_gelu;
-  rules["com.microsoft.SkipLayerNormalization"] = import_skip_layer_normalization;
+  rules["com.microsoft.SkipLayerNormalization"] = rules["com.microsoft.SkipSimplifiedLayerNormalization"] =
+      import_skip_layer_normalization;
+  rules["SimplifiedLayerNormalization"] = [](Builder& builder, Node& node) {
+    return builder.apply_all(node.as("RMSNormalization"), node.inputs);
+  };
 }
 
 }  // namespace texelnet::onnx

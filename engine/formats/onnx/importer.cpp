@@ -124,7 +124,8 @@ class Importer {
     const auto initializer = initializers_.find(name);
     if (initializer == initializers_.end()) fail(ErrorCode::invalid_file, "nothing gives the value \"", name, "\"");
     try {
-      return symbols_[name] = given({decode_tensor(initializer->second, file_)});
+      return symbols_[name] = given({.constant = decode_tensor(initializer->second, file_),
+                                     .has_four_bits = has_four_bits(initializer->second)});
     } catch (const Error& error) {
       if (ends_import(error) || is_past_limit()) fail(error.code(), "initialiser \"", name, "\": ", error.what());
       return symbols_[name] = Builder(network, std::string(name)).refuse("initialiser", error.what(), {}, 1).front();

@@ -22,17 +22,13 @@ Symbol item_of(Builder& builder, const Symbol& stack, const Symbol& position, In
   return builder.apply(Layer("Gather").set("axis", axis), {stack, position});
 }
 
-Symbol length_of(Builder& builder, const Symbol& stack, Index axis) {
-  return item_of(builder, builder.apply("Shape", {stack}), whole_number(axis), 0);
-}
-
 // After no turns, only the file can tell what would have been stacked.
 Symbol or_declared_empty(Builder& builder, const Symbol& stack, const std::optional<TensorInfo>& item, Index axis) {
   if (!item) return stack;
   Shape shape = item->shape;
   std::replace(shape.begin(), shape.end(), any_size, Index{0});
   shape.insert(shape.begin() + resolve_axis(axis, rank_of(shape) + 1), 0);
-  const Symbol is_empty = builder.apply("Equal", {length_of(builder, stack, 0), whole_number(0)});
+  const Symbol is_empty = builder.apply("Equal", {builder.size_of(stack, 0), whole_number(0)});
   return builder.choose(is_empty, {Tensor(shape, {}).cast(item->type)}, stack);
 }
 
@@ -79,7 +75,7 @@ class Scanner {
     output_directions_ = one_each("scan_output_directions", output_axes_.size());
   }
 
-  Symbol full_length(const Symbols& inputs) const { return length_of(builder_, inputs[states], input_axes_[0]); }
+  Symbol full_length(const Symbols& inputs) const { return builder_.size_of(inputs[states], input_axes_[0]); }
 
   Symbols scan(const Symbols& inputs, const Symbol& length) const {
     Symbols initial(inputs.begin(), inputs.begin() + static_cast<Index>(states));
@@ -131,7 +127,7 @@ Symbols import_batched_scan(Builder& builder, const Node& node) {
   const Scanner scanner(builder, node, inputs.size());
   const Symbols stacks(node.body.outputs.size(), empty_stack());
   return add_loop(
-      builder, length_of(builder, inputs.back(), 0), {}, stacks, [&](const Symbol& number, const Symbols& values) {
+      builder, builder.size_of(inputs.back(), 0), {}, stacks, [&](const Symbol& number, const Symbols& values) {
         Symbols own;
         for (const Symbol& input : inputs) own.push_back(item_of(builder, input, number, 0));
         const Symbol full = scanner.full_length(own);

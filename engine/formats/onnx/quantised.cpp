@@ -31,19 +31,31 @@ Symbols quantise_output(Builder& builder, const Node& node, const Symbol& y, std
 // The layer that "QLinearAdd" and its like stand for.
 Layer plain_layer(const Node& node) { return node.as(node.op.substr(std::string_view("QLinear").size())); }
 
-Quantisation stated_quantisation(const Node& node) {
-  require_support(node.attributes.integer("block_size", 0) == 0, "blocked quantisation is not supported");
-  return quantisation_at(node, 1, node.attributes.integer("axis", 1));
+Quantisation stated_quantisation(Builder& builder, const Node& node) {
+  Quantisation q = quantisation_at(node, 1, node.attributes.integer("axis", 1));
+  q.has_four_bits = q.zero_point.has_four_bits || four_bit_type(node.attributes.integer("output_dtype", 0));
+  const Index block = node.attributes.integer("block_size", 0);
+  if (block == 0) return q;
+  // The shapes of both are then the input's.
+  q.scale = over_blocks(builder, q.scale, node.input(0), q.axis, block);
+  if (q.zero_point) q.zero_point = over_blocks(builder, q.zero_point, node.input(0), q.axis, block);
+  q.axis = 0;
+  return q;
 }
 
 Symbols import_quantize(Builder& builder, Node& node) {
-  const Index type = node.attributes.integer("output_dtype", 0);
-  return {
-      quantise(builder, node.input(0), stated_quantisation(node), type == 0 ? DataType::uint8 : element_type(type))};
+  require_support(!node.input(2).value, "its zero point must be a constant");
+  const Index asked = node.attributes.integer("output_dtype", 0);
+  const std::optional<DataType> narrow = four_bit_type(asked);
+  const DataType type = node.input(2).constant ? node.input(2).constant.type()
+                        : narrow               ? *narrow
+                        : asked == 0           ? DataType::uint8
+                                               : element_type(asked);
+  return {quantise(builder, node.input(0), stated_quantisation(builder, node), type)};
 }
 
 Symbols import_dequantize(Builder& builder, Node& node) {
-  const Symbol real = dequantise(builder, node.input(0), stated_quantisation(node));
+  const Symbol real = dequantise(builder, node.input(0), stated_quantisation(builder, node));
   const Index type = node.attributes.integer("output_dtype", 0);
   return {type == 0 ? real : builder.cast(real, element_type(type))};
 }

@@ -23,6 +23,10 @@ const Rules& all_rules() {
     add_compositions(all);
     add_loops(all);
     add_fused(all);
+    add_attention(all);
+    add_grouped_attention(all);
+    add_random(all);
+    add_block_quantisation(all);
     add_quantised(all);
     add_dynamic_quantisation(all);
     return all;

@@ -49,8 +49,18 @@ void add_upgrades(Rules& rules);      // Older forms of the layers.
 void add_compositions(Rules& rules);  // Operators that are a few other layers.
 void add_loops(Rules& rules);
 void add_fused(Rules& rules);
+void add_attention(Rules& rules);
+void add_grouped_attention(Rules& rules);
+void add_random(Rules& rules);
+void add_block_quantisation(Rules& rules);
 void add_quantised(Rules& rules);
 void add_dynamic_quantisation(Rules& rules);
+
+// QuantizeLinear's or DequantizeLinear's scales or zero points, each repeated for its block of `x`.
+Symbol over_blocks(Builder& builder, const Symbol& parameter, const Symbol& x, Index axis, Index block_size);
+
+// From {batch, heads, tokens, size} to {batch, tokens, heads * size}.
+Symbol with_joined_heads(Builder& builder, const Symbol& heads);
 
 // A rule for every operator that can be imported.
 const Rules& all_rules();

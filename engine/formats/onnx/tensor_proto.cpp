@@ -1,6 +1,7 @@
 #include "formats/onnx/tensor_proto.hpp"
 
 #include <charconv>
+#include <utility>
 
 #include "core/data_type.hpp"
 #include "core/elements.hpp"
@@ -87,21 +88,18 @@ std::vector<std::byte> pack_listed_elements(std::string_view tensor_proto, std::
   return bytes;
 }
 
-}  // namespace
-
-DataType element_type(std::int64_t number) {
-  require_support(number != 8, "string tensors are not supported");
-  require_support(number != 14 && number != 15, "complex numbers are not supported");
-  require_support(number < 17 || number > 26, "8-bit floats and types of under 8 bits are not supported");
-  return data_type_from_number(number);
+// The low half of each byte comes first.
+Tensor with_four_bits_apart(const Tensor& packed, DataType type, const Shape& shape) {
+  const std::span<const std::byte> given = detail::TensorAccess::packed(packed);
+  const int sign = type == DataType::int8 ? 8 : 0;
+  return detail::TensorAccess::filled_by(type, shape, [&](std::span<std::byte> bytes) {
+    for (std::size_t i = 0; i < bytes.size(); ++i)
+      bytes[i] = static_cast<std::byte>(((std::to_integer<int>(given[i / 2] >> (i % 2 * 4)) & 15) ^ sign) - sign);
+  });
 }
 
-std::string_view tensor_name(std::string_view tensor_proto) { return find_field(tensor_proto, TensorField::name); }
-
-Tensor decode_tensor(std::string_view tensor_proto, const MappedFile* model) {
-  const TensorHeader header = read_tensor_header(tensor_proto);
-  if (header.type == 0) fail(ErrorCode::invalid_file, "the tensor is damaged: it has no element type");
-  const DataType type = element_type(header.type);
+Tensor decode_elements(std::string_view tensor_proto, const TensorHeader& header, DataType type,
+                       const MappedFile* model) {
   const Index needed = element_count(header.shape) * static_cast<Index>(size_of(type));
   const auto require_length = [&](Index length) {
     if (length == needed) return;
@@ -122,6 +120,38 @@ Tensor decode_tensor(std::string_view tensor_proto, const MappedFile* model) {
   const std::span<const std::byte> bytes = header.raw.empty() ? listed : bytes_of(header.raw);
   require_length(static_cast<Index>(bytes.size()));
   return importing::copy_tensor(type, header.shape, bytes, model);
+}
+
+}  // namespace
+
+std::optional<DataType> four_bit_type(std::int64_t number) {
+  constexpr std::int64_t uint4 = 21;
+  constexpr std::int64_t int4 = 22;
+  if (number != uint4 && number != int4) return std::nullopt;
+  return number == int4 ? DataType::int8 : DataType::uint8;
+}
+
+bool has_four_bits(std::string_view tensor_proto) {
+  return four_bit_type(read_tensor_header(tensor_proto).type).has_value();
+}
+
+DataType element_type(std::int64_t number) {
+  require_support(number != 8, "string tensors are not supported");
+  require_support(number != 14 && number != 15, "complex numbers are not supported");
+  require_support(number < 17 || number > 26,
+                  "8-bit floats are not supported, nor types of under 8 bits but for 4-bit integers inside a model");
+  return data_type_from_number(number);
+}
+
+std::string_view tensor_name(std::string_view tensor_proto) { return find_field(tensor_proto, TensorField::name); }
+
+Tensor decode_tensor(std::string_view tensor_proto, const MappedFile* model) {
+  TensorHeader header = read_tensor_header(tensor_proto);
+  if (header.type == 0) fail(ErrorCode::invalid_file, "the tensor is damaged: it has no element type");
+  const std::optional<DataType> widened = four_bit_type(header.type);
+  if (!widened) return decode_elements(tensor_proto, header, element_type(header.type), model);
+  const Shape shape = std::exchange(header.shape, {ceil_div(element_count(header.shape), 2)});
+  return with_four_bits_apart(decode_elements(tensor_proto, header, DataType::uint8, model), *widened, shape);
 }
 
 }  // namespace texelnet::onnx

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,6 +12,10 @@ namespace texelnet::onnx {
 
 // The type with this number. Throws an error that names the type if texelnet has none.
 DataType element_type(std::int64_t number);
+
+// For a type of 4-bit integers, the type of byte that each is held in.
+std::optional<DataType> four_bit_type(std::int64_t number);
+bool has_four_bits(std::string_view tensor_proto);
 
 std::string_view tensor_name(std::string_view tensor_proto);
 

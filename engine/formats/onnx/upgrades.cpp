@@ -136,8 +136,15 @@ Symbols import_wanted_outputs(Builder& builder, Node& node) {
 
 // The weights show its rank even while the input's sizes are open, so it can be refused at load.
 Symbols import_convolution(Builder& builder, Node& node) {
-  require_support(node.input(1).constant.shape().size() <= 4, "only 1-D and 2-D windows are supported");
+  require_support(node.input(1).constant.shape().size() <= 5, "only windows of up to 3 axes are supported");
   require(node.attributes.integer("group", 1) > 0, "it needs at least one group");
+  return import_plain(builder, node);
+}
+
+// Before opset 20, its axis was an attribute, and the first by default.
+Symbols import_dft(Builder& builder, Node& node) {
+  if (node.opset < 20) node.attributes.values.emplace("axis", Index{1});
+  move_to_input(node, "axis", 2);
   return import_plain(builder, node);
 }
 
@@ -177,6 +184,7 @@ void add_upgrades(Rules& rules) {
   }
   rules["BatchNormalization"] = import_batch_normalization;
   rules["Concat"] = import_concat;
+  rules["DFT"] = import_dft;
   rules["GridSample"] = rules["com.microsoft.GridSample"] = import_grid_sample;
   rules["Conv"] = rules["ConvTranspose"] = import_convolution;
   rules["Dropout"] = rules["LayerNormalization"] = rules["MaxPool"] = import_wanted_outputs;

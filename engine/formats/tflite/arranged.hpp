@@ -18,6 +18,7 @@ inline Order channels_first() { return {0, 3, 1, 2}; }
 struct Arranged {
   Symbol symbol;  // For a quantised tensor, the real numbers that it stands for.
   Order order;
+  Symbol imaginary = {};  // Set for a complex tensor, whose real parts are in `symbol`.
 
   int rank() const { return static_cast<int>(order.size()); }
   bool is_in_file_order() const;

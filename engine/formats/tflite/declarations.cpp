@@ -53,7 +53,7 @@ class DeclaredResult : public graph::Operator {
 }  // namespace
 
 void hold_to_declaration(Node& node, std::size_t result, DataType type) {
-  auto& [symbol, order] = node.results[result];
+  auto& [symbol, order, imaginary] = node.results[result];
   const auto check = std::make_shared<DeclaredResult>(node.declared_outputs[result], type, order, node.sizes_may_vary);
   if (symbol.constant) return check->check_result(graph::operand_of(symbol.constant));
   symbol.value = node.apply(importing::PrivateLayer(node.op.name, check), symbol).value;

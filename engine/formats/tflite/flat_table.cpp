@@ -71,7 +71,7 @@ Number Table::scalar(int field, Number fallback) const {
   return library_table(start_).GetField(slot_of(field), fallback);
 }
 
-int Table::byte(int field) const { return scalar<std::uint8_t>(field, 0); }
+int Table::byte(int field, std::uint8_t fallback) const { return scalar(field, fallback); }
 Index Table::integer(int field, std::int32_t fallback) const { return scalar(field, fallback); }
 Index Table::long_integer(int field) const { return scalar<std::int64_t>(field, 0); }
 float Table::real(int field) const { return scalar<float>(field, 0); }

@@ -25,7 +25,7 @@ class Table {
 
   explicit operator bool() const { return start_ != nullptr; }
 
-  int byte(int field) const;  // Also an enumerator, a flag, or the type of a union.
+  int byte(int field, std::uint8_t fallback = 0) const;  // Also an enumerator, a flag, or the type of a union.
   Index integer(int field, std::int32_t fallback = 0) const;
   Index long_integer(int field) const;
   float real(int field) const;

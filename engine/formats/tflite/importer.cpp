@@ -13,6 +13,7 @@
 #include "formats/tflite/operator_names.hpp"
 #include "formats/tflite/quantised.hpp"
 #include "formats/tflite/rules.hpp"
+#include "formats/tflite/variables.hpp"
 #include "graph/folding_budget.hpp"
 #include "graph/resolve.hpp"
 #include "texelnet/tflite.hpp"
@@ -105,6 +106,7 @@ class Importer {
     Index graph = 0;
     int depth = 0;
     std::map<Index, Arranged> tensors;
+    std::map<Index, std::string> handles = {};  // The names of the variables that these tensors stand for.
   };
 
   Builder builder_for(std::string_view name) { return {network, std::string(name.substr(0, longest_layer_name))}; }
@@ -115,6 +117,8 @@ class Importer {
 
   Arranged make_input(const std::string& name, const FileTensor& tensor) {
     if (tensor.fault != nullptr) return refused_tensor("input", tensor, tensor.fault);
+    require_support(!tensor.is_complex, "the input \"", name,
+                    "\" is complex, which only tensors inside a model may be");
     Node node(builder_for(name), {});
     const Shape shape = input_shape(tensor);
     sizes_may_vary_ = sizes_may_vary_ || shape != tensor.shape;
@@ -127,6 +131,8 @@ class Importer {
 
   void add_output(const std::string& name, const FileTensor& tensor, const Arranged& result) {
     Node node(builder_for(name), {});
+    require_support(!tensor.is_complex, "the output \"", name,
+                    "\" is complex, which only tensors inside a model may be");
     // Converting first lets the last pass do it, wherever the elements then go.
     Symbol y = to_stored(node.builder, result.symbol, tensor);
     if (is_floating(tensor.type) && (y.constant || tensor.type != DataType::float32))
@@ -142,6 +148,12 @@ class Importer {
     if (const auto known = scope.tensors.find(number); known != scope.tensors.end()) return known->second;
     if (tensor.fault != nullptr) return refused_tensor("tensor", tensor, tensor.fault);
     const Index count = element_count(tensor.shape);
+    if (tensor.is_variable) {
+      require_outside_bodies(scope);
+      variables_.start(name_of_variable(number, tensor),
+                       Tensor(tensor.shape, std::vector<float>(folded_count(tensor.shape))));
+      return {variables_.read(name_of_variable(number, tensor)), file_order(rank_of(tensor.shape))};
+    }
     if (tensor.data.empty() && count != 0 && !tensor.sparsity) {
       fail(ErrorCode::invalid_file, "nothing gives the tensor \"", tensor.name, "\"");
     }
@@ -149,8 +161,61 @@ class Importer {
     require_support(constant_elements_ <= importing::max_constant_elements, "its constants are past the limit of ",
                     importing::max_constant_elements, " elements");
     if (count > 2 * std::ssize(tensor.data)) budget_.add_folded(count);  // It is sparse.
+    if (tensor.is_complex) return complex_constant(tensor);
     const Tensor constant = decode_constant(tensor);
     return {{tensor.steps ? dequantised(constant, tensor.steps) : constant}, file_order(rank_of(tensor.shape))};
+  }
+
+  Arranged complex_constant(FileTensor tensor) {
+    const Order order = file_order(rank_of(tensor.shape));
+    tensor.shape.push_back(2);
+    const Symbol both{decode_constant(tensor)};
+    const auto half = [&](Index which) {
+      return builder_for(tensor.name)
+          .apply(layer_with("Gather", "axis", -1), {both, {Tensor::from_integers({}, {which})}});
+    };
+    return {half(0), order, half(1)};
+  }
+
+  static std::string name_of_variable(Index number, const FileTensor& tensor) {
+    return tensor.name.empty() ? text("variable_", number) : text(tensor.name, ":", number);
+  }
+
+  void require_outside_bodies(const Scope& scope) const {
+    require_support(scope.depth == 0 || is_starting_,
+                    "variables inside a branch, a loop or a composite are not supported");
+  }
+
+  // Whether it is one of the operators of resource variables. Those hold their tensors as the file stores them.
+  bool add_variable_operator(Scope& scope, const FileOperator& op) {
+    enum { start_graph = 0, container = 0, shared_name = 1 };
+    if (op.name == "CALL_ONCE") {
+      is_starting_ = true;
+      add_graph(op.options.integer(start_graph), {}, scope.depth + 1);
+      is_starting_ = false;
+      return true;
+    }
+    const bool assigns = op.name == "ASSIGN_VARIABLE" && op.inputs.size() == 2;
+    if (op.name == "VAR_HANDLE" && op.outputs.size() == 1) {
+      scope.handles[op.outputs[0]] = text(op.options.string(container), op.options.string(shared_name));
+      return true;
+    }
+    if (!assigns && (op.name != "READ_VARIABLE" || op.inputs.size() != 1 || op.outputs.size() != 1)) return false;
+
+    require_outside_bodies(scope);
+    if (scope.handles.count(op.inputs[0]) == 0) fail(ErrorCode::invalid_file, op.name, " is given no variable");
+    const std::string& name = scope.handles[op.inputs[0]];
+    const Index number = assigns ? op.inputs[1] : op.outputs[0];
+    const FileTensor tensor = file_.tensor(scope.graph, number);
+    Node node(builder_for(name), {});
+    if (!assigns) {
+      scope.tensors[number] = {to_real(node.builder, variables_.read(name), tensor), file_order(rank_of(tensor.shape))};
+      return true;
+    }
+    const Arranged given = look_up(scope, number, tensor);
+    const Symbol stored = to_stored(node.builder, node.arrange(given, file_order(given.rank())), tensor);
+    is_starting_ ? variables_.start(name, stored.constant) : variables_.assign(name, stored);
+    return true;
   }
 
   void add_operators(Scope& scope) {
@@ -158,8 +223,8 @@ class Importer {
       require_support(++operator_count_ <= importing::max_nodes, "it is past the limit of ", importing::max_nodes,
                       " operators");
       const FileOperator op = file_.operator_at(scope.graph, i);
-      // One with no outputs only sets up state, and whatever reads that is refused.
-      if (!op.outputs.empty()) add_operator(scope, op);
+      // Any other with no outputs only fills a table, and whatever reads that is refused.
+      if (!add_variable_operator(scope, op) && !op.outputs.empty()) add_operator(scope, op);
       require_support(graph::Access::graph(network).nodes.size() <= max_layers, "it is past the limit of ", max_layers,
                       " layers");
     }
@@ -174,6 +239,8 @@ class Importer {
     }
     node.sizes_may_vary = sizes_may_vary_ = sizes_may_vary_ || op.name == "WHERE";
     translate_or_refuse(node, scope.depth);
+    for (const auto& [input, value] : node.updates)
+      variables_.assign(name_of_variable(op.inputs[input], node.declared_inputs[input]), value);
     for (std::size_t i = 0; i < op.outputs.size(); ++i) {
       budget_.add_folded(static_cast<Index>(node.results[i].symbol.constant.size()));
       scope.tensors[op.outputs[i]] = node.results[i];
@@ -220,7 +287,10 @@ class Importer {
     const Index newest = newest_version_of(node.op.name);
     require_support(node.op.version <= newest, "it has version ", node.op.version,
                     ", and the last that texelnet knows is ", newest);
+    const bool has_complex =
+        std::any_of(node.inputs.begin(), node.inputs.end(), [](const Arranged& x) { return bool(x.imaginary); });
     if (control != nullptr) {
+      require_support(!has_complex, "it does not support complex numbers");
       return control(node, {file_, [&](Index graph, const std::vector<Arranged>& given) {
                               return add_graph(graph, given, depth + 1);
                             }});
@@ -228,10 +298,14 @@ class Importer {
     for (const FileTensor& output : node.declared_outputs) {
       if (output.fault != nullptr) fail(ErrorCode::unsupported, output.fault);
     }
-    apply_to_real_numbers(*rule, node);
+    require_support(has_complex || !node.declared_outputs[0].is_complex || node.is("RFFT2D"),
+                    "it cannot give complex numbers");
+    (has_complex ? apply_to_complex_numbers : apply_to_real_numbers)(*rule, node);
   }
 
   ModelFile file_;
+  Variables variables_{network};
+  bool is_starting_ = false;  // It is in the graph that gives the variables their first values.
   std::size_t operator_count_ = 0;
   Index constant_elements_ = 0;
   bool sizes_may_vary_ = false;

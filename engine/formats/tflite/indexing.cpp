@@ -3,6 +3,7 @@
 #include "core/data_type.hpp"
 #include "formats/tflite/quantised.hpp"
 #include "formats/tflite/rules.hpp"
+#include "texelnet/layers.hpp"
 
 namespace texelnet::tflite {
 namespace {
@@ -60,6 +61,40 @@ void import_one_hot(Node& node, const char* /*layer*/) {
   node.give_plain(node.apply("Where", is_hot, node.plain(2), node.plain(3)), rank);
 }
 
+// Each element inside the window looks its update up, one axis after the other.
+layers::Parts compose_updated_slice(layers::Composer& composer) {
+  using layers::Part;
+  const Part whole = composer.input(0);
+  Part update = composer.needed(1);
+  const Part starts = composer.apply("CastLike", {composer.needed(2), composer.scalar(0)});
+  require(update->rank() == whole->rank() && element_count(starts->shape()) == whole->rank(),
+          "its update and its starts must suit ", whole->shape());
+  const auto clamped = [&](Part x, Size last) {
+    return composer.precise(composer.apply("Min", {composer.apply("Relu", {x}), composer.real(last)}));
+  };
+  Part is_inside = nullptr;
+  for (int axis = 0; axis < whole->rank(); ++axis) {
+    const Size size = whole->size(axis);
+    const Size length = update->size(axis);
+    require(length <= size, "its update of shape ", update->shape(), " does not fit in ", whole->shape());
+    if (length == size) continue;
+    const Part start = clamped(composer.slice(starts, 0, axis, axis + 1), size - length);
+    const Part offset = composer.precise(composer.apply("Sub", {composer.counting(size, axis, whole->rank()), start}));
+    const Part within = clamped(offset, length - 1);
+    const Part fits = composer.apply("Equal", {offset, within});
+    is_inside = is_inside == nullptr ? fits : composer.apply("And", {is_inside, fits});
+    if (length == 1) continue;
+    const Part indices = composer.apply(Cast(DataType::int64), {composer.reshape(within, {size})});
+    update = composer.apply(Gather(axis), {update, indices});
+  }
+  return {is_inside == nullptr ? update : composer.apply("Where", {is_inside, update, whole})};
+}
+
+void import_updated_slice(Node& node, const char* /*layer*/) {
+  const Layer layer = importing::composite(node.op.name, compose_updated_slice);
+  node.give_plain(node.apply(layer, node.plain(0), node.plain(1), node.plain(2)), node.input(0).rank());
+}
+
 void import_true_positions(Node& node, const char* layer) { node.give(node.apply(layer, node.plain(0)), {1, 0}); }
 
 }  // namespace
@@ -70,6 +105,7 @@ Rules indexing_rules() {
       {"EMBEDDING_LOOKUP", import_embedding, "Gather", Rule::picks},
       {"GATHER_ND", import_gather_by_tuples, "GatherND", Rule::picks},
       {"SCATTER_ND", import_scatter, "ScatterND"},
+      {"DYNAMIC_UPDATE_SLICE", import_updated_slice, nullptr, Rule::picks},
       {"ONE_HOT", import_one_hot},
       {"WHERE", import_true_positions, "NonZero"},
   };

@@ -30,6 +30,7 @@ struct AliasField { enum { name, tensor }; };
 constexpr Index schema_version = 3;
 constexpr Index custom_operator_number = 32;
 constexpr int four_bit_type_number = 17;
+constexpr int complex_type_number = 8;
 
 std::optional<DataType> type_numbered(int number) {
   using enum DataType;
@@ -151,15 +152,16 @@ FileTensor ModelFile::tensor(Index graph, Index number) const {
   tensor.has_rank = !tensor.shape.empty() || table.byte(TensorField::has_rank) != 0;
   tensor.type = type.value_or(DataType::float32);
   tensor.has_four_bits = table.byte(TensorField::type) == four_bit_type_number;
+  tensor.is_complex = table.byte(TensorField::type) == complex_type_number;
+  tensor.is_variable = table.byte(TensorField::is_variable) != 0;
   tensor.steps = steps_of(quantisation, tensor);
   if (tensor.type == DataType::int32) tensor.wide_steps = wide_steps_of(quantisation);
   tensor.sparsity = table.table(TensorField::sparsity);
   tensor.data = buffer(table.integer(TensorField::buffer));
   tensor.file = file_;
-  if (!type) {
-    tensor.fault = "strings, complex numbers, resources, 8-bit floats, int2 and uint4 are not supported";
-  } else if (table.byte(TensorField::is_variable) != 0) {
-    tensor.fault = "state that lasts from one frame to the next is not supported";
+  if (!type && !tensor.is_complex) {
+    tensor.fault =
+        "strings, complex128, resources other than variables, 8-bit floats, int2 and uint4 are not supported";
   } else if (quantisation.byte(QuantisationField::details_type) != 0) {
     tensor.fault = "quantisation in blocks is not supported";
   } else if (table.integer(TensorField::external) != 0) {

@@ -27,6 +27,8 @@ struct FileTensor {
   bool has_rank = false;  // Converters leave a shape empty where they do not know it.
   DataType type = DataType::float32;
   bool has_four_bits = false;  // The file holds two of its int8 elements in each byte.
+  bool is_complex = false;     // Each element is two of its type.
+  bool is_variable = false;    // It keeps what an operator leaves in it for the next frame.
   Steps steps;
   Steps wide_steps;  // Those of int32, which only a conversion heeds.
   Table sparsity;

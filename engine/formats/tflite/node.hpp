@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "core/text.hpp"
@@ -72,6 +73,8 @@ class Node {
   std::vector<FileTensor> declared_inputs;
   std::vector<FileTensor> declared_outputs;  // At least one.
   std::vector<Arranged> results;
+  std::map<std::size_t, Symbol>
+      updates;                  // What it leaves in those of its inputs that are variables, in the file's order.
   bool sizes_may_vary = false;  // They follow an open size or a length, so the declared ones are only examples.
 };
 

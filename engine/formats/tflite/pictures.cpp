@@ -74,29 +74,37 @@ Symbol reshape_by_sizes(Node& node, const Symbol& x, const Symbol& picture, std:
 }
 
 // Input 1 has the block's height and width. Input 2 has what is added or cropped at the top, bottom, left and right.
+// A sequence has only the first of each, and counts as a picture that is one pixel wide.
 void import_batch_move(Node& node, const char* /*layer*/) {
-  const Integers block = node.integers(1);
-  require_support(block.size() == 2, "its block needs a height and a width");
+  Integers block = node.integers(1);
+  const bool is_sequence = block.size() == 1 && node.input(0).rank() == 3;
+  require_support(block.size() == 2 || is_sequence, "its block needs a length, or a height and a width");
+  block.resize(2, 1);
   require(block[0] > 0 && block[1] > 0, "its block cannot be ", block);
   const Index rows = block[0];
   const Index columns = block[1];
   constexpr Index one = SizeFrom::one;
   const Symbol edges = node.apply("Reshape", node.transpose(node.plain(2), {1, 0}), list_of({-1}));
+  const Symbol given =
+      is_sequence ? node.apply("Unsqueeze", node.arrange(node.input(0), {0, 2, 1}), list_of({3})) : node.picture(0);
+  const auto give = [&](const Symbol& y) {
+    is_sequence ? node.give(node.apply("Squeeze", y, list_of({3})), {0, 2, 1}) : node.give_picture(y);
+  };
   const auto pad = [&](const Symbol& x, const Symbol& by) {
-    return node.apply(Layer("Pad"), x, by, left_out, list_of({2, 3}));
+    return node.apply(Layer("Pad"), x, by, left_out, list_of(is_sequence ? Integers{2} : Integers{2, 3}));
   };
 
   if (node.is("SPACE_TO_BATCH_ND")) {
-    const Symbol x = pad(node.picture(0), edges);
+    const Symbol x = pad(given, edges);
     Symbol y = reshape_by_sizes(node, x, x, {{0}, {1}, {2, 1, rows}, {one, rows}, {3, 1, columns}, {one, columns}});
     y = node.transpose(y, {3, 5, 0, 1, 2, 4});
-    node.give_picture(reshape_by_sizes(node, y, x, {{0, rows * columns}, {1}, {2, 1, rows}, {3, 1, columns}}));
+    give(reshape_by_sizes(node, y, x, {{0, rows * columns}, {1}, {2, 1, rows}, {3, 1, columns}}));
   } else {
-    const Symbol x = node.picture(0);
+    const Symbol& x = given;
     Symbol y = reshape_by_sizes(node, x, x, {{one, rows}, {one, columns}, {0, 1, rows * columns}, {1}, {2}, {3}});
     y = node.transpose(y, {2, 3, 4, 0, 5, 1});
     y = reshape_by_sizes(node, y, x, {{0, 1, rows * columns}, {1}, {2, rows}, {3, columns}});
-    node.give_picture(pad(y, node.apply("Neg", edges)));
+    give(pad(y, node.apply("Neg", edges)));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/data_type.hpp"
+#include "core/elements.hpp"
 #include "formats/tflite/constants.hpp"
 #include "formats/tflite/quantised.hpp"
 #include "formats/tflite/rules.hpp"
@@ -85,6 +86,25 @@ void import_transposed_convolution(Node& node, const char* layer) {
   node.give_picture(node.activate(y, activation));
 }
 
+// Both have filters of {depth, height, width, their first channels, their last}, and ours those last ones first.
+void import_volume_convolution(Node& node, const char* layer) {
+  enum { is_valid, stride_deep, stride_across, stride_down, activation, dilation_deep, dilation_across, dilation_down };
+  const Table& options = node.op.options;
+  const bool is_transposed = node.is("CONV_3D_TRANSPOSE");
+  const Integers strides{options.integer(stride_deep), options.integer(stride_down), options.integer(stride_across)};
+  Layer sliding = Sliding{is_transposed || options.byte(is_valid) == 0, strides}.layer(layer);
+  sliding.dilation(
+      {options.integer(dilation_deep, 1), options.integer(dilation_down, 1), options.integer(dilation_across, 1)});
+  if (is_transposed)
+    sliding.set("output_shape",
+                integers_of(node.slice(list_of(node.integers(0)), list_of({1}), list_of({4}), {0}).constant));
+
+  const Order order{0, 4, 1, 2, 3};
+  const Symbol y = node.apply(sliding, node.arrange(node.input(is_transposed ? 2 : 0), order),
+                              node.arrange(node.input(1), {4, 3, 0, 1, 2}), bias_at(node, is_transposed ? 3 : 2));
+  node.give(node.activate(y, activation), order);
+}
+
 void import_fully_connected(Node& node, const char* /*layer*/) {
   enum { activation, weights_format, keeps_rank };
   require_support(node.op.options.byte(weights_format) == 0, "shuffled weights are not supported");
@@ -126,6 +146,8 @@ Rules product_rules() {
       {"CONV_2D", import_convolution},
       {"DEPTHWISE_CONV_2D", import_depthwise_convolution},
       {"TRANSPOSE_CONV", import_transposed_convolution, "ConvTranspose"},
+      {"CONV_3D", import_volume_convolution, "Conv"},
+      {"CONV_3D_TRANSPOSE", import_volume_convolution, "ConvTranspose"},
       {"FULLY_CONNECTED", import_fully_connected},
       {"BATCH_MATMUL", import_batch_product, "MatMul"},
   };

@@ -6,8 +6,9 @@ namespace texelnet::tflite {
 
 std::vector<Rule> all_rules() {
   std::vector<Rule> rules;
-  for (const auto family : {pointwise_rules, product_rules, picture_rules, reduction_rules, shape_rules, slice_rules,
-                            indexing_rules, mediapipe_rules, detection_rules}) {
+  for (const auto family :
+       {pointwise_rules, product_rules, picture_rules, reduction_rules, shape_rules, slice_rules, indexing_rules,
+        recurrent_rules, spectrum_rules, random_rules, mediapipe_rules, detection_rules}) {
     for (const Rule& rule : family()) rules.push_back(rule);
   }
   return rules;

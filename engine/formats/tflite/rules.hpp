@@ -32,10 +32,16 @@ Rules reduction_rules();
 Rules shape_rules();
 Rules slice_rules();
 Rules indexing_rules();
+Rules recurrent_rules();
+Rules spectrum_rules();
+Rules random_rules();
 Rules mediapipe_rules();
 Rules detection_rules();
 
 std::vector<Rule> all_rules();
+
+// Runs a rule whose operator takes complex numbers. It throws unless that can treat their two parts alike.
+void apply_to_complex_numbers(const Rule& rule, Node& node);
 
 // Null if the operator has none.
 const Rule* find_rule(std::string_view op);

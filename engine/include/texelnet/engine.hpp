@@ -53,6 +53,9 @@ class TEXELNET_API Engine {
   /// polled.
   std::vector<Tensor> run_frame(const std::vector<Source>& sources, const std::vector<Target>& targets = {});
 
+  /// An output of the latest frame, which may have had no target. It waits for that frame.
+  Tensor read_output(const std::string& output);
+
   /// Makes the next frame start from the initial Options::state() again.
   void reset_state();
 

@@ -66,6 +66,11 @@ class TEXELNET_API Network {
   /// A network with the same layers, which shares the weights. What is added to one is not added to the other.
   Network copy() const;
 
+  /// A language model that keeps its cache on the GPU, and computes only the last position's logits. Each output called
+  /// "present..." feeds the input called "past...", and both are gone from the lists. With `top_tokens`, the outputs
+  /// "top_tokens" and "top_logits" have that many of the likeliest, in place of "logits". See docs/language.md.
+  Network decoder(int top_tokens = 0) const;
+
   /// Adds an input. A size may be any_size, and is then given by Options::shape().
   Value input(const std::string& name, Shape shape, DataType type = DataType::float32);
 

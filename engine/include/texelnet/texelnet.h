@@ -120,6 +120,10 @@ TEXELNET_API texelnet_status texelnet_network_load_signature(const char* path, c
 TEXELNET_API texelnet_status texelnet_network_load_signature_bytes(const void* bytes, size_t size,
                                                                    const char* signature, texelnet_network** network);
 
+/// Makes a language model that keeps its cache on the GPU, as Network::decoder() does.
+TEXELNET_API texelnet_status texelnet_network_decoder(const texelnet_network* network, int top_tokens,
+                                                      texelnet_network** decoder);
+
 /// Makes an empty network. The next five calls add to it. They know its values by numbers, which they hand out.
 TEXELNET_API texelnet_status texelnet_network_create(texelnet_network** network);
 
@@ -428,6 +432,10 @@ TEXELNET_API texelnet_status texelnet_engine_profile(texelnet_engine* engine, co
 
 /// Makes the next frame start from the initial states again.
 TEXELNET_API texelnet_status texelnet_engine_reset_state(texelnet_engine* engine);
+
+/// Makes a tensor of an output of the latest frame, which may have had no target. It waits for that frame.
+TEXELNET_API texelnet_status texelnet_engine_read_output(texelnet_engine* engine, const char* output,
+                                                         texelnet_tensor** value);
 
 /// Makes a tensor of what the next frame would get for the state called `input`. It waits for the frames before.
 TEXELNET_API texelnet_status texelnet_engine_read_state(texelnet_engine* engine, const char* input,

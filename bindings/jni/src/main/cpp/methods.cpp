@@ -70,6 +70,10 @@ auto* network_load_bytes(Bytes bytes, const char* signature) {
   return result_of<texelnet_network*>(texelnet_network_load_signature_bytes, bytes.data(), bytes.size(), signature);
 }
 
+auto* network_decoder(const texelnet_network* network, int top_tokens) {
+  return result_of<texelnet_network*>(texelnet_network_decoder, network, top_tokens);
+}
+
 int network_add_input(texelnet_network* network, const char* name, int type, const Sizes& shape) {
   return result_of<std::int32_t>(texelnet_network_add_input, network, name, type, shape.data(), shape.size());
 }
@@ -164,6 +168,10 @@ const char* engine_precision_choice(texelnet_engine* engine) {
   return result_of<const char*>(texelnet_engine_precision_choice, engine);
 }
 
+auto* engine_read_output(texelnet_engine* engine, const char* output) {
+  return result_of<texelnet_tensor*>(texelnet_engine_read_output, engine, output);
+}
+
 auto* engine_read_state(texelnet_engine* engine, const char* input) {
   return result_of<texelnet_tensor*>(texelnet_engine_read_state, engine, input);
 }
@@ -236,6 +244,7 @@ std::vector<Binding> bindings() {
 
       method<network_load>("networkLoad"),
       method<network_load_bytes>("networkLoadBytes"),
+      method<network_decoder>("networkDecoder"),
       method<create<texelnet_network, texelnet_network_create>>("networkCreate"),
       method<network_add_input>("networkAddInput"),
       method<network_add_constant>("networkAddConstant"),
@@ -319,6 +328,7 @@ std::vector<Binding> bindings() {
       method<engine_precision_choice>("enginePrecisionChoice"),
       method<engine_run>("engineRun"),
       checked<texelnet_engine_reset_state>("engineResetState"),
+      method<engine_read_output>("engineReadOutput"),
       method<engine_read_state>("engineReadState"),
       checked<texelnet_engine_write_state>("engineWriteState"),
       checked<texelnet_engine_truncate_state>("engineTruncateState"),

@@ -84,6 +84,10 @@ public class Engine @JvmOverloads constructor(
     public fun readState(input: String): Tensor =
         call { takeTensors(longArrayOf(Native.engineReadState(it, input))).requireNoNulls().single() }
 
+    /** An output of the latest frame, which may have had no target. It waits for that frame. */
+    public fun readOutput(output: String): Tensor =
+        call { takeTensors(longArrayOf(Native.engineReadOutput(it, output))).requireNoNulls().single() }
+
     /** Gives the next frame this value for that state. */
     public fun writeState(input: String, value: Tensor): Unit =
         call { engine -> Owned().use { Native.engineWriteState(engine, input, value.toNative(it)) } }

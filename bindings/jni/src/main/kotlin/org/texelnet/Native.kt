@@ -23,6 +23,7 @@ internal object Native {
 
     external fun networkLoad(path: String, signature: String): Long
     external fun networkLoadBytes(bytes: ByteBuffer, signature: String): Long
+    external fun networkDecoder(network: Long, topTokens: Int): Long
     external fun networkCreate(): Long
     external fun networkAddInput(network: Long, name: String, type: Int, shape: LongArray): Int
     external fun networkAddConstant(network: Long, tensor: Long): Int
@@ -116,6 +117,7 @@ internal object Native {
     external fun enginePrecisionChoice(engine: Long): String
     external fun engineRun(engine: Long, inputs: LongArray): LongArray
     external fun engineResetState(engine: Long)
+    external fun engineReadOutput(engine: Long, output: String): Long
     external fun engineReadState(engine: Long, input: String): Long
     external fun engineWriteState(engine: Long, input: String, value: Long)
     external fun engineTruncateState(engine: Long, length: Int)

@@ -31,6 +31,13 @@ public class Network private constructor(address: Long) : AutoCloseable {
             List(Native.networkOutputCount(network)) { Native.networkOutputAlias(network, it) }
         }
 
+    /**
+     * This language model with its cache kept on the GPU, and only the last position's logits. With [topTokens], the
+     * outputs "top_tokens" and "top_logits" have that many of the likeliest instead.
+     */
+    @JvmOverloads
+    public fun decoder(topTokens: Int = 0): Network = handle.borrow { Network(Native.networkDecoder(it, topTokens)) }
+
     /** Frees the network. Its engines do not need it. */
     override fun close(): Unit = handle.close()
 
