@@ -5,7 +5,7 @@ vec4 tn_compute_slice(int n, int s, int y, int x) {
   int of_keys = tn_size_quotient(head, $group);
   int member = head - of_keys * $group;
 
-  float largest = -3.4028235e38;
+  float largest = -3.40282346e38;
   float total = 0.0;
   vec4 sum = vec4(0.0);
   for (int share = x * $shares; share < (x + 1) * $shares; ++share) {

@@ -9,7 +9,7 @@ void tn_compute_block(int n, int tile, int y, int x, out vec4 block[$pixels]) {
   $values_Address column$p = $values_channels(item, tile) + $values_column(x, $p);
   vec4 sum$p = vec4(0.0);
   @end
-  vec4 largest = vec4(tn_with_exact_math(-3.4028235e38));  // A masked score is minus infinity.
+  vec4 largest = vec4(tn_with_exact_math(-3.40282346e38));  // A masked score is minus infinity.
   vec4 total = vec4(0.0);
 
   for (int key = first; key < end; key += 4) {

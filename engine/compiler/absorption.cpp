@@ -92,7 +92,7 @@ class Absorber {
       const double apart = time_of(pass) + time_of(*pass_of_[*read]);
       fusion_.is_stored[*read] = false;
       Fused together = fused(pass, *pass.result);
-      if (together.fits_in_a_shader() && time_of(together) < apart) {
+      if (together.fits_in_a_shader() && time_of(together) < std::min(apart, prohibitive_fetches)) {
         fusion_.is_absorbed[*read] = true;
         pass = std::move(together);
         return true;

@@ -72,7 +72,9 @@ class Ranker {
       if (!offer || offer->input != input) offer = offer_of(pass, input, moves_pairs(pass, stored));
       std::string& form = forms_[shortlists.size()];
       --votes_[form];
-      shortlists.push_back(rank(pass, offer->candidates, prices_programs && pass.source->traits.has_variants));
+      // An output that no pass reads must not take a wider block than it needs, since all of that is read back.
+      const bool may_share = pass.source->traits.has_variants && fusion_.is_read[*pass.result];
+      shortlists.push_back(rank(pass, offer->candidates, prices_programs && may_share));
       const Candidate& best = shortlists.back().candidates[0];
       form = form_of(pass, best.variant);
       ++votes_[form];

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <cstdio>
+#include <limits>
 
 #include "core/half.hpp"
 
@@ -14,6 +15,8 @@ Binding::Binding(const std::vector<Index>& list) : is_list(true) {
 
 std::string literal(float value) {
   if (!std::isfinite(value)) return text("tn_not_finite(", same_bits<std::uint32_t>(value), "u)");
+  // Its digits must not be rounded up, or ANGLE takes it for an infinity.
+  if (std::abs(value) == std::numeric_limits<float>::max()) return value < 0 ? "(-3.40282346e+38)" : "3.40282346e+38";
   std::array<char, 32> buffer{};
   std::snprintf(buffer.data(), buffer.size(), "%.8e", static_cast<double>(std::abs(value)));
   // The host's locale may have another decimal point.

@@ -13,6 +13,9 @@ namespace {
 using graph::Node;
 using graph::Pattern;
 
+// A rotary embedding's tables are read by computed positions. They are no embeddings, and their readers want rows.
+constexpr Index longest_row_of_angles = 128;
+
 bool is_real_matrix(const Pattern& x) {
   return x.operand().value.size() > 0 && x.sizes().size() == 2 && is_floating(x.operand().type);
 }
@@ -31,6 +34,7 @@ std::optional<WeightMatrix> matrix_of(const Pattern& result) {
 void look_up_in_tables(Node& node, const Pattern& result) {
   if (!result.as("Gather") || !is_real_matrix(result[0]) || node.attributes.integer("axis", 0) != 0) return;
   const Tensor& table = result[0].operand().value;
+  if (result[1].node() != nullptr && table.shape()[1] <= longest_row_of_angles) return;
   node.definition = lookup_in({table.shape()[1], table.shape()[0], 0, table, 1, table.shape()[1]}, false);
   node.inputs = {node.inputs[1]};
 }

@@ -24,6 +24,11 @@ void add_draws(const ir::Layout& layout, const std::vector<ir::Region>& regions,
   }
 }
 
+// The spare end of such a tensor's last row costs less to draw than to leave out, which takes a second draw.
+bool is_short_vector(const ir::Layout& layout) {
+  return layout.tile_width() * layout.grid.height == 1 && layout.pages() == 1 && layout.column_bits <= 7;
+}
+
 // The draws of what a tensor has gained along one axis.
 std::vector<Draw> draws_after(const ir::Layout& layout, const ir::Grid& kept, const ir::Grid& whole) {
   ir::Grid start = origin;
@@ -58,6 +63,10 @@ std::vector<Draw> draws_over(const Form& form, const ir::Grid& grid, const Shari
   const ir::Layout layout = form.layout_for(grid);
   std::vector<Draw> draws;
   if (grid.height == 0 || grid.width == 0) return draws;
+  if (sharing.tiles_per_draw == 0 && !form.keeps_pitch && is_short_vector(layout)) {
+    add_draws(layout, {{0, 0, 0, layout.extent().width, layout.extent().height}}, sharing, 0, 0, draws);
+    return draws;
+  }
   if (sharing.tiles_per_draw == 0) {
     add_draws(layout, form.keeps_pitch ? layout.regions(origin, grid) : layout.regions(0, layout.tiles()), sharing, 0,
               0, draws);

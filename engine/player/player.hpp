@@ -53,6 +53,7 @@ class Player {
   const gl::Object& vertex_array() const { return vertex_array_; }
   gl::OldContents old_contents() const { return old_contents_; }
   Index shared_bytes() const { return memory_->shared_bytes; }
+  const gl::Texture& texture(std::size_t number) const { return surfaces_[number]->texture(); }
   gl::Device& device() const { return device_; }
 
  private:

@@ -116,8 +116,9 @@ void add_to_report(const LoadedPlan& loaded, backends::DrawingReport& report) {
   for (const plan::Shaders& shaders : plan.programs) report.programs.insert(shaders.vertex + shaders.fragment);
   for (const plan::Failure& failure : plan.failures) report.checks.push_back(failure.message);
   for (const plan::Port& input : plan.inputs) report.input_bytes += input.place.form.room.bytes();
+  std::set<const gl::Texture*> constants;  // Equal ones are held once.
   for (std::size_t i = 0; i < plan.textures.size(); ++i) {
-    if (compilation.contents.textures[i])
+    if (compilation.contents.textures[i] && constants.insert(&loaded.player().texture(i)).second)
       report.constant_bytes += bytes_of(plan.textures[i].extent, plan.textures[i].storage);
   }
   report.textures += std::ssize(textures);

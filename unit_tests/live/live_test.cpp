@@ -108,6 +108,7 @@ TEST_F(Live, FaceLandmarksReadBackOnlyThePointsAndLieOnTheFace) {
                 spied_context({{"glReadPixels", reinterpret_cast<void*>(counting_read_pixels)}}), fp16_options());
   const Source camera = camera_showing(palace());
   for (int frame = 0; frame < 2; ++frame) EXPECT_TRUE(live::find_landmarks(engine, camera).empty());
+  EXPECT_EQ(report_of(engine)["checks"], nlohmann::json::array());
   reset_gl_calls();
   texels_read = 0;
   live::find_landmarks(engine, camera);

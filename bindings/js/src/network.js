@@ -108,6 +108,12 @@ export class Network {
     call("texelnet_network_add_output", this.#editable(), name, this.#numberOfValue(`output "${name}"`, value));
   }
 
+  /** @type {api.Network["decoder"]} */
+  decoder(topTokens = 0) {
+    check(Number.isInteger(topTokens), "topTokens must be a whole number");
+    return new Network(call("texelnet_network_decoder", this.#readable(), topTokens, OUT)[0]);
+  }
+
   dispose() {
     if (this.#disposed) return;
     this.#disposed = true;

@@ -212,6 +212,12 @@ export interface Network {
   /** Makes a value the next output. */
   output(name: string, value: Value): void;
 
+  /**
+   * This language model with its cache kept on the GPU, and only the last position's logits. With `topTokens`, the
+   * outputs "top_tokens" and "top_logits" have that many of the likeliest instead.
+   */
+  decoder(topTokens?: number): Network;
+
   /** Frees the network's memory, once its engines are disposed of too. They go on working. */
   dispose(): void;
 }

@@ -47,7 +47,10 @@ Parts compose_grouped_heads(Composer& composer) {
             " of keys and values");
     const Size size = all->size(2) / (heads + 2 * key_heads);
     const Sizes edges{0, heads * size, (heads + key_heads) * size, all->size(2)};
-    for (int i = 0; i < 3; ++i) given[i] = composer.slice(all, 2, edges[i], edges[i + 1]);
+    for (int i = 0; i < 3; ++i) {
+      const Part own = composer.slice(composer.to_columns(all), 1, edges[i], edges[i + 1]);
+      given[i] = composer.from_columns(own, {all->size(0), all->size(1), own->size(1)});
+    }
   }
   for (int i = 0; i < 3; ++i) given[i] = by_heads(composer, given[i], i == 0 ? "num_heads" : "kv_num_heads");
   return given;

@@ -65,7 +65,7 @@ class Scanner {
             "its body does not match it");
     states = input_count - scanned;
     const auto one_each = [&](const char* name, std::size_t count) {
-      const Integers list = node.attributes.has(name) ? node.attributes.integers(name) : Integers(count);
+      Integers list = node.attributes.has(name) ? node.attributes.integers(name) : Integers(count);
       require(list.size() == count, "its ", name, " must have ", count, " values, not ", list.size());
       return list;
     };
