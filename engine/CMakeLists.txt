@@ -33,6 +33,12 @@ texelnet_add_minizip(texelnet_objects)
 # These call the importers. In objects of their own, they keep those out of a static app that does not use them.
 set_source_files_properties(formats/model.cpp formats/tensor_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+# The engine asks no object for its type, and the names of all its closures would be a large part of the library.
+if(CMAKE_BUILD_TYPE MATCHES "Release|MinSizeRel" AND NOT MSVC)
+  target_compile_options(texelnet_objects PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
+  set_source_files_properties(core/error.cpp PROPERTIES COMPILE_OPTIONS -frtti)
+endif()
+
 # These loop over every weight or pixel.
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT MSVC)
   set(hot_sources core/fitting.cpp core/half.cpp core/tensor.cpp ir/layout.cpp ir/texels.cpp layers/conv_weights.cpp

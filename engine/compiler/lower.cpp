@@ -73,8 +73,8 @@ const ir::Term* lower_in_columns(const layers::GpuOperator& definition, layers::
 }
 
 void lower_node(Lowered& lowered, const graph::Node& node, std::optional<int> appends_along) {
-  const auto* definition = dynamic_cast<const layers::GpuOperator*>(node.definition.get());
-  require_support(definition != nullptr, "it has no shader");
+  require_support(node.definition->has_shader(), "it has no shader");
+  const auto* definition = static_cast<const layers::GpuOperator*>(node.definition.get());
 
   const auto input = [&](int position) {
     const int id = node.inputs[position];

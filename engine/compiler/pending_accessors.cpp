@@ -122,9 +122,8 @@ std::string ShaderAccessors::evaluate_pointwise(const Term& term, Form form, con
       steps.push_back(text("vec4(", ir::literal(FloatReader(member->value)[0]), ")"));
     } else if (member == &term || (member->kind == Term::Kind::pointwise && !is_stored(*member) && member != given)) {
       ir::Bindings operands;
-      for (const Term* operand : member->operands) {
-        operands[std::string(1, static_cast<char>('a' + operands.size()))] = variables.at(operand);
-      }
+      for (std::size_t i = 0; i < member->operands.size(); ++i)
+        operands.set({std::string_view("abc").substr(i, 1), variables.at(member->operands[i])});
       steps.push_back(expand(member->expression.glsl, operands));
     } else {
       steps.push_back(text("vec4(fetched", fetches.size(), form == Form::pair ? "[i])" : ")"));

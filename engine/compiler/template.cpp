@@ -53,9 +53,9 @@ struct LineReader {
     if (take("(")) return text(bracketed(")"));
     std::string name = word();
     if (std::isdigit(name[0]) != 0) return name;
-    const auto found = bindings.find(name);
-    require(found != bindings.end(), "a shader template uses the unbound name \"", name, "\"");
-    const auto& [items, is_list] = found->second;
+    const ir::Binding* found = bindings.find(name);
+    require(found != nullptr, "a shader template uses the unbound name \"", name, "\"");
+    const auto& [items, is_list] = *found;
     const Index position = is_list && take("[") ? bracketed("]") : 0;
     require(position >= 0 && position < std::ssize(items), "a shader template's list \"", name, "\" has no item ",
             position);
@@ -123,7 +123,7 @@ class Expander {
         const std::string counter = line.word();
         const Index count = active && line.take(" in") ? line.expression() : 0;
         for (Index i = 0; i < count; ++i) {
-          bindings_[counter] = i;
+          bindings_.set({counter, i});
           block(at + 1, true);
         }
         at = block(at + 1, false);

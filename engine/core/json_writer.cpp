@@ -20,7 +20,7 @@ Json::Json(const std::string& string) : code("\"") {
 // In millionths, since printf's decimal point depends on the host's locale.
 Json::Json(double number) : code(std::abs(number) < 9e12 ? text(std::llround(number * 1e6), "e-6") : "null") {}
 
-Json Json::object(const std::vector<std::pair<const char*, Json>>& fields) {
+Json Json::object(std::span<const Field> fields) {
   std::string all;
   for (const auto& [key, value] : fields) all += text(all.empty() ? "\"" : ",\"", key, "\":", value.code);
   return verbatim("{" + all + "}");

@@ -17,7 +17,9 @@ struct Json {
   template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
   Json(Integer number) : code(text(number)) {}
 
-  static Json object(const std::vector<std::pair<const char*, Json>>& fields);
+  using Field = std::pair<const char*, Json>;
+  static Json object(std::span<const Field> fields);
+  static Json object(std::initializer_list<Field> fields) { return object(std::span(fields.begin(), fields.size())); }
 
   template <class Items>
   static Json array(const Items& items) {

@@ -8,8 +8,8 @@ namespace texelnet::graph {
 namespace {
 
 template <class T>
-T get(const Attributes& attributes, const std::string& name, const char* kind, T fallback) {
-  const auto found = attributes.values.find(name);
+T get(const Attributes& attributes, std::string_view name, const char* kind, T fallback) {
+  const auto found = attributes.values.find(std::string(name));
   if (found == attributes.values.end()) return fallback;
   const T* value = std::get_if<T>(&found->second);
   if (value == nullptr) fail(ErrorCode::invalid_argument, "the attribute ", name, " must be ", kind);
@@ -18,33 +18,36 @@ T get(const Attributes& attributes, const std::string& name, const char* kind, T
 
 }  // namespace
 
-Index Attributes::integer(const std::string& name) const {
+bool Attributes::has(std::string_view name) const { return values.count(std::string(name)) != 0; }
+
+Index Attributes::integer(std::string_view name) const {
   require(has(name), "the attribute ", name, " is missing");
   return integer(name, 0);
 }
 
-Index Attributes::integer(const std::string& name, Index fallback) const {
+Index Attributes::integer(std::string_view name, Index fallback) const {
   return get(*this, name, "an integer", fallback);
 }
 
-bool Attributes::flag(const std::string& name, bool fallback) const { return integer(name, fallback ? 1 : 0) != 0; }
+bool Attributes::flag(std::string_view name, bool fallback) const { return integer(name, fallback ? 1 : 0) != 0; }
 
-float Attributes::real(const std::string& name, float fallback) const {
-  if (has(name) && std::holds_alternative<Index>(values.at(name))) return static_cast<float>(integer(name));
+float Attributes::real(std::string_view name, float fallback) const {
+  if (has(name) && std::holds_alternative<Index>(values.at(std::string(name))))
+    return static_cast<float>(integer(name));
   return get(*this, name, "a number", fallback);
 }
 
-Integers Attributes::integers(const std::string& name) const {
+Integers Attributes::integers(std::string_view name) const {
   return get(*this, name, "a list of integers", Integers{});
 }
 
-Tensor Attributes::tensor(const std::string& name) const { return get(*this, name, "a tensor", Tensor{}); }
+Tensor Attributes::tensor(std::string_view name) const { return get(*this, name, "a tensor", Tensor{}); }
 
-int Attributes::choice(const std::string& name, const std::vector<std::string>& choices) const {
-  const std::string value = get(*this, name, "text", choices.front());
+int Attributes::choice(std::string_view name, std::initializer_list<const char*> choices) const {
+  const std::string value = get(*this, name, "text", std::string(*choices.begin()));
   const auto found = std::find(choices.begin(), choices.end(), value);
   if (found == choices.end()) {
-    fail(ErrorCode::unsupported, name, " \"", value, "\" is not one of ", join(choices, ", "));
+    fail(ErrorCode::unsupported, name, " \"", value, "\" is not one of ", join({choices.begin(), choices.end()}, ", "));
   }
   return static_cast<int>(found - choices.begin());
 }

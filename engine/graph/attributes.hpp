@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/shape.hpp"
@@ -13,16 +14,16 @@ namespace texelnet::graph {
 struct Attributes {
   std::map<std::string, Attribute> values;
 
-  bool has(const std::string& name) const { return values.count(name) != 0; }
-  Index integer(const std::string& name) const;
-  Index integer(const std::string& name, Index fallback) const;
-  bool flag(const std::string& name, bool fallback = false) const;
-  float real(const std::string& name, float fallback) const;
-  Integers integers(const std::string& name) const;  // Empty if missing.
-  Tensor tensor(const std::string& name) const;      // No tensor if missing.
+  bool has(std::string_view name) const;
+  Index integer(std::string_view name) const;
+  Index integer(std::string_view name, Index fallback) const;
+  bool flag(std::string_view name, bool fallback = false) const;
+  float real(std::string_view name, float fallback) const;
+  Integers integers(std::string_view name) const;  // Empty if missing.
+  Tensor tensor(std::string_view name) const;      // No tensor if missing.
 
   // The position of the attribute's value among `choices`, the first of which is the default.
-  int choice(const std::string& name, const std::vector<std::string>& choices) const;
+  int choice(std::string_view name, std::initializer_list<const char*> choices) const;
 };
 
 }  // namespace texelnet::graph

@@ -108,6 +108,7 @@ class Operator {
   // The outputs, computed plainly on the CPU. The caller casts them to the types in `outputs`.
   virtual std::vector<Tensor> reference(const Call& call, const std::vector<Operand>& outputs) const = 0;
   virtual bool has_reference() const { return true; }
+  virtual bool has_shader() const { return false; }  // It is a layers::GpuOperator.
 
   // The same for shape arithmetic: the inputs are short lists that are all known, and some are open. Without this, the
   // layer is computed in each frame.

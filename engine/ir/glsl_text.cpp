@@ -9,8 +9,28 @@
 
 namespace texelnet::ir {
 
-Binding::Binding(const std::vector<Index>& list) : is_list(true) {
-  for (Index number : list) items.push_back(text(number));
+Bindings::Bindings(std::initializer_list<Entry> entries) { insert(entries); }
+
+void Bindings::insert(std::initializer_list<Entry> entries) {
+  for (const Entry& entry : entries) {
+    if (find(entry.name_) == nullptr) set(entry);
+  }
+}
+
+void Bindings::merge(Bindings others) { values_.merge(others.values_); }
+
+void Bindings::set(const Entry& entry) {
+  Binding binding{{}, entry.texts_ != nullptr || entry.numbers_ != nullptr};
+  if (entry.texts_ != nullptr) binding.items = *entry.texts_;
+  for (std::size_t i = 0; entry.numbers_ != nullptr && i < entry.numbers_->size(); ++i)
+    binding.items.push_back(text((*entry.numbers_)[i]));
+  if (!binding.is_list) binding.items.push_back(concatenate({entry.value_}));
+  values_[std::string(entry.name_)] = std::move(binding);
+}
+
+const Binding* Bindings::find(std::string_view name) const {
+  const auto found = values_.find(name);
+  return found == values_.end() ? nullptr : &found->second;
 }
 
 std::string literal(float value) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <map>
 #include <string>
 #include <vector>
@@ -11,21 +12,39 @@
 namespace texelnet::ir {
 
 // What a name in a template stands for: GLSL text, an integer, or a list of either.
-// NOLINTBEGIN(google-explicit-constructor)
 struct Binding {
-  Binding(std::string code = "") : items{std::move(code)} {}
-  Binding(const char* code) : items{code} {}
-  template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
-  Binding(Integer number) : items{text(number)} {}
-  Binding(std::vector<std::string> list) : items(std::move(list)), is_list(true) {}
-  Binding(const std::vector<Index>& list);
-
   std::vector<std::string> items;
   bool is_list = false;
 };
-// NOLINTEND(google-explicit-constructor)
 
-using Bindings = std::map<std::string, Binding, std::less<>>;
+// The names of a template. Those that it has already keep their values, but for set().
+class Bindings {
+ public:
+  // It only refers to its value, so that the many lists of these take little code.
+  class Entry {
+   public:
+    Entry(std::string_view name, Piece value) : name_(name), value_(value) {}
+    Entry(std::string_view name, const std::vector<std::string>& list) : name_(name), texts_(&list) {}
+    Entry(std::string_view name, const std::vector<Index>& list) : name_(name), numbers_(&list) {}
+
+   private:
+    friend class Bindings;
+    std::string_view name_;
+    Piece value_ = "";
+    const std::vector<std::string>* texts_ = nullptr;
+    const std::vector<Index>* numbers_ = nullptr;
+  };
+
+  Bindings(std::initializer_list<Entry> entries = {});
+
+  void insert(std::initializer_list<Entry> entries);
+  void merge(Bindings others);
+  void set(const Entry& entry);
+  const Binding* find(std::string_view name) const;
+
+ private:
+  std::map<std::string, Binding, std::less<>> values_;
+};
 
 // A GLSL float that is exactly `value`.
 std::string literal(float value);

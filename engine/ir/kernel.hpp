@@ -143,6 +143,7 @@ struct KernelTraits {
   bool keeps_nans = false;     // It treats them as its layer's reference does, on any GPU.
   bool only_picks = false;     // Each element of its result is one of its first operand's.
   bool exponentiates = false;  // So its operand must not be rounded.
+  bool gives_pool_indices = false;
 
   // These let the compiler weigh two passes against one. The counts are for one slice of the result, or 0 if unknown.
   Index fetches = 0;            // Of its first operand.

@@ -13,7 +13,7 @@ namespace {
 class InputAdapter : public layers::GpuOperator {
  public:
   InputAdapter(Shape shape, const Layer& cast)
-      : shape_(std::move(shape)), cast_(dynamic_cast<const GpuOperator&>(*graph::Access::data(cast).definition)) {}
+      : shape_(std::move(shape)), cast_(static_cast<const GpuOperator&>(*graph::Access::data(cast).definition)) {}
 
   graph::Signature signature() const override { return {.only_adapts = true}; }
   bool only_picks(const graph::Call& call) const override { return cast_.only_picks(call); }

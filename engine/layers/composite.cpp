@@ -102,7 +102,7 @@ void Composer::need_only_if(Size truth) {
 
 Part Composer::apply(const Layer& layer, const Parts& inputs) {
   const graph::LayerData& data = graph::Access::data(layer);
-  const auto& definition = dynamic_cast<const GpuOperator&>(*data.definition);
+  const auto& definition = static_cast<const GpuOperator&>(*data.definition);
   Call inner{data.attributes, {}};
   for (Part input : inputs) inner.inputs.push_back(input == nullptr ? nullptr : &input->operand);
   const std::vector<Operand> outputs = definition.infer(inner);
@@ -124,6 +124,10 @@ Part Composer::apply(const Layer& layer, const Parts& inputs) {
   return &result;
 }
 
+Part Composer::list(std::initializer_list<Size> values) { return list(Sizes(values)); }
+Part Composer::reshape(Part x, std::initializer_list<Size> shape) { return reshape(x, Sizes(shape)); }
+Part Composer::transpose(Part x, std::initializer_list<Index> order) { return transpose(x, Integers(order)); }
+Part Composer::apply(const Layer& layer, std::initializer_list<Part> inputs) { return apply(layer, Parts(inputs)); }
 Part Composer::apply(const char* op, std::initializer_list<Part> inputs) { return apply(Layer(op), inputs); }
 
 Part Composer::reshape(Part x, const Sizes& shape) {

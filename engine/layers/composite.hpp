@@ -37,6 +37,7 @@ class Composer {
   Part constant(const Tensor& value);
   Part scalar(float value);
   Part list(const Sizes& values);
+  Part list(std::initializer_list<Size> values);
   Part integer(Size value);
   Part real(Size value);
 
@@ -44,11 +45,14 @@ class Composer {
   Part counting(Size count, int axis, int rank);
 
   Part apply(const Layer& layer, const Parts& inputs);
+  Part apply(const Layer& layer, std::initializer_list<Part> inputs);
   Part apply(const char* op, std::initializer_list<Part> inputs);
 
   Part reshape(Part x, const Sizes& shape);
+  Part reshape(Part x, std::initializer_list<Size> shape);
   Part expand(Part x, const Sizes& shape);
   Part transpose(Part x, const Integers& order);
+  Part transpose(Part x, std::initializer_list<Index> order);
   Part slice(Part x, Index axis, Size start, Size end, Index step = 1);
   Part concat(const Parts& parts, Index axis);
 

@@ -50,12 +50,12 @@ struct ComputedFilter final : ir::Kernel {
     ir::Bindings bindings = window.bindings(accessors);
     bindings.merge(ir::bindings_of("input", {accessors.addressing(0, ir::Form::slice, 1)}));
     bindings.merge(ir::bindings_of("weight", {accessors.addressing(1, ir::Form::slice, 4)}));
-    bindings["groups"] = groups;
-    bindings["is_depthwise"] = is_depthwise;
-    bindings["is_transposed"] = is_transposed;
-    bindings["pixels"] = variant.block.pixels;
-    bindings["whole_steps"] = accessors.size(whole_steps);
-    bindings["products"] = Integers{whole_steps > 0 ? 4 : 0, inputs % 4};
+    bindings.set({"groups", groups});
+    bindings.set({"is_depthwise", is_depthwise});
+    bindings.set({"is_transposed", is_transposed});
+    bindings.set({"pixels", variant.block.pixels});
+    bindings.set({"whole_steps", accessors.size(whole_steps)});
+    bindings.set({"products", Integers{whole_steps > 0 ? 4 : 0, inputs % 4}});
     std::vector<ir::Turns> turns{{window.taps()}};
     if (whole_steps > 0) turns.emplace_back(window.taps() * whole_steps);
     return {KernelCode::Computes::block, shaders::computed_filter, bindings, turns};

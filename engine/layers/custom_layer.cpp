@@ -99,7 +99,7 @@ class CustomOperator : public GpuOperator {
 template <class Change>
 CustomLayer& redefine(CustomLayer& layer, const Change& change) {
   graph::LayerData& data = graph::Access::edit(layer);
-  CustomDefinition definition = dynamic_cast<const CustomOperator&>(*data.definition).definition;
+  CustomDefinition definition = static_cast<const CustomOperator&>(*data.definition).definition;
   change(definition);
   data.definition = std::make_shared<CustomOperator>(std::move(definition));
   return layer;

@@ -23,8 +23,9 @@ bool is_real_matrix(const Pattern& x) {
 // The matrix that this value is a product with, if any.
 std::optional<WeightMatrix> matrix_of(const Pattern& result) {
   const Node& node = *result.node();
-  if (const auto* product = dynamic_cast<const ProductWithMatrices*>(node.definition.get())) {
-    return product->matrices[0].gives_integers() ? std::nullopt : std::optional(product->matrices[0]);
+  if (!node.definition->has_shader()) return std::nullopt;
+  if (const WeightMatrix* own = static_cast<const GpuOperator&>(*node.definition).as_product()) {
+    return own->gives_integers() ? std::nullopt : std::optional(*own);
   }
   if (!result.as("MatMul") || !is_real_matrix(result[1]) || node.affine) return std::nullopt;
   const Tensor& weights = result[1].operand().value;

@@ -19,6 +19,8 @@ using ir::Term;
 // Mesa's software rasteriser ends a shader's loops after 65,535 iterations in all, without a word.
 inline constexpr Index max_loop_steps = 32768;
 
+struct WeightMatrix;
+
 // One call of a layer, as it is turned into terms.
 struct Lowering {
   const Call& call;
@@ -34,6 +36,11 @@ struct Lowering {
 // An operator that runs on the GPU. It describes its work as terms, and never draws.
 class GpuOperator : public graph::Operator {
  public:
+  bool has_shader() const final { return true; }
+
+  // Set if it is a product with this one matrix.
+  virtual const WeightMatrix* as_product() const { return nullptr; }
+
   // A term for each output.
   virtual std::vector<const Term*> lower(const Lowering& lowering) const = 0;
 };

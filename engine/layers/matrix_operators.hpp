@@ -14,6 +14,7 @@ class ProductWithMatrices final : public GpuOperator {
 
   Signature signature() const override { return {.max_inputs = 3, .max_outputs = Signature::many}; }
   bool works_on_rows(const Call& call) const override { return call.count() == 1 && matrices.size() == 1; }
+  const WeightMatrix* as_product() const override { return matrices.size() == 1 ? matrices.data() : nullptr; }
   std::vector<Operand> infer(const Call& call) const override;
   std::vector<const Term*> lower(const Lowering& lowering) const override;
   double steps(const Call& call, const Sizes& output) const override;

@@ -17,17 +17,19 @@ struct MaximumSearch final : ir::Kernel {
   Sizes input;
   bool is_column_major;
 
+  ir::KernelTraits traits() const override { return {.gives_pool_indices = true}; }
+
   ir::Bindings bindings(ir::Accessors& accessors) const {
     accessors.share_across_sizes();
     ir::Bindings all = window.bindings(accessors);
-    all["channels"] = accessors.size(input[1]);
+    all.set({"channels", accessors.size(input[1])});
     return all;
   }
 
   KernelCode write(ir::Accessors& accessors, const ir::Variant& /*variant*/) const override {
     ir::Bindings all = bindings(accessors);
-    all["fetch"] = accessors.fetch(0, ir::Form::slice);
-    all["is_column_major"] = is_column_major;
+    all.set({"fetch", accessors.fetch(0, ir::Form::slice)});
+    all.set({"is_column_major", is_column_major});
     return {KernelCode::Computes::slice, shaders::pool_indices, all, {{window.taps()}}};
   }
 
@@ -44,12 +46,12 @@ struct Unpooling final : ir::Kernel {
   KernelCode write(ir::Accessors& accessors, const ir::Variant& /*variant*/) const override {
     const Window& window = search.window;
     ir::Bindings all = search.bindings(accessors);
-    all["value"] = accessors.fetch(0, ir::Form::slice);
-    all["index"] = accessors.fetch(1, ir::Form::slice);
-    all["pooled_height"] = accessors.size(window.y.output);
-    all["pooled_width"] = accessors.size(window.x.output);
-    all["overlap_y"] = MaximumSearch::overlap(window.y);
-    all["overlap_x"] = MaximumSearch::overlap(window.x);
+    all.set({"value", accessors.fetch(0, ir::Form::slice)});
+    all.set({"index", accessors.fetch(1, ir::Form::slice)});
+    all.set({"pooled_height", accessors.size(window.y.output)});
+    all.set({"pooled_width", accessors.size(window.x.output)});
+    all.set({"overlap_y", MaximumSearch::overlap(window.y)});
+    all.set({"overlap_x", MaximumSearch::overlap(window.x)});
     return {KernelCode::Computes::slice, shaders::unpool, all, {{search.overlap()}}};
   }
 };
@@ -90,7 +92,8 @@ class MaxUnpoolOperator : public Composite {
   // Indices may point anywhere, which takes a sort. Those straight from a MaxPool can only point into its windows.
   std::vector<const Term*> lower(const Lowering& lowering) const override {
     const Term* indices = lowering.input(1);
-    const auto* pool = dynamic_cast<const MaximumSearch*>(indices->kernel.get());
+    const auto* pool =
+        indices->traits.gives_pool_indices ? static_cast<const MaximumSearch*>(indices->kernel.get()) : nullptr;
     if (pool == nullptr || !surely_equal(pool->input, lowering.output_shape()) || pool->is_column_major ||
         pool->overlap() > max_loop_steps) {
       return Composite::lower(lowering);

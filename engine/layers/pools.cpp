@@ -40,13 +40,13 @@ struct Pooling final : ir::Kernel {
     const int slices = variant.block.slices;
     accessors.share_across_sizes();
     ir::Bindings bindings = window.bindings(accessors);
-    bindings["taps"] = window.taps();
+    bindings.set({"taps", window.taps()});
     if (window.taps() > most_unrolled_taps) {
       // Nothing is gained by constants then, and the pools of a network's squeeze-and-excite blocks share a program.
-      bindings["taps"] = accessors.size(window.taps());
-      bindings["kernel_x"] = accessors.size(window.x.kernel);
-      bindings["stride_y"] = accessors.size(window.y.stride);
-      bindings["stride_x"] = accessors.size(window.x.stride);
+      bindings.set({"taps", accessors.size(window.taps())});
+      bindings.set({"kernel_x", accessors.size(window.x.kernel)});
+      bindings.set({"stride_y", accessors.size(window.y.stride)});
+      bindings.set({"stride_x", accessors.size(window.x.stride)});
     }
     bindings.merge(
         ir::bindings_of("input", {accessors.addressing(0, slices == 2 ? ir::Form::pair : ir::Form::slice, 1)}));

@@ -21,7 +21,7 @@ Parts compose_rms_normalization(Composer& composer) {
   const std::vector<int> axes =
       axes_from(resolve_axis(composer.call.attributes.integer("axis", -1), x->rank()), x->rank());
   if (x->rank() != 3 || axes.size() > 1 || !is_one_row(gains->shape()))
-    return normalized_by_rms(composer, x, gains, {axes.begin(), axes.end()});
+    return normalized_by_rms(composer, x, gains, Sizes(axes.begin(), axes.end()));
 
   // Products come before and after it.
   const Part column = composer.reshape(gains, {1, element_count(gains->shape()), 1});

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
 import onnxruntime
 from ai_edge_litert.interpreter import Interpreter
 from numpy.typing import NDArray
@@ -28,7 +29,7 @@ RATE = 16000
 FRAMES = 200
 
 
-def reference(path: Path) -> Any:
+def reference(path: Path | bytes) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
@@ -68,15 +69,25 @@ def piper(folder: Path) -> None:
 
 
 def kokoro(folder: Path) -> None:
-    """Its phases are so touchy that the same run in ONNX Runtime, with less optimising, sets the limit."""
+    """In unvoiced sounds, the phases of its STFT are those of rounding errors, and it goes on from those phases.
+
+    So no two transforms give the same wave. What comes before the STFT is compared, and then what comes after it.
+    """
     style = np.random.default_rng(0).normal(0, 0.1, (1, 256)).astype(np.float32)
     inputs = {"input_ids": np.array([[0, 50, 83, 54, 156, 57, 135, 4, 0]]), "style": style, "speed": np.ones(1, np.float32)}
-    (expected,) = reference(folder / "kokoro.onnx").run(None, inputs)
-    plain = onnxruntime.SessionOptions()
-    plain.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    (again,) = onnxruntime.InferenceSession(folder / "kokoro.onnx", plain).run(None, inputs)
-    actual = texelnet.Engine(folder / "kokoro.onnx", progress=False).run(inputs)["waveform"]
-    judge("Kokoro", relative_error(actual, expected), max(0.01, relative_error(again, expected)))
+    model = onnx.load(folder / "kokoro.onnx")
+    (transform,) = (node for node in model.graph.node if node.op_type == "STFT")
+    name, transform.output[0] = transform.output[0], "spectrum"
+    model.graph.output.append(onnx.ValueInfoProto(name="spectrum"))
+    handed_on = onnx.helper.make_node("Identity", ["spectrum"], [name])
+    model.graph.node.append(handed_on)
+    waveform, spectrum = reference(model.SerializeToString()).run(None, inputs)
+
+    model.graph.node.pop()
+    model.graph.input.append(onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, spectrum.shape))
+    actual = texelnet.Engine(model.SerializeToString(), progress=False).run(inputs | {name: spectrum})
+    judge("Kokoro, up to its STFT", relative_error(actual["spectrum"], spectrum), 0.01)
+    judge("Kokoro, from ONNX Runtime's STFT on", relative_error(actual["waveform"], waveform), 0.01)
 
 
 def log_mel_spectrum(sound: Array) -> Array:

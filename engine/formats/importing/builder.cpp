@@ -93,6 +93,8 @@ Symbol list_of(Integers values) {
   return {Tensor::from_integers({size}, std::move(values))};
 }
 
+Symbol list_of(std::initializer_list<Index> values) { return list_of(Integers(values)); }
+
 void add_output(Network& network, const std::string& name, const Symbol& symbol) {
   std::vector<graph::Port>& outputs = graph::Access::edit(network).outputs;
   std::vector<graph::Port> earlier = std::exchange(outputs, {});
@@ -113,6 +115,17 @@ Symbols Builder::apply_all(Layer layer, const Symbols& inputs) {
   }
   return results;
 }
+
+Symbols Builder::apply_all(const Layer& layer, Inputs inputs) {
+  Symbols symbols;
+  for (const auto& [symbol, constant] : inputs)
+    symbols.push_back(symbol != nullptr ? *symbol : constant != nullptr ? Symbol{*constant} : Symbol());
+  return apply_all(layer, symbols);
+}
+
+Symbol Builder::apply(const Layer& layer, const Symbols& inputs) { return apply_all(layer, inputs).front(); }
+Symbol Builder::apply(const Layer& layer, Inputs inputs) { return apply_all(layer, inputs).front(); }
+Symbol Builder::apply(std::string_view op, Inputs inputs) { return apply(Layer(std::string(op)), inputs); }
 
 Symbol Builder::cast(const Symbol& x, DataType type) {
   return x.constant ? Symbol{x.constant.cast(type)} : apply(Layer("Cast").set("to", static_cast<Index>(type)), {x});

@@ -25,6 +25,19 @@ struct Symbol {
 
 using Symbols = std::vector<Symbol>;
 
+// Refers to a symbol or a constant for the time of one call, so that the many lists of inputs take little code.
+// NOLINTBEGIN(google-explicit-constructor)
+struct Input {
+  Input() = default;
+  Input(const Symbol& given) : symbol(&given) {}
+  Input(const Tensor& given) : constant(&given) {}
+
+  const Symbol* symbol = nullptr;
+  const Tensor* constant = nullptr;
+};
+// NOLINTEND(google-explicit-constructor)
+using Inputs = std::initializer_list<Input>;
+
 // The real numbers that a quantised tensor stands for. Readers that would only dequantise the integers take these
 // instead, and then the integers are never computed.
 struct RealForm {
@@ -46,6 +59,7 @@ Layer composite(const std::string& op, layers::Composite::Compose compose, const
 
 Symbol scalar(float value);
 Symbol list_of(Integers values);
+Symbol list_of(std::initializer_list<Index> values);
 
 // A model may list an output twice, which Network::output() would refuse.
 void add_output(Network& network, const std::string& name, const Symbol& symbol);
@@ -56,8 +70,10 @@ class Builder {
   Builder(Network& network, std::string name) : network_(network), name_(std::move(name)) {}
 
   Symbols apply_all(Layer layer, const Symbols& inputs);
-  Symbol apply(const Layer& layer, const Symbols& inputs) { return apply_all(layer, inputs).front(); }
-  Symbol apply(const std::string& op, const Symbols& inputs) { return apply(Layer(op), inputs); }
+  Symbols apply_all(const Layer& layer, Inputs inputs);
+  Symbol apply(const Layer& layer, const Symbols& inputs);
+  Symbol apply(const Layer& layer, Inputs inputs);
+  Symbol apply(std::string_view op, Inputs inputs);
 
   Symbol cast(const Symbol& x, DataType type);
 

@@ -16,7 +16,7 @@ Symbol Chance::fractions(const Symbol& shape) {
   Network& network = builder_.network();
   const Value frame = graph::Access::value(network, graph::frame_counter(graph::Access::edit(network)));
   return builder_.apply(PrivateLayer("Random", layers::random_fractions()).set("seed", seed_++),
-                        {shape, {.value = frame}});
+                        {shape, Symbol{.value = frame}});
 }
 
 // By Box and Muller's transform.

@@ -103,7 +103,7 @@ Symbols import_matmul_nbits(Builder& builder, Node& node) {
 }
 
 Symbols import_gather_by_blocks(Builder& builder, Node& node) {
-  const Symbol data = node.input(0);
+  const Symbol& data = node.input(0);
   const Tensor scales = node.input(2).constant;
   Tensor zero_points = node.input(3).constant;
   require_support(data.constant && scales && !node.input(3).value,

@@ -28,7 +28,7 @@ Symbols import_if(Builder& builder, Node& node) {
 
 // Real numbers cannot be followed as sizes, so a real range with a computed end is counted in integers.
 Symbols import_range(Builder& builder, Node& node) {
-  const Symbol start = node.input(0);
+  const Symbol& start = node.input(0);
   const Tensor step = node.input(2).constant;
   const bool has_real_step =
       step.size() == 1 && is_floating(step.type()) && step.cast(DataType::float32).floats()[0] != 0;
@@ -41,7 +41,7 @@ Symbols import_range(Builder& builder, Node& node) {
 }
 
 Symbols import_swish(Builder& builder, Node& node) {
-  const Symbol x = node.input(0);
+  const Symbol& x = node.input(0);
   const float alpha = node.attributes.real("alpha", node.op == "QuickGelu" ? 1.702F : 1);
   return {builder.apply("Mul", {x, builder.apply("Sigmoid", {builder.apply("Mul", {x, scalar(alpha)})})})};
 }
@@ -49,7 +49,7 @@ Symbols import_swish(Builder& builder, Node& node) {
 Symbols import_lp_normalization(Builder& builder, Node& node) {
   const Index p = node.attributes.integer("p", 2);
   require(p == 1 || p == 2, "p must be 1 or 2, not ", p);
-  const Symbol x = node.input(0);
+  const Symbol& x = node.input(0);
   const Symbol norm = builder.apply(text("ReduceL", p), {x, list_of({node.attributes.integer("axis", -1)})});
   // Where the norm is zero, so is the result.
   const Symbol divisor = builder.apply("Where", {builder.apply("Greater", {norm, scalar(0)}), norm, scalar(1)});

@@ -102,7 +102,7 @@ Symbols import_dynamic_matmul(Builder& builder, Node& node) {
 
 Symbols import_conv_integer(Builder& builder, Node& node) {
   const Symbol x = less_zero_point(builder, node.input(0), node.input(2));
-  const Symbol weights = node.input(1);
+  const Symbol& weights = node.input(1);
   require(static_cast<bool>(weights), "its weights are missing");
   if (is_bytes(weights.constant) && !weights.constant.shape().empty()) {
     if (const Tensor zero_points = zero_points_of(weights, node.input(3), weights.constant.shape()[0])) {

@@ -31,11 +31,10 @@ graph::Attributes take_activation(Node& node) {
 }
 
 Symbol fused_activation(Builder& builder, const Symbol& x, graph::Attributes activation) {
-  const std::vector<std::string> names = split(
-      "Identity Relu LeakyRelu ThresholdedRelu Elu Selu Clip Sigmoid HardSigmoid HardSwish Tanh ScaledTanh "
-      "Softplus ParametricSoftplus Softsign",
-      " ");
-  const std::string& name = names[activation.choice("activation", names)];
+  const auto names = {"Identity", "Relu",       "LeakyRelu", "ThresholdedRelu",    "Elu",
+                      "Selu",     "Clip",       "Sigmoid",   "HardSigmoid",        "HardSwish",
+                      "Tanh",     "ScaledTanh", "Softplus",  "ParametricSoftplus", "Softsign"};
+  const std::string name = names.begin()[activation.choice("activation", names)];
   const Symbol alpha = scalar(activation.real("alpha", 1));
   const Symbol beta = scalar(activation.real("beta", 1));
   if (name == "Clip") {

@@ -133,7 +133,7 @@ class GroupedAttention {
     heads_ =
         builder.apply_all(composite(node.op, compose_grouped_heads, attributes_, 3), {input(0), input(1), input(2)});
     tokens_ = builder.size_of(heads_[0], 2);
-    const Symbol counts = input(GroupedInput::query_counts);
+    const Symbol& counts = input(GroupedInput::query_counts);
     places_ =
         builder.apply_all(composite(node.op, compose_token_positions, {}, 4, {1}),
                           {as_real(input(GroupedInput::last_positions)), tokens_, counts ? as_real(counts) : counts});
@@ -146,8 +146,8 @@ class GroupedAttention {
     Symbols inputs{prepared(0), prepared(1), heads_[2], input(GroupedInput::score_bias)};
     Symbols results{{}, inputs[1], inputs[2]};
     for (int i = 0; appends && i < 2; ++i) {
-      const Symbol past = input(GroupedInput::past_keys + i);
-      const Symbol scales = input(GroupedInput::key_scales + i);
+      const Symbol& past = input(GroupedInput::past_keys + i);
+      const Symbol& scales = input(GroupedInput::key_scales + i);
       const Symbol added = scales ? in_steps(inputs[1 + i], scales) : inputs[1 + i];
       const Symbols placed =
           builder_.apply_all(composite(node_.op, compose_placed_rows, attributes_, 3, {4}),
@@ -173,7 +173,7 @@ class GroupedAttention {
  private:
   enum Place { before, total, with_padding, of_tokens };
 
-  Symbol input(int position) const { return node_.input(position); }
+  const Symbol& input(int position) const { return node_.input(position); }
   Symbol as_real(const Symbol& x) { return builder_.cast(x, DataType::float32); }
 
   Layer layer(bool is_causal) const {
@@ -188,13 +188,13 @@ class GroupedAttention {
   // The queries or the keys, normalised and rotated.
   Symbol prepared(int which) {
     Symbol x = heads_[which];
-    if (const Symbol gains = input(GroupedInput::query_gains + which)) {
+    if (const Symbol& gains = input(GroupedInput::query_gains + which)) {
       const float epsilon = attributes_.real(which == 0 ? "q_norm_epsilon" : "k_norm_epsilon",
                                              attributes_.real("qk_norm_epsilon", 1e-6F));
       x = builder_.apply(Layer("RMSNormalization").set("epsilon", epsilon), {x, gains});
     }
     if (!attributes_.flag("do_rotary")) return x;
-    const Symbol positions = input(GroupedInput::positions) ? input(GroupedInput::positions) : places_[of_tokens];
+    const Symbol& positions = input(GroupedInput::positions) ? input(GroupedInput::positions) : places_[of_tokens];
     Layer rotation("RotaryEmbedding");
     rotation.set("interleaved", attributes_.integer("rotary_interleaved", 0)).set("rotary_embedding_dim", any_size);
     return builder_.apply(rotation, {x, builder_.apply("Gather", {input(GroupedInput::cosines), positions}),

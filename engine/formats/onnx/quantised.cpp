@@ -23,7 +23,7 @@ Symbol dequantise_input(Builder& builder, const Node& node, std::size_t first, I
 
 // With the scale and zero point at `first`. Without a zero point, the result has the type of the first input.
 Symbols quantise_output(Builder& builder, const Node& node, const Symbol& y, std::size_t first) {
-  const Symbol x = node.input(0);
+  const Symbol& x = node.input(0);
   const Tensor typed = x.real ? x.real->zero_point : node.input(2).constant;
   return {quantise(builder, y, quantisation_at(node, first), typed ? typed.type() : DataType::uint8)};
 }
@@ -117,7 +117,7 @@ Symbols import_qlinear_concat(Builder& builder, Node& node) {
 
 Symbols import_qlinear_where(Builder& builder, Node& node) {
   const Symbols inputs{node.input(0), dequantise_input(builder, node, 1), dequantise_input(builder, node, 4)};
-  return {quantise(builder, builder.apply("Where", inputs), quantisation_at(node, 7), DataType::uint8)};
+  return {quantise(builder, builder.apply(Layer("Where"), inputs), quantisation_at(node, 7), DataType::uint8)};
 }
 
 // How many of the node's first inputs it moves or picks from, so that it commutes with dequantising them.

@@ -11,7 +11,7 @@ Symbols import_random(Builder& builder, Node& node) {
   const graph::Attributes& attributes = node.attributes;
   const auto bits = same_bits<std::uint32_t>(attributes.real("seed", 0));
   Chance chance(builder, attributes.has("seed") ? std::optional<Index>(bits ^ bits >> 15) : std::nullopt);
-  const Symbol like = node.input(0);
+  const Symbol& like = node.input(0);
   const Symbol shape = like ? builder.apply("Shape", {like}) : list_of(attributes.integers("shape"));
   const auto scaled = [&](const Symbol& x, float factor, float offset) {
     return builder.apply("Add", {builder.apply("Mul", {x, scalar(factor)}), scalar(offset)});

@@ -2,6 +2,11 @@
 
 namespace texelnet::onnx {
 
+const Symbol& Node::input(std::size_t i) const {
+  static const Symbol left_out;
+  return i < inputs.size() ? inputs[i] : left_out;
+}
+
 void Node::set_input(std::size_t i, Symbol symbol) {
   if (inputs.size() <= i) inputs.resize(i + 1);
   inputs[i] = std::move(symbol);

@@ -29,7 +29,7 @@ struct Node {
   Body body = {};
 
   // Input `i`, or an empty symbol if it is left out.
-  Symbol input(std::size_t i) const { return i < inputs.size() ? inputs[i] : Symbol{}; }
+  const Symbol& input(std::size_t i) const;
   void set_input(std::size_t i, Symbol symbol);
 
   // The built-in layer `name` with this node's attributes and number of outputs.

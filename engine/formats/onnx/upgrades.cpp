@@ -63,7 +63,7 @@ Symbols import_upsample(Builder& builder, Node& node) {
 
 // In opset 10, nearest rounds down along the axes that grow, and up along those that shrink.
 Symbols import_resize_10(Builder& builder, Node& node) {
-  const Symbol scales = node.input(1);
+  const Symbol& scales = node.input(1);
   const std::vector<float> known = scales.constant ? floats_of(scales.constant) : std::vector<float>();
   const auto any_scale = [&](auto test) { return !scales.constant || std::any_of(known.begin(), known.end(), test); };
   if (has_text(node, "mode", "linear") || !any_scale([](float scale) { return scale < 1; })) {
@@ -88,7 +88,7 @@ Symbols import_resize(Builder& builder, Node& node) {
 Symbols import_softmax(Builder& builder, Node& node) {
   const Index axis = node.attributes.integer("axis", 1);
   if (node.opset >= 13 || axis == -1) return import_plain(builder, node);
-  const Symbol x = node.input(0);
+  const Symbol& x = node.input(0);
   const Symbol kept = builder.apply(Layer("Shape").set("end", axis), {x});
   const Symbol rows =
       builder.apply("Reshape", {x, builder.apply(Layer("Concat").set("axis", 0), {kept, list_of({-1})})});
@@ -105,7 +105,7 @@ Symbols import_broadcasting(Builder& builder, Node& node) {
 
 // Before opset 7, a list of slopes ran along the channels.
 Symbols import_prelu(Builder& builder, Node& node) {
-  const Symbol slope = node.input(1);
+  const Symbol& slope = node.input(1);
   if (node.opset < 7 && slope.constant.shape().size() <= 1) node.set_input(1, builder.line_up(slope, node.input(0), 1));
   return import_plain(builder, node);
 }
@@ -120,7 +120,7 @@ Symbols import_batch_normalization(Builder& builder, Node& node) {
     return import_plain(builder, node);
   }
   // tf2onnx writes a layer normalisation as one of these, with statistics that the network computes.
-  const Symbol x = node.input(0);
+  const Symbol& x = node.input(0);
   const Symbol variance = builder.apply("Add", {node.input(4), scalar(node.attributes.real("epsilon", 1e-5F))});
   const Symbol factor = builder.apply("Div", {node.input(1), builder.apply("Sqrt", {variance})});
   const Symbol centred = builder.apply("Sub", {x, builder.line_up(node.input(3), x, 1)});

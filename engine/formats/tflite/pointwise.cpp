@@ -103,7 +103,7 @@ void import_arithmetic(Node& node, const char* layer) {
 
 void import_sum_of_all(Node& node, const char* layer) {
   const Operands x(node, node.inputs.size());
-  node.give(node.builder.apply(layer, x.symbols), x.order);
+  node.give(node.builder.apply(Layer(layer), x.symbols), x.order);
 }
 
 void import_not_equal(Node& node, const char* /*layer*/) {

@@ -26,6 +26,10 @@ class TEXELNET_API Error : public std::runtime_error {
   /// An error of kind `code`.
   Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
 
+  ~Error() override;
+  Error(const Error&) = default;             ///< Copies it.
+  Error& operator=(const Error&) = default;  ///< Copies it.
+
   /// The kind of failure.
   ErrorCode code() const noexcept { return code_; }
 

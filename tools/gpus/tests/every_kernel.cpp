@@ -111,6 +111,19 @@ tn::Network computed_operands() {
   return network;
 }
 
+// One token's attention to a cache of open length, and two small layers that share a program but not an activation.
+tn::Network token_and_shared_programs() {
+  tn::Network network;
+  const tn::Value cache = network.input("cache", {1, 2, tn::any_size, 8});
+  const tn::Layer attention = tn::Layer("Attention").set("is_causal", 1);
+  network.output("attended", network.input("query", {1, 4, 1, 8}).then(attention, {cache, cache}));
+  tn::Value features = network.input("features", {1, 16, 4, 4}).then(tn::Slice(1, 8, 16)).then(tn::MaxPool(3).pad(1));
+  for (int i = 0; i < 3; ++i)
+    features = features.then(conv(8, 8, 3)).then(tn::Tanh()).then(conv(8, 8, 3)).then(tn::SiLU());
+  network.output("activated", features);
+  return network;
+}
+
 // Returns the engine's report.
 nlohmann::json draw_frame(const tn::Network& network, const tn::Context& context, const tn::Options& options) {
   tn::Engine engine(network, context, options);
@@ -195,6 +208,7 @@ int main(int argc, char** argv) try {
     draw_convolutions(context, options);
     draw_frame(other_kernels(), context, options);
     draw_frame(computed_operands(), context, options);
+    draw_frame(token_and_shared_programs(), context, tn::Options(options).shape("cache", {1, 2, 20, 8}));
     draw_pictures(context, options);
     for (int i = 1; i < argc; ++i) draw_frame(tn::load_onnx(argv[i]), context, options);
   }

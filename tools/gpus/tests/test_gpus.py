@@ -46,12 +46,30 @@ def save_packed_products(path: Path) -> Path:
     return path
 
 
+def save_decoder_parts(path: Path) -> Path:
+    """One row of a 4-bit table with noise added, and its product with that table."""
+    constants = {"table": np.ones((64, 32), np.uint8), "scales": np.ones((64, 2), np.float32)}
+    form = {"bits": 4, "block_size": 32, "domain": "com.microsoft"}
+    nodes = [
+        helper.make_node("Cast", ["x"], ["token"], to=onnx.TensorProto.INT64),
+        helper.make_node("GatherBlockQuantized", ["table", "token", "scales"], ["row"], **form),
+        helper.make_node("RandomNormalLike", ["row"], ["noise"]),
+        helper.make_node("Add", ["row", "noise"], ["sum"]),
+        helper.make_node("MatMulNBits", ["sum", "table", "scales"], ["y"], K=64, N=64, **form),
+    ]
+    x, y = (helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape) for name, shape in (("x", [1, 1]), ("y", None)))
+    tensors = [numpy_helper.from_array(array, name) for name, array in constants.items()]
+    onnx.save(helper.make_model(helper.make_graph(nodes, "decoder", [x], [y], tensors)), path)
+    return path
+
+
 @pytest.mark.parametrize("gpu", GPUS)
 def test_every_kernel_builds_and_draws(gpu: str, tmp_path: Path) -> None:
     dumped = tmp_path / "shaders"
     dumped.mkdir()
     packed = save_packed_products(tmp_path / "packed.onnx")
-    ran = gpus("check", gpu, EVERY_KERNEL, packed, TEXELNET_DUMP_SHADERS=str(dumped))
+    decoder = save_decoder_parts(tmp_path / "decoder.onnx")
+    ran = gpus("check", gpu, EVERY_KERNEL, packed, decoder, TEXELNET_DUMP_SHADERS=str(dumped))
     assert ran.returncode == 0, ran.stderr
     shaders = [path.read_text(encoding="utf-8") for path in dumped.iterdir()]
     assert unused_templates(ROOT / "shaders", shaders) == [], "give every_kernel.cpp a layer that uses each of these"
@@ -108,11 +126,12 @@ def test_cost_counts_a_few_slots_for_each_multiply_add(gpu: str, tmp_path: Path)
     graph = helper.make_graph(nodes, "conv", ends[0], ends[1], [numpy_helper.from_array(weight, "w")])
     onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)]), tmp_path / "conv.onnx")
 
-    ran = gpus("cost", gpu, TEXELNET, tmp_path / "conv.onnx")
+    one_pass = [tmp_path / "conv.onnx", "--hint", "conv.passes=1"]
+    ran = gpus("cost", gpu, TEXELNET, *one_pass)
     assert ran.returncode == 0, ran.stderr
     cost = json.loads(ran.stdout)
     totals = cost["totals"]
-    plan = json.loads(gpus("run", gpu, TEXELNET, "info", tmp_path / "conv.onnx", "--json").stdout)["totals"]
+    plan = json.loads(gpus("run", gpu, TEXELNET, "info", *one_pass, "--json").stdout)["totals"]
     assert (totals["draws"], totals["programs"]) == (plan["draws"], plan["programs"])
     assert totals["slots"] == cost["passes"][0]["slots"] > totals["vertex_slots"] > 0
     assert totals["bytes_written"] == 4 * np.prod(shape)
