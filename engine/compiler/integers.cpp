@@ -66,12 +66,12 @@ IntegerRules::IntegerRules(const graph::Graph& graph)
 
 void IntegerRules::find_uses(const graph::Node& node) {
   const bool only_picks = node.definition->only_picks(graph_.call_of(node));
-  const std::vector<int> indices = node.definition->signature().index_inputs;
+  const graph::Positions indices = node.definition->signature().index_inputs;
   for (int position = 0; position < std::ssize(node.inputs); ++position) {
     const int input = node.inputs[position];
     if (input == graph::no_value || is_floating(graph_.values[input].type)) continue;
     is_read_[input] = true;
-    const bool is_index = std::count(indices.begin(), indices.end(), position) != 0;
+    const bool is_index = indices.contains(position);
     for (const int output : node.outputs) {
       const bool stays_whole = !is_floating(graph_.values[output].type);
       if (is_index || (stays_whole && (!only_picks || must_be_exact_[output]))) must_be_exact_[input] = true;

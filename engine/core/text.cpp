@@ -12,9 +12,15 @@ namespace texelnet {
 
 void Piece::append_to(std::string& out) const {
   switch (kind_) {
-    case Kind::text:
     case Kind::own_text:
-      out += text_;
+      out += own_text_;
+      break;
+    case Kind::view:
+      out += *view_;
+      break;
+    case Kind::lines:
+    case Kind::string:
+      out += *string_;
       break;
     case Kind::shape:
       out += to_string(*shape_);
@@ -23,7 +29,7 @@ void Piece::append_to(std::string& out) const {
       out += to_string(sizes_->usual());
       break;
     case Kind::type:
-      out += to_string(static_cast<DataType>(integer_));
+      out += to_string(type_);
       break;
     case Kind::integer:
       out += std::to_string(integer_);
@@ -37,8 +43,8 @@ void Piece::append_to(std::string& out) const {
 }
 
 void Piece::append_printably_to(std::string& out) const {
-  if (kind_ != Kind::text) return append_to(out);
-  out += printable(text_);
+  if (kind_ != Kind::view && kind_ != Kind::string) return append_to(out);
+  out += printable(concatenate({*this}));
 }
 
 std::string concatenate(std::initializer_list<Piece> pieces) {

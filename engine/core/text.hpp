@@ -26,19 +26,20 @@ struct Lines {
 // Each of the `lines` as printable() gives it, with the `separator` between them.
 Lines join_lines(const std::vector<std::string>& lines, std::string_view separator);
 
-// One part of a message. It formats nothing until asked, so a check that passes costs no allocation.
+// One part of a message. It formats nothing until asked, so a check that passes costs no allocation. It only refers to
+// what is not a number, and so must not outlive the expression that makes it.
 // A string may hold a name from a file, so errors and logs show it as printable() does. A const char* is our own text.
 // NOLINTBEGIN(google-explicit-constructor)
 class Piece {
  public:
-  Piece(const char* text) : kind_(Kind::own_text), text_(text) {}
-  Piece(const Lines& lines) : kind_(Kind::own_text), text_(lines.text) {}
-  Piece(std::string_view text) : text_(text) {}
-  Piece(const std::string& text) : text_(text) {}
+  Piece(const char* text) : kind_(Kind::own_text), own_text_(text) {}
+  Piece(const Lines& lines) : kind_(Kind::lines), string_(&lines.text) {}
+  Piece(const std::string_view& text) : kind_(Kind::view), view_(&text) {}
+  Piece(const std::string& text) : kind_(Kind::string), string_(&text) {}
   Piece(const Shape& shape) : kind_(Kind::shape), shape_(&shape) {}
   Piece(const Sizes& sizes) : kind_(Kind::sizes), sizes_(&sizes) {}
   Piece(Size size) : Piece(size.usual()) {}
-  Piece(DataType type) : kind_(Kind::type), integer_(static_cast<std::int64_t>(type)) {}
+  Piece(DataType type) : kind_(Kind::type), type_(type) {}
   Piece(double number) : kind_(Kind::real), real_(number) {}
   template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
   Piece(Integer number) : kind_(Kind::integer), integer_(static_cast<std::int64_t>(number)) {}
@@ -47,12 +48,17 @@ class Piece {
   void append_printably_to(std::string& out) const;
 
  private:
-  enum class Kind { text, own_text, shape, sizes, type, integer, real } kind_ = Kind::text;
-  std::string_view text_;
-  const Shape* shape_ = nullptr;
-  const Sizes* sizes_ = nullptr;
-  std::int64_t integer_ = 0;
-  double real_ = 0;
+  enum class Kind { own_text, lines, view, string, shape, sizes, type, integer, real } kind_;
+  union {
+    const char* own_text_;
+    const std::string_view* view_;
+    const std::string* string_;
+    const Shape* shape_;
+    const Sizes* sizes_;
+    DataType type_;
+    std::int64_t integer_;
+    double real_;
+  };
 };
 // NOLINTEND(google-explicit-constructor)
 
@@ -60,15 +66,31 @@ std::string concatenate(std::initializer_list<Piece> pieces);
 std::string message_of(std::initializer_list<Piece> pieces);
 [[noreturn]] void throw_error(ErrorCode code, std::initializer_list<Piece> pieces);
 
-// The parts as one string. Streams would do, but they are too big for the web build.
+// How a part is handed on. Messages whose parts have the same types then share the code that lists them.
+template <class Part>
+using Handed =
+    std::conditional_t<std::is_integral_v<Part>, std::int64_t,
+                       std::conditional_t<std::is_convertible_v<Part, const char*>, const char*, const Part&>>;
+
 template <class... Parts>
-std::string text(const Parts&... parts) {
+std::string text_of_parts(Parts... parts) {
   return concatenate({Piece(parts)...});
 }
 
 template <class... Parts>
-[[noreturn]] void fail(ErrorCode code, const Parts&... parts) {
+[[noreturn]] void fail_with_parts(ErrorCode code, Parts... parts) {
   throw_error(code, {Piece(parts)...});
+}
+
+// The parts as one string. Streams would do, but they are too big for the web build.
+template <class... Parts>
+std::string text(const Parts&... parts) {
+  return text_of_parts<Handed<Parts>...>(parts...);
+}
+
+template <class... Parts>
+[[noreturn]] void fail(ErrorCode code, const Parts&... parts) {
+  fail_with_parts<Handed<Parts>...>(code, parts...);
 }
 
 // Fails with invalid_argument unless `condition` holds.

@@ -10,7 +10,7 @@ namespace {
 
 Layer& set_by_shorthand(Layer& layer, const char* setter, const char* attribute, Attribute value) {
   const graph::LayerData& data = graph::Access::data(layer);
-  const std::vector<std::string_view> allowed = data.definition->signature().shorthands;
+  const std::vector<std::string> allowed = split(data.definition->signature().shorthands, " ");
   require(std::count(allowed.begin(), allowed.end(), attribute) != 0, data.op, " has no ", setter, "()");
   return layer.set(attribute, std::move(value));
 }

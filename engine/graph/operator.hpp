@@ -64,19 +64,32 @@ struct Call {
   std::vector<float> floats(int i) const;
 };
 
+// Some of a layer's first 32 inputs.
+class Positions {
+ public:
+  constexpr Positions(std::initializer_list<int> positions = {}) {
+    for (const int position : positions) bits_ |= 1U << position;
+  }
+
+  bool contains(int position) const { return position < 32 && (bits_ >> position & 1U) != 0; }
+
+ private:
+  std::uint32_t bits_ = 0;
+};
+
 // What can be checked before any size is known.
 struct Signature {
   static constexpr int many = 1 << 20;
 
   int min_inputs = 1;
   int max_inputs = 1;
-  std::vector<int> constant_inputs = {};  // These must be known on the host before the layer is compiled.
+  Positions constant_inputs = {};  // These must be known on the host before the layer is compiled.
   int max_outputs = 1;
   bool reads_only_shapes = false;  // Its result is a constant whatever its inputs hold.
   bool takes_real_sizes = false;   // Its constant inputs may be real numbers that change from frame to frame.
   bool is_branch = false;          // Its readers get input 1 if the constant input 0 is true, else input 2.
-  std::vector<std::string_view> shorthands = {};  // The attributes that Layer's named setters, such as pad(), may set.
-  std::vector<int> index_inputs = {};             // These say where in another input to look.
+  const char* shorthands = "";     // The attributes that Layer's named setters, such as pad(), may set.
+  Positions index_inputs = {};     // These say where in another input to look.
 
   // It has no shader, and selects by value. infer() may give upper bounds, and reference() then gives the true lengths.
   bool runs_on_host = false;

@@ -239,9 +239,10 @@ void Resolution::require_no_problems() const {
 
 std::vector<int> Resolution::demands_of(const Node& node) const {
   std::vector<int> demands;
-  for (const int position : node.definition->signature().constant_inputs) {
-    const int id = position < std::ssize(node.inputs) ? node.inputs[position] : no_value;
-    if (id != no_value && !graph.values[id].is_known()) demands.push_back(id);
+  const Positions constants = node.definition->signature().constant_inputs;
+  for (int position = 0; position < std::ssize(node.inputs); ++position) {
+    const int id = node.inputs[position];
+    if (constants.contains(position) && id != no_value && !graph.values[id].is_known()) demands.push_back(id);
   }
   return demands;
 }

@@ -13,7 +13,7 @@ Bindings::Bindings(std::initializer_list<Entry> entries) { insert(entries); }
 
 void Bindings::insert(std::initializer_list<Entry> entries) {
   for (const Entry& entry : entries) {
-    if (find(entry.name_) == nullptr) set(entry);
+    if (find(concatenate({entry.name_})) == nullptr) set(entry);
   }
 }
 
@@ -25,7 +25,7 @@ void Bindings::set(const Entry& entry) {
   for (std::size_t i = 0; entry.numbers_ != nullptr && i < entry.numbers_->size(); ++i)
     binding.items.push_back(text((*entry.numbers_)[i]));
   if (!binding.is_list) binding.items.push_back(concatenate({entry.value_}));
-  values_[std::string(entry.name_)] = std::move(binding);
+  values_[concatenate({entry.name_})] = std::move(binding);
 }
 
 const Binding* Bindings::find(std::string_view name) const {

@@ -23,13 +23,13 @@ class Bindings {
   // It only refers to its value, so that the many lists of these take little code.
   class Entry {
    public:
-    Entry(std::string_view name, Piece value) : name_(name), value_(value) {}
-    Entry(std::string_view name, const std::vector<std::string>& list) : name_(name), texts_(&list) {}
-    Entry(std::string_view name, const std::vector<Index>& list) : name_(name), numbers_(&list) {}
+    Entry(Piece name, Piece value) : name_(name), value_(value) {}
+    Entry(Piece name, const std::vector<std::string>& list) : name_(name), texts_(&list) {}
+    Entry(Piece name, const std::vector<Index>& list) : name_(name), numbers_(&list) {}
 
    private:
     friend class Bindings;
-    std::string_view name_;
+    Piece name_;
     Piece value_ = "";
     const std::vector<std::string>* texts_ = nullptr;
     const std::vector<Index>* numbers_ = nullptr;

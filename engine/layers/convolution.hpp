@@ -72,8 +72,7 @@ class WeightReader {
 class FilterOperator : public GpuOperator {
  public:
   Signature signature() const override {
-    return {
-        .min_inputs = 2, .max_inputs = 3, .shorthands = {"strides", "dilations", "pads", "group"}, .is_heavy = true};
+    return {.min_inputs = 2, .max_inputs = 3, .shorthands = "strides dilations pads group", .is_heavy = true};
   }
   void check(const graph::Attributes& attributes) const override { Window::auto_pad(attributes); }
   bool absorbs_affine(const Call& call) const override { return call.value(1) && (!call.has(2) || call.value(2)); }

@@ -41,10 +41,7 @@ std::optional<std::vector<Sizes>> moved_sizes(const graph::Operator& mover, cons
   Call moving = call;
   for (int i = 0; i < call.count(); ++i) {
     if (!call.has(i)) continue;
-    const auto has_it = [&](const std::vector<int>& positions) {
-      return std::count(positions.begin(), positions.end(), i) != 0;
-    };
-    if (has_it(signature.constant_inputs) || has_it(signature.index_inputs)) {
+    if (signature.constant_inputs.contains(i) || signature.index_inputs.contains(i)) {
       if (!call.value(i)) return std::nullopt;
       continue;
     }

@@ -143,7 +143,7 @@ class MatMulOperator : public GpuOperator {
 
 class GemmOperator : public GpuOperator {
  public:
-  Signature signature() const override { return {.min_inputs = 2, .max_inputs = 3, .shorthands = {"transB"}}; }
+  Signature signature() const override { return {.min_inputs = 2, .max_inputs = 3, .shorthands = "transB"}; }
   bool absorbs_affine(const Call& call) const override {
     return call.value(1) && (!call.has(2) || has_plain_bias(call));
   }

@@ -85,7 +85,7 @@ class MaxUnpoolOperator : public Composite {
       : Composite({.min_inputs = 2,
                    .max_inputs = 3,
                    .constant_inputs = {2},
-                   .shorthands = {"strides", "pads"},
+                   .shorthands = "strides pads",
                    .index_inputs = {1}},
                   compose_unpool) {}
 

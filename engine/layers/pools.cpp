@@ -91,7 +91,7 @@ class PoolOperator : public GpuOperator {
   explicit PoolOperator(bool averages) : averages_(averages) {}
 
   Signature signature() const override {
-    return {.max_outputs = averages_ ? 1 : 2, .shorthands = {"strides", "dilations", "pads"}};
+    return {.max_outputs = averages_ ? 1 : 2, .shorthands = "strides dilations pads"};
   }
 
   bool only_picks(const Call& /*call*/) const override { return !averages_; }

@@ -18,7 +18,9 @@ TEST(ConformanceSuite, HasACaseForEveryLayerThatABackendCanBeOffered) {
   }
   for (const std::string& op : Layer::built_in()) {
     const graph::Signature signature = graph::Access::data(Layer(op)).definition->signature();
-    const bool has_only_constant_inputs = std::ssize(signature.constant_inputs) == signature.max_inputs;
+    int constants = 0;
+    while (signature.constant_inputs.contains(constants)) ++constants;
+    const bool has_only_constant_inputs = constants == signature.max_inputs;
     const bool is_folded_away = signature.reads_only_shapes || has_only_constant_inputs || signature.is_branch;
     EXPECT_TRUE(is_folded_away || signature.runs_on_host || covered.count(op) == 1) << op;
   }

@@ -38,8 +38,8 @@ TEST(OperatorTable, GivesEachLayersConstantInputs) {
   for (const std::string& op : Layer::built_in()) {
     const graph::Signature signature = graph::Access::data(Layer(op)).definition->signature();
     std::vector<std::string> positions;
-    for (int position : signature.constant_inputs) {
-      if (position < signature.max_inputs) positions.push_back(std::to_string(position));
+    for (int position = 0; position < std::min(signature.max_inputs, 32); ++position) {
+      if (signature.constant_inputs.contains(position)) positions.push_back(std::to_string(position));
     }
     const auto row = documented.find(op);
     ASSERT_NE(row, documented.end()) << op;

@@ -78,10 +78,10 @@ Symbols fold_layer(const Layer& layer, const Symbols& inputs) {
 }  // namespace
 
 Layer composite(const std::string& op, layers::Composite::Compose compose, const graph::Attributes& attributes,
-                int outputs, std::vector<int> constants) {
+                int outputs, graph::Positions constants) {
   constexpr int most_inputs = 32;
-  PrivateLayer layer(op, std::make_shared<layers::Composite>(
-                             graph::Signature{1, most_inputs, std::move(constants), outputs}, compose));
+  PrivateLayer layer(
+      op, std::make_shared<layers::Composite>(graph::Signature{1, most_inputs, constants, outputs}, compose));
   graph::Access::edit(layer).attributes = attributes;
   return layer.outputs(outputs);
 }

@@ -55,7 +55,7 @@ struct PrivateLayer : Layer {
 // A private layer that is made of others, for what needs shapes that an importer does not know yet. Its inputs at the
 // positions `constants` must be known on the host.
 Layer composite(const std::string& op, layers::Composite::Compose compose, const graph::Attributes& attributes = {},
-                int outputs = 1, std::vector<int> constants = {});
+                int outputs = 1, graph::Positions constants = {});
 
 Symbol scalar(float value);
 Symbol list_of(Integers values);
