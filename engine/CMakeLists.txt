@@ -41,11 +41,11 @@ endif()
 
 # These loop over every weight or pixel.
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT MSVC)
-  set(hot_sources core/fitting.cpp core/half.cpp core/tensor.cpp ir/layout.cpp ir/texels.cpp layers/conv_weights.cpp
+  set(hot_sources core/half.cpp ir/layout.cpp ir/texels.cpp layers/conv_weights.cpp
                   player/channel_order.cpp)
-  # These have the references' loops, which a page seldom runs and always downloads.
+  # A page seldom runs the loops of these, and always downloads them.
   if(NOT EMSCRIPTEN)
-    list(APPEND hot_sources layers/conv.cpp layers/convolution.cpp)
+    list(APPEND hot_sources core/fitting.cpp core/tensor.cpp layers/conv.cpp layers/convolution.cpp)
   endif()
   set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS -O3)
 endif()

@@ -19,7 +19,8 @@ function(texelnet_add_web_module target)
     list(TRANSFORM names REPLACE "\"" "_")
     list(APPEND exports ${names})
 
-    # The annotations are for tsc. Users get types.d.ts, and need not download them.
+    # The annotations are for tsc. Users get types.d.ts, and need not download them, or the lines of comment.
+    string(REGEX REPLACE "\n *// [^\n]*" "" text "${text}")
     string(REGEX REPLACE "/\\*\\*([^*]+|\\*[^/])*\\*/\n? *" "" text "${text}")
     cmake_path(GET script FILENAME name)
     file(GENERATE OUTPUT ${arg_FOLDER}/${name} CONTENT "${text}")

@@ -41,24 +41,24 @@ std::string ShaderAccessors::declarations() const {
   return expand(shaders::prelude, bindings) + (has_pointwise_terms_ ? shaders::pointwise : "") + declarations_;
 }
 
-std::string ShaderAccessors::open_uniform(Size value, std::optional<Number> divisor) {
+std::string ShaderAccessors::open_uniform(const Size& value, std::optional<Number> divisor) {
   arguments_.open.push_back({arguments_.sizes.size(), value.number(), divisor});
   arguments_.sizes.push_back(0);
   return text("tn_size", arguments_.sizes.size() - 1);
 }
 
-std::string ShaderAccessors::number(Size value) {
+std::string ShaderAccessors::number(const Size& value) {
   if (value.is_open()) return open_uniform(value, std::nullopt);
   return value < 0 ? text("(", value, ")") : text(value);
 }
 
-std::string ShaderAccessors::size(Size value) {
+std::string ShaderAccessors::size(const Size& value) {
   if (!shares_ || value.is_open()) return number(value);
   arguments_.sizes.push_back(static_cast<int>(value.fixed()));
   return text("tn_size", arguments_.sizes.size() - 1);
 }
 
-std::string ShaderAccessors::ratio(Size part, Size whole) {
+std::string ShaderAccessors::ratio(const Size& part, const Size& whole) {
   if (part.is_open() || whole.is_open()) return text("intBitsToFloat(", open_uniform(part, whole.number()), ")");
   return real(static_cast<float>(part.fixed()) / static_cast<float>(whole.fixed()));
 }

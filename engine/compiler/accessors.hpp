@@ -34,8 +34,8 @@ class ShaderAccessors final : public ir::Accessors {
   }
   ir::Addressing table(ir::Table table) override;
   ir::Addressing uniform_table(ir::Table table) override;
-  std::string number(Size value) override;
-  std::string size(Size value) override;
+  std::string number(const Size& value) override;
+  std::string size(const Size& value) override;
   std::string real(float value) override;
   void share_across_sizes() override { shares_ = true; }
 
@@ -43,7 +43,7 @@ class ShaderAccessors final : public ir::Accessors {
   void share_across_capacities() { shares_ = shares_all_offsets_ = true; }
 
   // As real(), of a quotient.
-  std::string ratio(Size part, Size whole);
+  std::string ratio(const Size& part, const Size& whole);
 
   // Fetches a term if it is stored, and evaluates it if not.
   std::string fetch(const ir::Term& term, ir::Form form);
@@ -80,7 +80,7 @@ class ShaderAccessors final : public ir::Accessors {
 
   bool is_stored(const ir::Term& term) const { return placement_.locations[term].is_stored(); }
   std::string new_name(const char* stem) { return text("tn_", stem, names_++); }
-  std::string open_uniform(Size value, std::optional<Number> divisor);
+  std::string open_uniform(const Size& value, std::optional<Number> divisor);
   void declare(const char* source, const ir::Bindings& bindings);
 
   // These read stored terms.

@@ -22,34 +22,34 @@ Index Size::pin() const {
   return usual_;
 }
 
-Size& Size::operator+=(Size other) { return *this = *this + other; }
-Size& Size::operator-=(Size other) { return *this = *this - other; }
-Size& Size::operator*=(Size other) { return *this = *this * other; }
+Size& Size::operator+=(const Size& other) { return *this = *this + other; }
+Size& Size::operator-=(const Size& other) { return *this = *this - other; }
+Size& Size::operator*=(const Size& other) { return *this = *this * other; }
 
-Size operator+(Size a, Size b) { return SizeTrace::apply(Operation::sum, a, b); }
-Size operator-(Size a, Size b) { return a + -b; }
-Size operator-(Size a) { return a * -1; }
-Size operator*(Size a, Size b) { return SizeTrace::apply(Operation::product, a, b); }
-Size operator/(Size a, Size b) { return SizeTrace::apply(Operation::quotient, a, b); }
-Size operator%(Size a, Size b) { return SizeTrace::apply(Operation::rest, a, b); }
-Size ceil_div(Size a, Size b) { return (a + b - 1) / b; }
-Size round_up(Size a, Size b) { return ceil_div(a, b) * b; }
-Size min(Size a, Size b) { return SizeTrace::apply(Operation::least, a, b); }
-Size max(Size a, Size b) { return SizeTrace::apply(Operation::greatest, a, b); }
-Size scaled(Size size, float factor) {
+Size operator+(const Size& a, const Size& b) { return SizeTrace::apply(Operation::sum, a, b); }
+Size operator-(const Size& a, const Size& b) { return a + -b; }
+Size operator-(const Size& a) { return a * -1; }
+Size operator*(const Size& a, const Size& b) { return SizeTrace::apply(Operation::product, a, b); }
+Size operator/(const Size& a, const Size& b) { return SizeTrace::apply(Operation::quotient, a, b); }
+Size operator%(const Size& a, const Size& b) { return SizeTrace::apply(Operation::rest, a, b); }
+Size ceil_div(const Size& a, const Size& b) { return (a + b - 1) / b; }
+Size round_up(const Size& a, const Size& b) { return ceil_div(a, b) * b; }
+Size min(const Size& a, const Size& b) { return SizeTrace::apply(Operation::least, a, b); }
+Size max(const Size& a, const Size& b) { return SizeTrace::apply(Operation::greatest, a, b); }
+Size scaled(const Size& size, float factor) {
   return SizeTrace::apply(Operation::scaled, size, same_bits<std::int32_t>(factor));
 }
 
-bool operator==(Size a, Size b) { return SizeTrace::equal(a, b); }
-bool operator<=(Size a, Size b) { return SizeTrace::at_most(a, b); }
-bool surely_equal(Size a, Size b) { return SizeTrace::surely_equal(a, b); }
+bool operator==(const Size& a, const Size& b) { return SizeTrace::equal(a, b); }
+bool operator<=(const Size& a, const Size& b) { return SizeTrace::at_most(a, b); }
+bool surely_equal(const Size& a, const Size& b) { return SizeTrace::surely_equal(a, b); }
 
-bool surely_at_most(Size a, Size b) {
+bool surely_at_most(const Size& a, const Size& b) {
   return a.usual() <= b.usual() && ((!a.is_open() && !b.is_open()) || SizeTrace::range(b - a).lowest >= 0);
 }
 
 bool Sizes::is_open() const {
-  return std::any_of(begin(), end(), [](Size size) { return size.is_open(); });
+  return std::any_of(begin(), end(), [](const Size& size) { return size.is_open(); });
 }
 
 Shape Sizes::each(Index (Size::*property)() const) const {

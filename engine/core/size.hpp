@@ -30,9 +30,9 @@ class Size {
   // How a plan refers to it.
   Number number() const;
 
-  Size& operator+=(Size other);
-  Size& operator-=(Size other);
-  Size& operator*=(Size other);
+  Size& operator+=(const Size& other);
+  Size& operator-=(const Size& other);
+  Size& operator*=(const Size& other);
 
  private:
   friend class SizeTrace;
@@ -43,30 +43,30 @@ class Size {
   const SizeExpression* expression_ = nullptr;  // Its trace owns that.
 };
 
-Size operator+(Size a, Size b);
-Size operator-(Size a, Size b);
-Size operator-(Size a);
-Size operator*(Size a, Size b);
+Size operator+(const Size& a, const Size& b);
+Size operator-(const Size& a, const Size& b);
+Size operator-(const Size& a);
+Size operator*(const Size& a, const Size& b);
 // These round down. The divisor must be positive.
-Size operator/(Size a, Size b);
-Size operator%(Size a, Size b);
-Size ceil_div(Size a, Size b);
-Size round_up(Size a, Size b);
-Size min(Size a, Size b);
-Size max(Size a, Size b);
+Size operator/(const Size& a, const Size& b);
+Size operator%(const Size& a, const Size& b);
+Size ceil_div(const Size& a, const Size& b);
+Size round_up(const Size& a, const Size& b);
+Size min(const Size& a, const Size& b);
+Size max(const Size& a, const Size& b);
 // Multiplies in float32, and truncates.
-Size scaled(Size size, float factor);
+Size scaled(const Size& size, float factor);
 
 // Each adds a condition, unless its answer is the same in every frame.
-bool operator==(Size a, Size b);
-bool operator<=(Size a, Size b);
-inline bool operator>=(Size a, Size b) { return b <= a; }
-inline bool operator<(Size a, Size b) { return !(b <= a); }
-inline bool operator>(Size a, Size b) { return !(a <= b); }
+bool operator==(const Size& a, const Size& b);
+bool operator<=(const Size& a, const Size& b);
+inline bool operator>=(const Size& a, const Size& b) { return b <= a; }
+inline bool operator<(const Size& a, const Size& b) { return !(b <= a); }
+inline bool operator>(const Size& a, const Size& b) { return !(a <= b); }
 
 // These add none, and are false where they cannot tell.
-bool surely_equal(Size a, Size b);
-bool surely_at_most(Size a, Size b);
+bool surely_equal(const Size& a, const Size& b);
+bool surely_at_most(const Size& a, const Size& b);
 
 // A shape, or another list, whose numbers may be open.
 class Sizes : public std::vector<Size> {

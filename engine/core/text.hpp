@@ -38,7 +38,7 @@ class Piece {
   Piece(const std::string& text) : kind_(Kind::string), string_(&text) {}
   Piece(const Shape& shape) : kind_(Kind::shape), shape_(&shape) {}
   Piece(const Sizes& sizes) : kind_(Kind::sizes), sizes_(&sizes) {}
-  Piece(Size size) : Piece(size.usual()) {}
+  Piece(const Size& size) : Piece(size.usual()) {}
   Piece(DataType type) : kind_(Kind::type), type_(type) {}
   Piece(double number) : kind_(Kind::real), real_(number) {}
   template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>

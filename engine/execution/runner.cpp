@@ -58,7 +58,7 @@ void Runner::describe_outputs(const Build& build) {
       info.type = latest_[i].type();
     } else if (operand) {
       info.shape.resize(operand->sizes.size());
-      const auto size_of = [&](Size size) { return build.is_at_first_sizes() ? size.usual() : any_size; };
+      const auto size_of = [&](const Size& size) { return build.is_at_first_sizes() ? size.usual() : any_size; };
       std::transform(operand->sizes.begin(), operand->sizes.end(), info.shape.begin(), size_of);
       info.type = operand->type;
     }

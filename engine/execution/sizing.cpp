@@ -31,7 +31,7 @@ Elements elements_of(const graph::Graph& graph, const graph::Port& port, const G
 
   // Following a list fixes its length, which must then not be one that changes from frame to frame.
   const Sizes& declared = graph.values[port.value].sizes;
-  const auto is_open = [](Size size) { return size.usual() == any_size; };
+  const auto is_open = [](const Size& size) { return size.usual() == any_size; };
   const bool keeps_its_length = port.has_any_shape ? given.tensor->size() == 1 && given.shape->size() <= 1
                                                    : std::none_of(declared.begin(), declared.end(), is_open);
   if (!port.decides && !(port.is_inner && is_short_list && keeps_its_length)) return Elements::unknown;

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "core/shape.hpp"
@@ -14,16 +13,16 @@ namespace texelnet::graph {
 struct Attributes {
   std::map<std::string, Attribute> values;
 
-  bool has(std::string_view name) const;
-  Index integer(std::string_view name) const;
-  Index integer(std::string_view name, Index fallback) const;
-  bool flag(std::string_view name, bool fallback = false) const;
-  float real(std::string_view name, float fallback) const;
-  Integers integers(std::string_view name) const;  // Empty if missing.
-  Tensor tensor(std::string_view name) const;      // No tensor if missing.
+  bool has(const char* name) const;
+  Index integer(const char* name) const;
+  Index integer(const char* name, Index fallback) const;
+  bool flag(const char* name, bool fallback = false) const;
+  float real(const char* name, float fallback) const;
+  Integers integers(const char* name) const;  // Empty if missing.
+  Tensor tensor(const char* name) const;      // No tensor if missing.
 
   // The position of the attribute's value among `choices`, the first of which is the default.
-  int choice(std::string_view name, std::initializer_list<const char*> choices) const;
+  int choice(const char* name, std::initializer_list<const char*> choices) const;
 };
 
 }  // namespace texelnet::graph

@@ -31,7 +31,7 @@ void infer_outputs(Graph& graph, const Node& node) {
   for (std::size_t i = 0; i < node.outputs.size(); ++i) {
     Operand& output = graph.values[node.outputs[i]] = outputs.at(i);
     element_count(output.sizes.usual());  // It throws past the limits.
-    const auto is_filled = [](Size size) { return size > 0; };
+    const auto is_filled = [](const Size& size) { return size > 0; };
     if (!std::all_of(output.sizes.begin(), output.sizes.end(), is_filled)) output.value = empty_tensor(output);
   }
 }
@@ -51,7 +51,7 @@ void fill_outputs(Graph& graph, const Node& node) {
 
 void require_fitting_shape(const Graph& graph, const Port& input, const Shape& shape) {
   const Sizes& declared = graph.values[input.value].sizes;
-  const auto fits = [](Size size, Index given) {
+  const auto fits = [](const Size& size, Index given) {
     return size.usual() == any_size ? given >= 0 : size.usual() == given;
   };
   require(std::equal(declared.begin(), declared.end(), shape.begin(), shape.end(), fits), "the input \"", input.name,

@@ -37,7 +37,7 @@ void feed(const Graph& graph, int output, Port& input) {
 void require_feedable(const std::string& name, const Shape& shape, DataType type, const Graph& graph,
                       const Port& input) {
   const Operand& wanted = graph.values[input.value];
-  const auto fits = [](Size size, Index given) { return size.usual() == any_size || size.usual() == given; };
+  const auto fits = [](const Size& size, Index given) { return size.usual() == any_size || size.usual() == given; };
   const bool converts = type == wanted.type || is_floating(wanted.type);
   require(converts && std::equal(wanted.sizes.begin(), wanted.sizes.end(), shape.begin(), shape.end(), fits),
           "the output \"", name, "\" (", shape, " ", type, ") cannot feed the input \"", input.name, "\" (",

@@ -61,8 +61,8 @@ class Hoister {
   // With at most one axis longer than 1, as a bias has, transposing moves nothing.
   bool is_line(int value) const {
     const Operand& operand = graph_.values[value];
-    const auto long_axes =
-        std::count_if(operand.sizes.begin(), operand.sizes.end(), [](Size size) { return !surely_equal(size, 1); });
+    const auto long_axes = std::count_if(operand.sizes.begin(), operand.sizes.end(),
+                                         [](const Size& size) { return !surely_equal(size, 1); });
     return long_axes <= 1 && (operand.value || operand.sizes.size() == order_.size());
   }
 

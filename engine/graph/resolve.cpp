@@ -25,7 +25,7 @@ constexpr Index most_deciding_elements = 64;
 constexpr double largest_followed_size = 0x1p31;
 
 bool lacks_sizes(const Operand& input) {
-  return std::any_of(input.sizes.begin(), input.sizes.end(), [](Size size) { return size.usual() == any_size; });
+  return std::any_of(input.sizes.begin(), input.sizes.end(), [](const Size& size) { return size.usual() == any_size; });
 }
 
 bool is_short_list(const Operand& operand) {
@@ -37,7 +37,7 @@ bool suits_type(const Sizes& numbers, DataType type) {
   const Range range = range_of(type);
   const auto lowest = static_cast<Index>(std::max(range.lowest, -largest_followed_size));
   const auto highest = static_cast<Index>(std::min(range.highest, largest_followed_size));
-  return std::all_of(numbers.begin(), numbers.end(), [&](Size number) {
+  return std::all_of(numbers.begin(), numbers.end(), [&](const Size& number) {
     return (type == DataType::int64 && !number.is_open()) || (number >= lowest && number <= highest);
   });
 }
@@ -84,7 +84,7 @@ class Resolver {
   void start(const Port& port) {
     Operand& input = graph_.values[port.value];
     result_.is_settled[port.value] = !lacks_sizes(input);
-    const auto is_zero = [](Size size) { return surely_equal(size, 0); };
+    const auto is_zero = [](const Size& size) { return surely_equal(size, 0); };
     if (!lacks_sizes(input) && std::any_of(input.sizes.begin(), input.sizes.end(), is_zero))
       input.value = empty_tensor(input);
   }

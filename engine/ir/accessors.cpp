@@ -23,11 +23,11 @@ std::vector<std::string> Accessors::numbers(const Sizes& values) {
   return list;
 }
 
-std::string Accessors::quotient(const std::string& value, Size divisor) {
+std::string Accessors::quotient(const std::string& value, const Size& divisor) {
   return text(divisor.is_open() ? "tn_size_quotient(" : "tn_quotient(", value, ", ", number(divisor), ")");
 }
 
-std::string Accessors::remainder(const std::string& value, Size divisor) {
+std::string Accessors::remainder(const std::string& value, const Size& divisor) {
   return text(divisor.is_open() ? "tn_size_remainder(" : "tn_remainder(", value, ", ", number(divisor), ")");
 }
 

@@ -53,19 +53,19 @@ class Accessors {
   virtual Addressing uniform_table(Table table) = 0;
 
   // A number that the shader needs. It is a uniform if it is open, and otherwise a literal.
-  virtual std::string number(Size value) = 0;
+  virtual std::string number(const Size& value) = 0;
   std::vector<std::string> numbers(const Sizes& values);
 
   // The same, but always a uniform once share_across_sizes() has been called.
-  virtual std::string size(Size value) = 0;
+  virtual std::string size(const Size& value) = 0;
   virtual std::string real(float value) = 0;
 
   // Lets layers that differ only in their sizes share a program.
   virtual void share_across_sizes() = 0;
 
   // GLSL that divides `value`, which is not negative, in the fastest way for this divisor.
-  std::string quotient(const std::string& value, Size divisor);
-  std::string remainder(const std::string& value, Size divisor);
+  std::string quotient(const std::string& value, const Size& divisor);
+  std::string remainder(const std::string& value, const Size& divisor);
 
   // GLSL for the position along each axis of `shape`, from the variables n, c, y and x.
   std::vector<std::string> axis_positions(const Sizes& shape);

@@ -39,7 +39,7 @@ bool IndexMap::only_shifts() const {
 
 bool IndexMap::keeps_slices(const Sizes& input, const Sizes& output) const {
   if (input.empty() || output.empty() || looks_up_each_element) return false;
-  const auto fills_slices = [](Size size) { return surely_equal(size % 4, 0); };
+  const auto fills_slices = [](const Size& size) { return surely_equal(size % 4, 0); };
   const int from = channel_axis(output);
   const int to = channel_axis(input);
   if (!fills_slices(offsets[to]) || (lookup_axis >= 0 && lookup_axis <= std::max(from, to))) return false;

@@ -102,7 +102,7 @@ const Term* Terms::kernel(std::shared_ptr<const Kernel> kernel, Sizes shape, std
               .traits = traits});
 }
 
-const Term* Terms::number(Size value) {
+const Term* Terms::number(const Size& value) {
   if (!value.is_open()) return scalar(static_cast<float>(value.fixed()));
   return add(
       {.kind = Term::Kind::count, .shape = {}, .axis = -1, .first = value, .precision_rule = PrecisionRule::fp32});
@@ -166,7 +166,9 @@ const Term* Terms::reshape(const Term* source, Sizes shape) {
 const Term* Terms::expand(const Term* source, const Sizes& shape) {
   // With the output's rank, the source's channels line up with the output's.
   const Sizes lined_up = with_rank(source->shape, rank_of(shape));
-  const auto stays = [](Size from, Size to) { return surely_equal(from, 1) ? surely_equal(to, 1) : from == to; };
+  const auto stays = [](const Size& from, const Size& to) {
+    return surely_equal(from, 1) ? surely_equal(to, 1) : from == to;
+  };
   if (std::equal(lined_up.begin(), lined_up.end(), shape.begin(), shape.end(), stays)) return reshape(source, shape);
   return remap(reshape(source, lined_up), shape, IndexMap::broadcasting(lined_up, shape));
 }
@@ -261,7 +263,7 @@ const Term* Terms::with_bounds(const Bounds& bounds, const Term* term) {
   return term;
 }
 
-const Term* Terms::adding_up(Size count, const Bounds& addends, const Term* kernel) {
+const Term* Terms::adding_up(const Size& count, const Bounds& addends, const Term* kernel) {
   all_[kernel->id].addends = addends;
   return with_bounds(addends.summed(count.most()), kernel);
 }
@@ -270,7 +272,7 @@ void Terms::check(const Term* term, Range allowed, std::string offence, ErrorCod
   if (!allowed.holds(term->bounds)) checks_.push_back({term, allowed, code, std::move(offence), node_});
 }
 
-void Terms::check_indices(const Term* indices, Size size) {
+void Terms::check_indices(const Term* indices, const Size& size) {
   const auto limit = static_cast<double>(size.least());
   if (!size.is_open()) return check(indices, {-limit, limit - 1}, text("an index outside an axis of ", size));
   if (Range{-limit, limit - 1}.holds(indices->bounds)) return;

@@ -147,7 +147,7 @@ class Terms {
   }
 
   // These follow the sizes. Each is a constant if those are fixed.
-  const Term* number(Size value);
+  const Term* number(const Size& value);
   const Term* list(const Sizes& values, const Sizes& shape);
   const Term* positions(const Sizes& shape, int axis);  // Along that axis. The others have a size of one.
   const Term* sized_constant(SizedConstant constant, Sizes shape);
@@ -178,13 +178,13 @@ class Terms {
 
   // These say what is known of a term that the layer has just made, and give it back.
   const Term* with_bounds(const Bounds& bounds, const Term* term);
-  const Term* adding_up(Size count, const Bounds& addends, const Term* kernel);
+  const Term* adding_up(const Size& count, const Bounds& addends, const Term* kernel);
 
   // Makes a frame fail unless all the term's values are `allowed`. That costs nothing if its bounds show that they are.
   void check(const Term* term, Range allowed, std::string offence, ErrorCode code = ErrorCode::invalid_argument);
 
   // The same for indices into an axis of this size, which may count from its end.
-  void check_indices(const Term* indices, Size size);
+  void check_indices(const Term* indices, const Size& size);
 
   const std::vector<Check>& checks() const { return checks_; }
   const std::deque<Term>& all() const { return all_; }
@@ -193,7 +193,7 @@ class Terms {
   void start_node(int node) { node_ = node; }
 
   // The terms made from here on are needed only in frames where this is 1, and not 0.
-  void need_only_if(Size truth) { is_needed_ = truth; }
+  void need_only_if(const Size& truth) { is_needed_ = truth; }
 
  private:
   const Term* add(Term term);

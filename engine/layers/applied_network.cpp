@@ -19,7 +19,7 @@ class InputAdapter : public layers::GpuOperator {
   bool only_picks(const graph::Call& call) const override { return cast_.only_picks(call); }
 
   std::vector<graph::Operand> infer(const graph::Call& call) const override {
-    const auto fits = [](Index wanted, Size given) { return wanted == any_size || wanted == given; };
+    const auto fits = [](Index wanted, const Size& given) { return wanted == any_size || wanted == given; };
     require(std::equal(shape_.begin(), shape_.end(), call.sizes().begin(), call.sizes().end(), fits),
             "this input of the applied network has shape ", shape_, ", but was given ", call.sizes());
     return cast_.infer(call);

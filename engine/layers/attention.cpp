@@ -21,7 +21,7 @@ Part after_past(Composer& composer, int input, int past_input) {
 }
 
 // A matrix for each head of the queries, from a tensor that may have one for each group of heads.
-Part for_each_head(Composer& composer, Part x, Size heads) {
+Part for_each_head(Composer& composer, Part x, const Size& heads) {
   const Size matrices = x->size(0) * x->size(1);
   const Size sharing = heads / x->size(1);
   if (sharing > 1) {
@@ -70,7 +70,7 @@ ScoreBias bias_of_scores(Composer& composer, const Sizes& scores) {
   const Index ahead = call.attributes.flag("is_causal") ? 0 : call.attributes.integer("right_window_size", -1);
   ScoreBias bias{call.has(AttentionInput::mask) ? bias_of_mask(composer, scores) : nullptr,
                  call.has(AttentionInput::mask) || call.has(AttentionInput::key_counts) || back >= 0};
-  const auto plus = [&](Part x, Size amount) {
+  const auto plus = [&](Part x, const Size& amount) {
     return composer.precise(composer.apply("Add", {x, composer.real(amount)}));
   };
   const auto keep_keys = [&](const char* comparison, Part bound) {
@@ -97,7 +97,7 @@ ScoreBias bias_of_scores(Composer& composer, const Sizes& scores) {
 }
 
 // The scores after each step: scaled, capped, and with their bias.
-Parts finished_scores(Composer& composer, Part products, Size head_size, Part bias) {
+Parts finished_scores(Composer& composer, Part products, const Size& head_size, Part bias) {
   const graph::Attributes& attributes = composer.call.attributes;
   const float scale = attributes.real("scale", 1 / std::sqrt(static_cast<float>(head_size.fixed())));
   const Part scaled = composer.apply("Mul", {products, composer.scalar(scale)});

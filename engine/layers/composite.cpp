@@ -73,16 +73,16 @@ Part Composer::list(const Sizes& values) {
   return constant(Tensor::from_integers({std::ssize(values)}, values.fixed()));
 }
 
-Part Composer::integer(Size value) {
+Part Composer::integer(const Size& value) {
   if (value.is_open()) return &parts_.emplace_back(PartData{{{}, DataType::int64, {}, {value}}});
   return constant(Tensor::from_integers({}, {value.fixed()}));
 }
 
-Part Composer::real(Size value) {
+Part Composer::real(const Size& value) {
   return value.is_open() ? apply("CastLike", {integer(value), scalar(0)}) : scalar(static_cast<float>(value.fixed()));
 }
 
-Part Composer::counting(Size count, int axis, int rank) {
+Part Composer::counting(const Size& count, int axis, int rank) {
   Sizes shape(rank, 1);
   shape[axis] = count;
   if (count.is_open()) {
@@ -96,7 +96,7 @@ Part Composer::counting(Size count, int axis, int rank) {
   return constant(Tensor(shape.fixed(), std::move(numbers)));
 }
 
-void Composer::need_only_if(Size truth) {
+void Composer::need_only_if(const Size& truth) {
   if (wants_ == Wants::terms) lowering_->terms.need_only_if(truth);
 }
 
@@ -142,7 +142,7 @@ Part Composer::transpose(Part x, const Integers& order) {
   return std::is_sorted(order.begin(), order.end()) ? x : apply(Layer("Transpose").set("perm", order), {x});
 }
 
-Part Composer::slice(Part x, Index axis, Size start, Size end, Index step) {
+Part Composer::slice(Part x, Index axis, const Size& start, const Size& end, Index step) {
   if (surely_equal(start, 0) && step == 1 && surely_equal(end, x->size(static_cast<int>(axis)))) return x;
   return apply("Slice", {x, list({start}), list({end}), list({axis}), list({step})});
 }

@@ -38,11 +38,11 @@ class Composer {
   Part scalar(float value);
   Part list(const Sizes& values);
   Part list(std::initializer_list<Size> values);
-  Part integer(Size value);
-  Part real(Size value);
+  Part integer(const Size& value);
+  Part real(const Size& value);
 
   // The reals 0, 1, 2 and so on along one axis of this rank.
-  Part counting(Size count, int axis, int rank);
+  Part counting(const Size& count, int axis, int rank);
 
   Part apply(const Layer& layer, const Parts& inputs);
   Part apply(const Layer& layer, std::initializer_list<Part> inputs);
@@ -53,7 +53,7 @@ class Composer {
   Part expand(Part x, const Sizes& shape);
   Part transpose(Part x, const Integers& order);
   Part transpose(Part x, std::initializer_list<Index> order);
-  Part slice(Part x, Index axis, Size start, Size end, Index step = 1);
+  Part slice(Part x, Index axis, const Size& start, const Size& end, Index step = 1);
   Part concat(const Parts& parts, Index axis);
 
   // Replaces an axis by two: the windows along it, and the positions in each.
@@ -75,7 +75,7 @@ class Composer {
   Part part_of(const Term* term);
 
   // As Terms::need_only_if().
-  void need_only_if(Size truth);
+  void need_only_if(const Size& truth);
 
   const Term* term_of(Part x) const;
   Wants wants() const { return wants_; }

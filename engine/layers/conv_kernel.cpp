@@ -111,7 +111,8 @@ std::vector<ir::Turns> turns_of_loops(const Convolution& convolution, const Vari
 
 class ConvolutionKernel final : public ir::Kernel {
  public:
-  ConvolutionKernel(Convolution convolution, Size images) : convolution_(std::move(convolution)), images_(images) {
+  ConvolutionKernel(Convolution convolution, const Size& images)
+      : convolution_(std::move(convolution)), images_(images) {
     if (!convolution_.derived_weight) convolution_.narrow = narrow_weights(convolution_);
   }
 
@@ -166,7 +167,7 @@ class ConvolutionKernel final : public ir::Kernel {
 
 }  // namespace
 
-std::shared_ptr<const ir::Kernel> convolution_kernel(Convolution convolution, Size images) {
+std::shared_ptr<const ir::Kernel> convolution_kernel(Convolution convolution, const Size& images) {
   return std::make_shared<ConvolutionKernel>(std::move(convolution), images);
 }
 

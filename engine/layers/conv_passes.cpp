@@ -86,7 +86,7 @@ class Mixture final : public ir::Kernel {
   Slide rows_;
 };
 
-Sizes result_shape(const Convolution& convolution, Size images) {
+Sizes result_shape(const Convolution& convolution, const Size& images) {
   return {images, convolution.outputs, convolution.window.y.output, convolution.window.x.output};
 }
 
@@ -116,7 +116,7 @@ Situation before_the_last(const Situation& last, Storage storage, const ir::Stor
           input};
 }
 
-ir::EarlierPass cheapest_pass(const Convolution& convolution, Size images, const Situation& situation) {
+ir::EarlierPass cheapest_pass(const Convolution& convolution, const Size& images, const Situation& situation) {
   const std::vector<Variant> all = convolution_variants(convolution, images.usual(), situation);
   const Variant& best =
       *std::min_element(all.begin(), all.end(), [](const Variant& a, const Variant& b) { return a.cost < b.cost; });
@@ -136,7 +136,7 @@ Variant ending_with(const Mixture& last, std::vector<ir::EarlierPass> earlier, c
 
 // The transforms run down the columns. That leaves the taps along each row to share their fetches, and only doubles
 // the weights.
-Variant by_winograd(const Convolution& whole, Size images, const Situation& situation) {
+Variant by_winograd(const Convolution& whole, const Size& images, const Situation& situation) {
   const Slide& rows = whole.window.y;
   const Index columns = whole.window.x.kernel;
   const auto weight = [given = WeightReader(whole), columns](Index point, Index output, Index position) {
@@ -165,7 +165,7 @@ Variant by_winograd(const Convolution& whole, Size images, const Situation& situ
 }
 
 // Each group sums a share of the input's channels, which gives that many times the threads.
-Variant in_shares(const Convolution& whole, Index shares, Size images, const Situation& situation) {
+Variant in_shares(const Convolution& whole, Index shares, const Size& images, const Situation& situation) {
   const Index length = whole.inputs / shares * whole.window.taps();
   const auto weight = [given = WeightReader(whole), length](Index share, Index output, Index position) {
     return given(output, share * length + position);
@@ -180,7 +180,8 @@ Variant in_shares(const Convolution& whole, Index shares, Size images, const Sit
 
 }  // namespace
 
-std::vector<Variant> variants_in_passes(const Convolution& convolution, Size images, const Situation& situation) {
+std::vector<Variant> variants_in_passes(const Convolution& convolution, const Size& images,
+                                        const Situation& situation) {
   std::vector<Variant> found;
   const bool is_plain = convolution.groups == 1 && convolution.parts.size() <= 1 && convolution.inputs % 4 == 0;
   if (!is_plain || situation.input.runs_kernel) return found;

@@ -20,7 +20,7 @@ struct Phases {
   std::vector<Tap> taps;
 };
 
-Phases phases_with_shift(const Slide& fine, Size input, Index factor, Index shift, const PhaseRule& rule) {
+Phases phases_with_shift(const Slide& fine, const Size& input, Index factor, Index shift, const PhaseRule& rule) {
   Phases result{shift, {input, ceil_div(fine.output + shift, factor)}, {}};
   for (Index phase = 0; phase < factor; ++phase) {
     for (Index tap = 0; tap < fine.kernel; ++tap) {
@@ -42,7 +42,7 @@ Phases phases_with_shift(const Slide& fine, Size input, Index factor, Index shif
 }
 
 // With the right shift all phases read the same inputs, and the kernel is smallest.
-Phases phases_of(const Slide& fine, Size input, Index factor, const PhaseRule& rule) {
+Phases phases_of(const Slide& fine, const Size& input, Index factor, const PhaseRule& rule) {
   // Trying them all takes too long for a long stride, as an inverse STFT has. Undoing the padding is nearly always
   // best.
   constexpr Index longest_searched = 64;

@@ -46,7 +46,7 @@ class ConvTransposeOperator : public FilterOperator {
     const AutoPad mode = Window::auto_pad(attributes);
     for (int from_end = 1; from_end <= call.rank() - 2; ++from_end) {
       Slide& slide = from_end == 1 ? window.x : window.y;
-      const auto attribute = [&](const char* name, Size fallback) -> Size {
+      const auto attribute = [&](const char* name, const Size& fallback) -> Size {
         const Integers values = attributes.integers(name);
         if (values.empty()) return fallback;
         require(std::ssize(values) >= call.rank() - 2, name, " needs a number for each spatial axis");

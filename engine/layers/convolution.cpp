@@ -160,7 +160,7 @@ WeightReader::WeightReader(const Convolution& convolution)
   for (Index i = 0; i < convolution.outputs; ++i) zero_points_[i] = given[i % std::ssize(convolution.zero_points)];
 }
 
-Size Convolution::flops(Size images) const {
+Size Convolution::flops(const Size& images) const {
   return 2 * outputs * inputs_per_group() * window.taps() * images * window.y.output * window.x.output;
 }
 

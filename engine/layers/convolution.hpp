@@ -42,7 +42,7 @@ struct Convolution {
   Index outputs_per_group() const { return outputs / groups; }
   bool is_depthwise() const { return groups > 1 && groups == inputs; }
   std::vector<Index> part_channels() const { return parts.empty() ? std::vector{inputs} : parts; }
-  Size flops(Size images) const;
+  Size flops(const Size& images) const;
 
   // The result on the CPU. `add` adds one filter's response to one input plane to the sums of one output plane.
   Tensor reference(const Call& call, const Operand& output,
@@ -102,7 +102,7 @@ class FilterOperator : public GpuOperator {
 const Term* convolve(ir::Terms& terms, const Term* source, Convolution convolution);
 
 // Its kernel. A depthwise one must have one output for each input.
-std::shared_ptr<const ir::Kernel> convolution_kernel(Convolution convolution, Size images);
+std::shared_ptr<const ir::Kernel> convolution_kernel(Convolution convolution, const Size& images);
 
 // A Conv whose constant weights are bytes, less these zero points: one for all, or one for each output.
 std::shared_ptr<const graph::Operator> convolution_with_zero_points(Tensor zero_points);

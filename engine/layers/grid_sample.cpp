@@ -38,7 +38,7 @@ struct Sampling {
     return result;
   }
 
-  Size period(Size size) const { return aligns_corners ? max(2 * size - 2, 1) : 2 * size; }
+  Size period(const Size& size) const { return aligns_corners ? max(2 * size - 2, 1) : 2 * size; }
 
   int taps;  // Along each axis.
   Padding padding;
@@ -47,7 +47,7 @@ struct Sampling {
 
 class GridSampleKernel final : public ir::Kernel {
  public:
-  GridSampleKernel(const Sampling& sampling, Size height, Size width)
+  GridSampleKernel(const Sampling& sampling, const Size& height, const Size& width)
       : sampling_(sampling), height_(height), width_(width) {}
 
   KernelCode write(ir::Accessors& accessors, const ir::Variant& /*variant*/) const override {

@@ -46,7 +46,7 @@ class GpuOperator : public graph::Operator {
 };
 
 // Throws unless a shader can hold each position along an axis of this size as a value.
-inline void require_exact_positions(Size size) {
+inline void require_exact_positions(const Size& size) {
   require_support(size.most() <= max_exact_integer, "its axis of ", size.most(), " is past the limit of ",
                   max_exact_integer, " positions");
 }
@@ -60,7 +60,7 @@ inline const Term* known_term(ir::Terms& terms, const Operand& operand) {
 const Term* wrapped(ir::Terms& terms, const Term* number, DataType type);
 
 // For Operator::steps(): each element of `output` takes this many.
-inline double steps_for_each(const Sizes& output, Size steps) {
+inline double steps_for_each(const Sizes& output, const Size& steps) {
   return static_cast<double>(element_count(output.usual())) * static_cast<double>(steps.usual());
 }
 

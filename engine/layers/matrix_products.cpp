@@ -16,7 +16,7 @@ struct Product {
   Size inner;
   Size columns;
 
-  Sizes with_batch(Size first, Size second) const {
+  Sizes with_batch(const Size& first, const Size& second) const {
     Sizes shape = batch;
     shape.insert(shape.end(), {first, second});
     return shape;
@@ -94,7 +94,7 @@ class MatMulOperator : public GpuOperator {
       return {multiply_by_weights(terms, lowering.input(0), lowering.output_shape(), call.value(1), true,
                                   Convolution::affine_of(product.columns.fixed(), {}, lowering.affine))};
     }
-    const auto stacked = [&](int input, Size rows, Size columns) {
+    const auto stacked = [&](int input, const Size& rows, const Size& columns) {
       if (surely_equal(element_count(batch_of(call.sizes(input))), 1))
         return terms.reshape(lowering.input(input), {1, rows, columns});
       const Term* whole = terms.expand(lowering.input(input), product.with_batch(rows, columns));

@@ -16,7 +16,7 @@ Shape channel_shape(const Sizes& shape) {
   return result;
 }
 
-void require_one_per_channel(const Call& call, int input, Size channels) {
+void require_one_per_channel(const Call& call, int input, const Size& channels) {
   require(element_count(call.shape(input)) == channels, "input ", input, " needs ", channels, " values, but has shape ",
           call.shape(input));
 }

@@ -115,7 +115,9 @@ std::optional<std::vector<Sizes>> Pointwise::follow_sizes(const Call& call, cons
     if (!call.has(i)) return std::nullopt;
     const Sizes given = call.numbers(i);
     // A stand-in for "no end" could overflow.
-    const auto is_huge = [](Size size) { return size.usual() > 4 * max_elements || size.usual() < -4 * max_elements; };
+    const auto is_huge = [](const Size& size) {
+      return size.usual() > 4 * max_elements || size.usual() < -4 * max_elements;
+    };
     if (std::any_of(given.begin(), given.end(), is_huge)) return std::nullopt;
     Sizes& spread = operands.emplace_back();
     for_each_broadcast(call.shape(i), outputs[0].shape(),

@@ -45,7 +45,7 @@ const Term* reduce_mean(ir::Terms& terms, const Term* source, const std::vector<
   return terms.pointwise("$a / $b", {sum, terms.number(element_count(source->shape) / element_count(sum->shape))});
 }
 
-bool suits_one_sweep(Size size) { return size.most() <= 1024; }
+bool suits_one_sweep(const Size& size) { return size.most() <= 1024; }
 
 Statistics softmax_statistics(ir::Terms& terms, const Term* source, int axis) {
   const Term* both = pair_along(terms, source, {axis}, Combine::max, Pair::softmax);

@@ -29,7 +29,7 @@ struct Statistics {
 };
 
 // Whether an axis is short enough for those, which leave one fragment to go through all of it.
-bool suits_one_sweep(Size size);
+bool suits_one_sweep(const Size& size);
 
 // The largest element along an axis, and the sum of exp(element - largest).
 Statistics softmax_statistics(ir::Terms& terms, const Term* source, int axis);

@@ -92,7 +92,8 @@ class ReduceOperator : public GpuOperator {
   std::optional<std::vector<Sizes>> follow_sizes(const Call& call, const std::vector<Operand>& outputs) const override {
     if (how_.combine != Combine::product || element_count(outputs[0].sizes) != 1) return std::nullopt;
     const Sizes factors = call.numbers(0);
-    if (!std::all_of(factors.begin(), factors.end(), [](Size factor) { return factor > 0; })) return std::nullopt;
+    if (!std::all_of(factors.begin(), factors.end(), [](const Size& factor) { return factor > 0; }))
+      return std::nullopt;
     double product = 1;
     for (const Index factor : factors.usual()) product *= static_cast<double>(factor);
     if (product > max_elements) return std::nullopt;

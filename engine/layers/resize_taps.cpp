@@ -70,7 +70,7 @@ struct AxisRequest {
 };
 
 // Whole factors and halvings stay exact arithmetic, which later layers can see through.
-Size scaled_size(Size input, float scale) {
+Size scaled_size(const Size& input, float scale) {
   if (!input.is_open()) return scaled(input, scale);
   if (scale == std::floor(scale)) return input * static_cast<Index>(scale);
   int exponent = 0;

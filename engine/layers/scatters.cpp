@@ -63,7 +63,7 @@ const Term* scatter_by_table(const Lowering& lowering, const Addresses& addresse
 
 class ScatterKernel final : public ir::Kernel {
  public:
-  ScatterKernel(Size count, Updating how, bool is_whole) : count_(count), how_(how), is_whole_(is_whole) {}
+  ScatterKernel(const Size& count, Updating how, bool is_whole) : count_(count), how_(how), is_whole_(is_whole) {}
 
   ir::KernelTraits traits() const override { return {.has_variants = true}; }
 
@@ -100,7 +100,7 @@ const Term* scatter_by_search(const Lowering& lowering, const Addresses& address
   const bool is_whole = !is_floating(lowering.call.type());
 
   // Rows become pixels, so that one search serves four elements.
-  const auto as_pixels = [&](int input, Size rows) {
+  const auto as_pixels = [&](int input, const Size& rows) {
     const Term* matrix = terms.reshape(lowering.input(input), {rows, addresses.row_length});
     return terms.reshape(terms.transpose(matrix, {1, 0}), {1, addresses.row_length, rows});
   };

@@ -30,7 +30,7 @@ std::vector<Remapping> describe_slice(const Call& call) {
     if (surely_equal(size, 0)) continue;
     const Index longest = size.is_open() ? max_elements : size.fixed();
     const Index step = std::clamp(steps[i], -longest, longest);
-    const auto place = [&](Size at, Size least) {
+    const auto place = [&](const Size& at, const Size& least) {
       const Size last = step > 0 ? size : size - 1;
       if (!at.is_open() && (at >= max_elements || at < -max_elements)) return at > 0 ? last : least;
       return min(max(at < 0 ? at + size : at, least), last);
@@ -77,7 +77,7 @@ std::vector<Remapping> describe_gather(const Call& call) {
   result.map.digits.erase(result.map.digits.begin() + axis);
   for (ir::Digit& digit : result.map.digits) digit.from += digit.from > axis ? call.rank(1) - 1 : 0;
 
-  const auto require_inside = [&](Size index) {
+  const auto require_inside = [&](const Size& index) {
     require(index >= -size && index < size, "the index ", index, " is outside an axis of ", size);
   };
   for (const Index index : call.value(1) ? call.integers(1) : Integers()) require_inside(index);
@@ -109,7 +109,7 @@ std::vector<Remapping> describe_pad(const Call& call) {
     result.map.offsets[axes[i]] = -pads[i];
   }
   if (result.map.edge == ir::Edge::constant ||
-      std::none_of(pads.begin(), pads.end(), [](Size pad) { return pad < 0; })) {
+      std::none_of(pads.begin(), pads.end(), [](const Size& pad) { return pad < 0; })) {
     return {result};
   }
 

@@ -11,7 +11,7 @@ namespace {
 // Merges each two neighbouring runs of `run` sorted entries into one of `merged`. Only a line's last run may be short.
 class MergeKernel final : public ir::Kernel {
  public:
-  MergeKernel(Size length, Index run, Index merged, Order order)
+  MergeKernel(const Size& length, Index run, Index merged, Order order)
       : length_(length), run_(run), merged_(merged), order_(order) {}
 
   ir::KernelTraits traits() const override { return {.has_variants = true, .keeps_nans = true}; }
@@ -29,7 +29,7 @@ class MergeKernel final : public ir::Kernel {
             {halvings_of(run_)}};
   }
 
-  Size length_after(Size length) const {
+  Size length_after(const Size& length) const {
     return merged_ == 2 * run_ ? length : length / (2 * run_) * merged_ + min(length % (2 * run_), merged_);
   }
 
@@ -47,7 +47,7 @@ class MergeKernel final : public ir::Kernel {
 ir::Turns halvings_of(Index count) { return {static_cast<Index>(std::bit_width(static_cast<std::uint64_t>(count)))}; }
 
 // There are as many stages as the longest line and the largest count need.
-const Term* sort_lines(ir::Terms& terms, const Term* values, Size count, Order order) {
+const Term* sort_lines(ir::Terms& terms, const Term* values, const Size& count, Order order) {
   require_exact_positions(values->shape[2]);
   Index longest = values->shape[2].most();
   const Index kept = std::min(count.most(), longest);

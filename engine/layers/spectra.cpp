@@ -101,7 +101,7 @@ void require_signal(Part x) {
 }
 
 // Cut short, or with zeros added.
-Part with_length(Composer& composer, Part lines, Size length) {
+Part with_length(Composer& composer, Part lines, const Size& length) {
   if (lines->size(1) >= length) return composer.slice(lines, 1, 0, length);
   return composer.apply("Pad", {lines, composer.list({0, 0, 0, 0, length - lines->size(1), 0})});
 }
@@ -130,7 +130,7 @@ Parts compose_dft(Composer& composer) {
 
   const Size outer = element_count(x->shape(), 0, axis);
   const Size inner = element_count(x->shape(), axis + 1, x->rank() - 1);
-  const auto swapped = [&](Part y, Size first, Size second) {
+  const auto swapped = [&](Part y, const Size& first, const Size& second) {
     return composer.transpose(composer.reshape(y, {outer, first, second, y->shape().back()}), {0, 2, 1, 3});
   };
   Part lines = composer.reshape(swapped(x, x->size(axis), inner), {outer * inner, x->size(axis), x->shape().back()});

@@ -64,7 +64,7 @@ Part as_pictures(Composer& composer, Part x) {
                           {shape[0] * shape[2], any_size, shape[shape.size() - 2], shape.back()});
 }
 
-Part as_volumes(Composer& composer, Part pictures, Size batch) {
+Part as_volumes(Composer& composer, Part pictures, const Size& batch) {
   const Sizes shape{batch, pictures->size(0) / batch, pictures->size(1), pictures->size(2), pictures->size(3)};
   return composer.transpose(composer.reshape(pictures, shape), {0, 2, 1, 3, 4});
 }

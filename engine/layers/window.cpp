@@ -43,7 +43,7 @@ Index Slide::overhang() const {
   return exact.is_open() ? pad_after.most() : exact.fixed();
 }
 
-void pad_evenly(Slide& slide, Size total, AutoPad mode) {
+void pad_evenly(Slide& slide, const Size& total, AutoPad mode) {
   slide.pad_before = mode == AutoPad::same_upper ? total / 2 : total - total / 2;
   slide.pad_after = total - slide.pad_before;
 }
@@ -73,7 +73,7 @@ Window Window::sliding(const graph::Attributes& attributes, const Sizes& input, 
   return window;
 }
 
-Sizes Window::output_shape(const Sizes& input, Size channels) const {
+Sizes Window::output_shape(const Sizes& input, const Size& channels) const {
   if (input.size() == 4) return {input[0], channels, y.output, x.output};
   if (input.size() == 3) return {input[0], channels, x.output};
   return {input[0], channels};

@@ -49,13 +49,13 @@ struct Window {
   Index usual_rows() const { return y.output.usual(); }
   Index usual_columns() const { return x.output.usual(); }
 
-  Sizes output_shape(const Sizes& input, Size channels) const;
+  Sizes output_shape(const Sizes& input, const Size& channels) const;
 
   // Its numbers, for a shader template.
   ir::Bindings bindings(ir::Accessors& accessors) const;
 };
 
 // Splits `total` padding between the two ends of an axis.
-void pad_evenly(Slide& slide, Size total, AutoPad mode);
+void pad_evenly(Slide& slide, const Size& total, AutoPad mode);
 
 }  // namespace texelnet::layers

@@ -125,7 +125,7 @@ Symbols Builder::apply_all(const Layer& layer, Inputs inputs) {
 
 Symbol Builder::apply(const Layer& layer, const Symbols& inputs) { return apply_all(layer, inputs).front(); }
 Symbol Builder::apply(const Layer& layer, Inputs inputs) { return apply_all(layer, inputs).front(); }
-Symbol Builder::apply(std::string_view op, Inputs inputs) { return apply(Layer(std::string(op)), inputs); }
+Symbol Builder::apply(const char* op, Inputs inputs) { return apply(Layer(op), inputs); }
 
 Symbol Builder::cast(const Symbol& x, DataType type) {
   return x.constant ? Symbol{x.constant.cast(type)} : apply(Layer("Cast").set("to", static_cast<Index>(type)), {x});

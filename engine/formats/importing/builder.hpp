@@ -73,7 +73,7 @@ class Builder {
   Symbols apply_all(const Layer& layer, Inputs inputs);
   Symbol apply(const Layer& layer, const Symbols& inputs);
   Symbol apply(const Layer& layer, Inputs inputs);
-  Symbol apply(std::string_view op, Inputs inputs);
+  Symbol apply(const char* op, Inputs inputs);
 
   Symbol cast(const Symbol& x, DataType type);
 

@@ -50,7 +50,7 @@ Symbols import_lp_normalization(Builder& builder, Node& node) {
   const Index p = node.attributes.integer("p", 2);
   require(p == 1 || p == 2, "p must be 1 or 2, not ", p);
   const Symbol& x = node.input(0);
-  const Symbol norm = builder.apply(text("ReduceL", p), {x, list_of({node.attributes.integer("axis", -1)})});
+  const Symbol norm = builder.apply(Layer(text("ReduceL", p)), {x, list_of({node.attributes.integer("axis", -1)})});
   // Where the norm is zero, so is the result.
   const Symbol divisor = builder.apply("Where", {builder.apply("Greater", {norm, scalar(0)}), norm, scalar(1)});
   return {builder.apply("Div", {x, builder.apply("CastLike", {divisor, x})})};

@@ -31,7 +31,7 @@ Symbols quantise_by_range(Builder& builder, const Symbol& x) {
   const auto extreme = [&](const std::string& op) {
     const Symbol found = builder.apply(Layer("Reduce" + op).set("keepdims", 0), {x});
     return builder.apply(PrivateLayer("Identity", std::make_shared<Statistic>()),
-                         {builder.apply(op, {found, scalar(0)})});
+                         {builder.apply(Layer(op), {found, scalar(0)})});
   };
   const auto as_byte = [&](const Symbol& steps) { return builder.apply("Clip", {steps, scalar(0), scalar(255)}); };
   const Symbol lowest = extreme("Min");

@@ -67,8 +67,9 @@ layers::Parts compose_fused_matmul(layers::Composer& composer) {
     Integers order(composer.needed(input)->rank());
     std::iota(order.begin(), order.end(), 0);
     if (order.size() > 1) {
-      if (attributes.flag(text("transBatch", letter))) std::rotate(order.begin(), order.begin() + 1, order.end() - 1);
-      if (attributes.flag(text("trans", letter))) std::swap(order[order.size() - 2], order.back());
+      if (attributes.flag(text("transBatch", letter).c_str()))
+        std::rotate(order.begin(), order.begin() + 1, order.end() - 1);
+      if (attributes.flag(text("trans", letter).c_str())) std::swap(order[order.size() - 2], order.back());
     }
     return composer.transpose(composer.input(input), order);
   };

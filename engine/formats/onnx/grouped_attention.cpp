@@ -80,7 +80,7 @@ Parts compose_full_length(Composer& composer) {
 }
 
 // The position of the first key that a cache of `length` holds, if it keeps only a window of `count` keys.
-Part first_kept(Composer& composer, Part count, Size length) {
+Part first_kept(Composer& composer, Part count, const Size& length) {
   const Index window = composer.call.attributes.integer("local_window_size", -1);
   if (!composer.call.attributes.flag("sliding_window_cache")) return composer.scalar(0);
   require(window > 0 && window <= length, "its window of ", window, " does not suit a cache of ", length);
@@ -103,7 +103,7 @@ Parts compose_placed_rows(Composer& composer) {
   const auto apply = [&](const char* op, Part a, Part b) { return composer.precise(composer.apply(op, {a, b})); };
   const Part old_first = first_kept(composer, before, past->size(2));
 
-  const auto rows_from = [&](Part first, Size length) {
+  const auto rows_from = [&](Part first, const Size& length) {
     const Part position = apply("Add", composer.counting(length, 2, 4), first);
     const Part among_added = apply("Sub", position, before);
     const Part row = composer.apply("Where", {apply("Less", position, before), apply("Sub", position, old_first),

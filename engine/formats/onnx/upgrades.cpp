@@ -92,7 +92,7 @@ Symbols import_softmax(Builder& builder, Node& node) {
   const Symbol kept = builder.apply(Layer("Shape").set("end", axis), {x});
   const Symbol rows =
       builder.apply("Reshape", {x, builder.apply(Layer("Concat").set("axis", 0), {kept, list_of({-1})})});
-  return {builder.apply("Reshape", {builder.apply(node.op, {rows}), builder.apply("Shape", {x})})};
+  return {builder.apply("Reshape", {builder.apply(Layer(node.op), {rows}), builder.apply("Shape", {x})})};
 }
 
 // Before opset 7, the second input could be lined up with any axis of the first.

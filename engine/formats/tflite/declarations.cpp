@@ -28,7 +28,7 @@ class DeclaredResult : public graph::Operator {
     if (!shape_) return;
     Sizes given = result.sizes;
     for (std::size_t i = 0; i < order_.size() && order_.size() == given.size(); ++i) given[order_[i]] = result.sizes[i];
-    const auto fits = [](Index wanted, Size size) { return wanted == any_size || wanted == size; };
+    const auto fits = [](Index wanted, const Size& size) { return wanted == any_size || wanted == size; };
     require_support(std::equal(shape_->begin(), shape_->end(), given.begin(), given.end(), fits), "it gives the shape ",
                     given, ", but the file declares ", *shape_);
   }

@@ -69,7 +69,7 @@ layers::Parts compose_updated_slice(layers::Composer& composer) {
   const Part starts = composer.apply("CastLike", {composer.needed(2), composer.scalar(0)});
   require(update->rank() == whole->rank() && element_count(starts->shape()) == whole->rank(),
           "its update and its starts must suit ", whole->shape());
-  const auto clamped = [&](Part x, Size last) {
+  const auto clamped = [&](Part x, const Size& last) {
     return composer.precise(composer.apply("Min", {composer.apply("Relu", {x}), composer.real(last)}));
   };
   Part is_inside = nullptr;
