@@ -106,6 +106,13 @@ func TestAStateGrowsAndIsReadSetAndCut(t *testing.T) {
 	expectEqual(t, must(model.ReadState("past")).Shape(), []int64{0, 2})
 }
 
+func TestADecoderKeepsItsCache(t *testing.T) {
+	model := must(Load("testdata/decoder.onnx", WithDecoder(1)))
+	defer model.Close()
+	must(model.Run(pair(9, 0)))
+	expectEqual(t, must(Values[int64](must(model.Run(pair(10, 9)))[0])), []int64{1})
+}
+
 func TestTensors(t *testing.T) {
 	values := []uint8{1, 2}
 	tensor := must(NewTensor([]int64{2}, values))

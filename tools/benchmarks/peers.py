@@ -14,6 +14,7 @@ from cases import NETWORKS, ROOT, Case, network_case, segmenter_case
 from chart import bar_chart
 from contender import MOST_RELATIVE_ERROR, Contender, EngineError, Result, Settings, relative_error, run_checked
 from in_browser import BrowserEngines
+from language_peer import compare_decoders
 from layer_list import Array
 from native import NativeEngines, driver_environment, run_onnxruntime
 from report import Report, Row
@@ -135,6 +136,7 @@ def parse_arguments() -> argparse.Namespace:
     add("networks", nargs="*", help=f"{', '.join(NETWORKS)}, or ONNX files (default: the three, unless --mediapipe)")
     add("--peers", nargs="+", choices=PEERS, default=PEERS, help="those to run on these networks (default: all)")
     add("--mediapipe", nargs=3, type=Path, metavar=("TFLITE", "ONNX", "PHOTO"), help="one segmenter in both formats")
+    add("--decoder", type=Path, metavar="MODEL", help="compare only on this 4-bit language model, with webgpu")
     add("--size", type=count, default=512, help="the width and height of an input that leaves them open (default: 512)")
     add("--runs", type=count, default=3, help="frames to time in each turn, after one that is not (default: 3)")
     add("--rounds", type=count, default=9, help="turns of each engine (default: 9)")
@@ -161,6 +163,9 @@ def main() -> None:
     arguments = parse_arguments()
     names = arguments.networks or ([] if arguments.mediapipe else NETWORKS)
     with tempfile.TemporaryDirectory() as folder:
+        if arguments.decoder:
+            compare_decoders(arguments, Path(folder))
+            return
         cases = [network_case(name, arguments.size, Path(folder)) for name in names]
         if arguments.mediapipe:
             cases.append(segmenter_case(*arguments.mediapipe))

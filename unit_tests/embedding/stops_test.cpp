@@ -30,7 +30,8 @@ Network doubling() {
     const Symbol next = builder.apply("Add", {carried[0], carried[0]});
     return {builder.apply("Less", {next, importing::scalar(100)}), next};
   };
-  const Symbol x = builder.apply("Add", {{.value = network.input("x", {1})}, {.value = network.input("before", {1})}});
+  const Symbol x =
+      builder.apply("Add", {Symbol{.value = network.input("x", {1})}, Symbol{.value = network.input("before", {1})}});
   network.output("y", add_loop(builder, {}, {}, {x}, turn)[0].value);
   return network;
 }

@@ -3,6 +3,7 @@
 
 scores.onnx gives relu(x times a matrix), the place of its largest element, and the same scores as float16.
 appending.onnx gives its input "past" with the rows of x appended.
+decoder.onnx also gives "logits", which are a softmax down the columns of that.
 """
 
 from pathlib import Path
@@ -33,6 +34,12 @@ appending = helper.make_graph(
     [helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, 2]) for name in ("past", "x")],
     [helper.make_tensor_value_info("present", TensorProto.FLOAT, [None, 2])],
 )
-for each in (graph, appending):
+decoder = helper.make_graph(
+    [*appending.node, helper.make_node("Softmax", ["present"], ["logits"], axis=0)],
+    "decoder",
+    appending.input,
+    [*appending.output, helper.make_tensor_value_info("logits", TensorProto.FLOAT, [None, 2])],
+)
+for each in (graph, appending, decoder):
     model = helper.make_model(each, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
     onnx.save(model, Path(__file__).with_name(f"{each.name}.onnx"))

@@ -66,6 +66,21 @@ class LiveVideoTest {
     }
 
     @Test
+    fun aDecoderKeepsItsCache() {
+        val network = Network.build {
+            val both = listOf(input("past", listOf(-1, 2)), input("x", listOf(-1, 2)))
+            val present = layer("Concat", both, mapOf("axis" to 0))
+            output("present", present)
+            output("logits", layer("Softmax", listOf(present), mapOf("axis" to 0)))
+        }
+        network.use { it.decoder(1) }.use { Engine(it) }.use { engine ->
+            engine.run(Tensor(listOf(1, 2), floatArrayOf(9f, 0f)))
+            engine.run(Tensor(listOf(1, 2), floatArrayOf(10f, 9f)))
+            assertContentEquals(floatArrayOf(1f), engine.readOutput("top_tokens").toFloatArray())
+        }
+    }
+
+    @Test
     fun goesByNameAndThenByPositionAgain() = sumAndDifference().use { Engine(it) }.use { engine ->
         assertPair(4f, 5f, engine.run(mapOf("b" to pair(1f, 2f), "a" to pair(5f, 7f)))["difference"])
         refused("[a, b]") { engine.run(mapOf("a" to pair(5f, 7f))) }

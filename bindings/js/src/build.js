@@ -146,12 +146,22 @@ export class Build {
 
   /** @param {string} input */
   readState(input) {
+    return this.#read("texelnet_engine_read_state", input);
+  }
+
+  /** @param {string} output */
+  readOutput(output) {
+    return this.#read("texelnet_engine_read_output", output);
+  }
+
+  /**
+   * @param {string} reader
+   * @param {string} name
+   */
+  #read(reader, name) {
     return withArena((arena) => {
-      const tensor = arena.own(
-        call("texelnet_engine_read_state", this.#handle, input, OUT)[0],
-        "texelnet_tensor_destroy",
-      );
-      return { name: input, ...toTensor(tensor) };
+      const tensor = arena.own(call(reader, this.#handle, name, OUT)[0], "texelnet_tensor_destroy");
+      return { name, ...toTensor(tensor) };
     });
   }
 

@@ -134,6 +134,12 @@ export class Engine {
     return this.#enqueueFrame(inputs, (build, sources) => build.draw(sources, byOutput), this.#gl === undefined);
   }
 
+  /** @type {api.Engine["readOutput"]} */
+  async readOutput(output) {
+    const { name } = this.#outputs[positionOf("output", this.#outputs, output)];
+    return this.#inTurn((build) => build.readOutput(name));
+  }
+
   /** @type {api.Engine["resetState"]} */
   resetState() {
     this.#holderOfState = undefined;

@@ -235,6 +235,9 @@ export interface Engine {
   /** Runs a frame and draws its outputs, which never leave the GPU. It settles when the GPU has finished. */
   draw(inputs: Input | readonly Input[], targets: Canvas | Target | readonly (Canvas | Target)[]): Promise<void>;
 
+  /** An output of the latest frame, which `run()` may have left on the GPU. The thread waits for the GPU to give it. */
+  readOutput(output: string | number): Promise<Tensor>;
+
   /** Gives the next frame the initial state. Frames that were asked for earlier are not affected. */
   resetState(): Promise<void>;
 

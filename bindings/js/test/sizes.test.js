@@ -60,6 +60,26 @@ moduleTest("a state grows, and is read, set and cut in its turn", {}, async (pag
   assert.deepEqual(results, ["123", "1234", "125", "125", "789"]);
 });
 
+moduleTest("a decoder keeps its cache, and so do outputs that are handed back", {}, async (page) => {
+  const { tokens, rows } = await page.evaluate(async () => {
+    const network = await texelnet.createNetwork();
+    const present = network.layer("Concat", [network.input("past", [-1, 2]), network.input("x", [-1, 2])], { axis: 0 });
+    network.output("present", present);
+    network.output("logits", network.layer("Softmax", [present], { axis: 0 }));
+    const decoder = await texelnet.load(network.decoder(1));
+    const first = await decoder.run(Float32Array.of(9, 0, 2, 1));
+    const second = await decoder.run(Float32Array.of(10, 9));
+
+    const engine = await texelnet.load(network);
+    await engine.run([Float32Array.of(1, 2), Float32Array.of(3, 4)], []);
+    await engine.run([{ engine, output: "present" }, Float32Array.of(5, 6)], []);
+    const { data } = await engine.readOutput("present");
+    return { tokens: [first, second].map(([best]) => Number(best.data[0])), rows: data.join("") };
+  });
+  assert.deepEqual(tokens, [1, 1]);
+  assert.equal(rows, "123456");
+});
+
 moduleTest("a frame passes a stop without waiting for the GPU", {}, async (page) => {
   const { rows, pixels, stops, earlyReads } = await page.evaluate(async () => {
     // Counts up to the square of its input, and draws the mean of those numbers.
