@@ -129,7 +129,9 @@ def check(form: str, folder: Path, arguments: argparse.Namespace) -> None:
     engine = texelnet.Engine(network, hints=hints, limits=arguments.limits, progress=False)
     story = follow(engine, references, question, arguments.tokens)
     totals = engine.report()["totals"]
-    print(f"{form}: {totals['draws']} draws for a token, {totals['constant_bytes'] / 1e6:.0f} MB of weights", flush=True)
+    print(
+        f"{form}: {totals['draws']} draws for a token, {totals['constant_bytes'] / 1e6:.0f} MB of weights", flush=True
+    )
     if arguments.short:
         return
     follow(engine, references, ((question + story) * 2000)[: 2000 - len(question)] + question, arguments.tokens)

@@ -29,7 +29,7 @@ RATE = 16000
 FRAMES = 200
 
 
-def reference(path: Path | bytes) -> Any:
+def reference(path: Path | bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
@@ -74,7 +74,11 @@ def kokoro(folder: Path) -> None:
     So no two transforms give the same wave. What comes before the STFT is compared, and then what comes after it.
     """
     style = np.random.default_rng(0).normal(0, 0.1, (1, 256)).astype(np.float32)
-    inputs = {"input_ids": np.array([[0, 50, 83, 54, 156, 57, 135, 4, 0]]), "style": style, "speed": np.ones(1, np.float32)}
+    inputs = {
+        "input_ids": np.array([[0, 50, 83, 54, 156, 57, 135, 4, 0]]),
+        "style": style,
+        "speed": np.ones(1, np.float32),
+    }
     model = onnx.load(folder / "kokoro.onnx")
     (transform,) = (node for node in model.graph.node if node.op_type == "STFT")
     name, transform.output[0] = transform.output[0], "spectrum"
@@ -112,7 +116,9 @@ def whisper(folder: Path) -> None:
         expected.append(int(logits[0, -1].argmax()))
 
     (heard,) = texelnet.Engine(folder / "whisper/encoder_model.onnx", progress=False).run(features).values()
-    decoder = texelnet.Engine(texelnet.load_model(folder / "whisper/decoder_model_merged.onnx").decoder(1), progress=False)
+    decoder = texelnet.Engine(
+        texelnet.load_model(folder / "whisper/decoder_model_merged.onnx").decoder(1), progress=False
+    )
     tokens, known = list(start), 0
     while len(tokens) < len(expected):
         inputs = {

@@ -5,7 +5,6 @@ import os
 import sys
 import time
 from statistics import median
-from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -16,7 +15,7 @@ PROVIDER = "WebGpuExecutionProvider"
 class Text:
     """The cache stays on the device."""
 
-    def __init__(self, session: Any) -> None:
+    def __init__(self, session: onnxruntime.InferenceSession) -> None:
         self.session = session
         self.length = 0
         self.next = 0

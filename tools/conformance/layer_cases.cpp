@@ -303,10 +303,13 @@ void add_sequence_layers(Cases& cases) {
   Family{cases, "RotaryEmbedding"}.add("halves", {queries, {{2, 5, 3}}, {{2, 5, 3}}});
   Family{cases, "RMSNormalization"}.add("last-axis", {line, {{11}}});
   Family{cases, "Einsum"}.add("batched", Layer("Einsum").set("equation", "bahw,bcw->hac"), {batch, {{2, 3, 8}}});
-  for (const auto& [op, gates] : {std::pair("LSTM", 4), std::pair("GRU", 3)}) {
+  for (const auto& [op, gates] : {std::pair("LSTM", 4), std::pair("GRU", 3), std::pair("RNN", 1)}) {
     const Layer layer = Layer(op).operand(1, weights({2, gates * 5, 7})).operand(2, weights({2, gates * 5, 5}, 101));
     Family{cases, op}.add("bidirectional", Layer(layer).set("direction", "bidirectional"), {{{3, 2, 7}}});
   }
+  Family{cases, "DFT"}.add("short", {{{2, 12, 1}}}).add("fast", Layer("DFT").set("inverse", 1), {{{1, 120, 2}}});
+  const Layer frames = Layer("STFT").operand(1, Tensor::from_integers({}, {5})).operand(2, weights({16}));
+  Family{cases, "STFT"}.add("windowed", frames, {{{2, 41, 1}}});
 }
 
 void add_computed_operands(Cases& cases) {

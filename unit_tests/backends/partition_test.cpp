@@ -64,9 +64,9 @@ TEST(Partition, SaysWhyALayerRunsWhereItDoes) {
 }
 
 TEST(Partition, PassesOnALayerThatIsPastTheLimitsOfGl) {
-  const Network network = network_of(ConvTranspose(ramp({1, 1, 2})).stride(300), {ramp({1, 1, 2})});
-  EXPECT_TRUE(fails_with(ErrorCode::unsupported, {"too large"}, [&] { Engine(network, context()); }));
-  EXPECT_EQ(placement(Engine(network, context(), Options().backends("gl:reference"))), "reference ConvTranspose");
+  const Network network = network_of(Layer("MatMul"), {ramp({1, 140000}), ramp({140000, 1})});
+  EXPECT_TRUE(fails_with(ErrorCode::unsupported, {"sums more"}, [&] { Engine(network, context()); }));
+  EXPECT_EQ(placement(Engine(network, context(), Options().backends("gl:reference"))), "reference MatMul");
 }
 
 TEST(Partition, ReportsProgressThatOnlyGrows) {

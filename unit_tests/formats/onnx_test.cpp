@@ -88,11 +88,11 @@ TEST(Onnx, AdvisesACustomOperatorOnlyInADomainOfTheUsers) {
   }
 }
 
-TEST(Onnx, RefusesA3dConvolutionBeforeSizesAreKnown) {
+TEST(Onnx, RefusesA4dConvolutionBeforeSizesAreKnown) {
   OnnxWriter model;
-  model.input("x", {any_size, 1, 2, 2, 2}).initializer("w", ramp({1, 1, 2, 2, 2}));
+  model.input("x", {any_size, 1, 2, 2, 2, 2}).initializer("w", ramp({1, 1, 2, 2, 2, 2}));
   model.node("Conv", {"x", "w"}, {"y"}).output("y");
-  EXPECT_TRUE(fails_with(ErrorCode::unsupported, {"Conv \"y\"", "2-D"}, [&] { model.load(); }));
+  EXPECT_TRUE(fails_with(ErrorCode::unsupported, {"Conv \"y\"", "3 axes"}, [&] { model.load(); }));
 }
 
 TEST(Onnx, RefusesInputsOfOtherTypes) {

@@ -26,9 +26,11 @@ def random_graph(seed, names):
     return graph
 
 
-def test_every_operator_that_litert_has_is_drawn():
+def test_every_operator_that_litert_has_is_drawn_or_has_a_test_of_sequences():
     mediapipes = {"Convolution2DTransposeBias", "MaxPoolingWithArgmax2D", "MaxUnpooling2D"}
-    assert set(NAMES) == set(operators_with_rules()) - mediapipes
+    sequences = (ROOT / "unit_tests/programs/test_tflite_sequences.py").read_text()
+    others = {name for name in operators_with_rules() if name not in NAMES and f'"{name}"' in sequences}
+    assert set(NAMES) | others == set(operators_with_rules()) - mediapipes
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))

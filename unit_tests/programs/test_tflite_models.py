@@ -231,7 +231,6 @@ FAULTY = {
     "faulty scales": lambda: convolution(lambda m: m.constant(whole(np.int8, 8, 1, 1, 4), quantization=steps([1, 2]))),
     "sparse tensor": lambda: convolution(lambda m: sparse_weights(m, (1, 1), damage=3)),
     "strings": lambda: convolution(lambda m: m.tensor("string", (8, 1, 1, 4))),
-    "one frame to the next": lambda: convolution(lambda m: m.tensor(np.float32, (8, 1, 1, 4), isVariable=True)),
     "nested past the limit": endless_composite,
 }
 

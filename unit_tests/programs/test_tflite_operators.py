@@ -235,7 +235,8 @@ def operators_with_rules():
 def test_the_manual_lists_exactly_the_operators_that_have_rules():
     table = (ROOT / "docs/tflite.md").read_text().split("## Operators")[1].split("\n## ")[0]
     listed = [name for row in re.findall(r"^\| (`.*?) \|", table, re.M) for name in re.findall(r"`(\w+)`", row)]
-    assert sorted(listed) == sorted([*operators_with_rules(), "STABLEHLO_COMPOSITE", "IF", "WHILE"])
+    of_variables = ["VAR_HANDLE", "READ_VARIABLE", "ASSIGN_VARIABLE", "CALL_ONCE"]
+    assert sorted(listed) == sorted([*operators_with_rules(), *of_variables, "STABLEHLO_COMPOSITE", "IF", "WHILE"])
 
 
 def test_a_composite_runs_its_body(tmp_path):

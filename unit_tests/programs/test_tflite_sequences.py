@@ -144,3 +144,15 @@ def test_random_numbers_differ_from_frame_to_frame(tmp_path):
     np.testing.assert_array_equal(first, again)
     assert (second.mean(), second.std()) == pytest.approx((0, 1), abs=0.04)
     assert abs(np.corrcoef(first.flat, second.flat)[0, 1]) < 0.04
+
+
+def test_uniform_numbers_and_classes_have_their_distributions(tmp_path):
+    model, using = Model(), options("Random", seed=1, seed2=2)
+    chances = np.float32([[0.1, 0.6, 0.3]])
+    classes = model.op(
+        "MULTINOMIAL", model.input(np.log(chances)), np.array(4000, np.int32), using=using, gives=np.int64
+    )
+    model.output([classes, model.op("RANDOM_UNIFORM", ints(4000), using=using)]).run_litert()
+    drawn, fractions = model.run_texelnet(tmp_path)
+    np.testing.assert_allclose(np.bincount(drawn[0].astype(int)) / 4000, chances[0], atol=0.03)
+    np.testing.assert_allclose(np.quantile(fractions, [0, 0.25, 0.5, 1]), [0, 0.25, 0.5, 1], atol=0.03)

@@ -57,7 +57,10 @@ def save_decoder_parts(path: Path) -> Path:
         helper.make_node("Add", ["row", "noise"], ["sum"]),
         helper.make_node("MatMulNBits", ["sum", "table", "scales"], ["y"], K=64, N=64, **form),
     ]
-    x, y = (helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape) for name, shape in (("x", [1, 1]), ("y", None)))
+    x, y = (
+        helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
+        for name, shape in (("x", [1, 1]), ("y", None))
+    )
     tensors = [numpy_helper.from_array(array, name) for name, array in constants.items()]
     onnx.save(helper.make_model(helper.make_graph(nodes, "decoder", [x], [y], tensors)), path)
     return path
