@@ -75,14 +75,21 @@ def boundary_cost(name: str, program: Program, draws: Sequence[Draw]) -> Figures
     return {"name": name, "pages": 1} | reads | figures
 
 
-def frame_cost(gpu: Gpu, texelnet: str, arguments: Sequence[str]) -> Figures:
-    """The arguments are those that `texelnet info` and `texelnet bench` both take, and perhaps --textures."""
+def traced_frame(gpu: Gpu, texelnet: str, arguments: Sequence[str]) -> tuple[Figures, Trace, list[Draw]]:
+    """The plan's report, and the draws of the last frame. After a language model's --prompt, that is one token."""
+    traced = traced_run(gpu, [texelnet, "bench", *arguments, "--runs", "1", "--warmup", "0", "--json"])
+    draws = traced.draws()
+    if plan := json.loads(traced.output).get("report"):
+        return plan, traced, draws[-plan["totals"]["draws"] :]
     common = [argument for argument in arguments if argument != "--textures"]
     plan = json.loads(traced_run(gpu, [texelnet, "info", *common, "--json"], dumps=False).output)
-    traced = traced_run(gpu, [texelnet, "bench", *arguments, "--runs", "1", "--warmup", "0"])
+    return plan, traced, draws[len(draws) // 2 :]
+
+
+def frame_cost(gpu: Gpu, texelnet: str, arguments: Sequence[str]) -> Figures:
+    """The arguments are those that `texelnet info` and `texelnet bench` both take, and perhaps --textures."""
+    plan, traced, frame = traced_frame(gpu, texelnet, arguments)
     programs = programs_in(traced, gpu)
-    both_frames = traced.draws()
-    frame = both_frames[len(both_frames) // 2 :]
     exits = [draw for draw in frame if draw.target_bytes == PICTURE_BYTES]
     entering = len(frame) - len(exits) - plan["totals"]["draws"]
 

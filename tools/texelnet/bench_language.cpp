@@ -118,7 +118,8 @@ int bench_language_model(const Network& network, const std::optional<Context>& c
                                 {"weight_bytes", plan.at("totals").at("constant_bytes")},
                                 {"peak_rss_bytes", os::peak_memory_bytes()},
                                 {"renderer", device.value("renderer", "")},
-                                {"software", device.value("software", false)}};
+                                {"software", device.value("software", false)},
+                                {"report", plan}};
   if (flags.profile) result["profile"] = nlohmann::ordered_json::parse(engine.profile(text.inputs_for({text.next})));
   if (flags.json) {
     std::cout << result.dump(2) << '\n';
