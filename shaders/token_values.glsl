@@ -12,9 +12,9 @@ void tn_compute_block(int n, int tile, int y, int x, out vec4 block[$pixels]) {
   vec4 largest = vec4(tn_with_exact_math(-3.40282346e38));  // A masked score is minus infinity.
   vec4 total = vec4(0.0);
 
-  for (int key = first; key < end; key += 4) {
+  for (int key = first; key < end; key += $keys_in_turn) {
     vec4 before = largest;
-    @for i in 4
+    @for i in keys_in_turn
     vec4 score$i = $scores_at(scores + $scores_column(key, $i));
     if (key + $i < end) largest = max(largest, score$i);
     @end
@@ -23,7 +23,7 @@ void tn_compute_block(int n, int tile, int y, int x, out vec4 block[$pixels]) {
     @for p in pixels
     sum$p *= kept;
     @end
-    @for i in 4
+    @for i in keys_in_turn
     vec4 weight$i = key + $i < end ? exp(score$i - largest) : vec4(0.0);
     $values_Address row$i = $values_row(min(key + $i, end - 1));
     total += weight$i;

@@ -27,6 +27,7 @@ constexpr Prices llvmpipe_prices{.fp16_multiply_add = 1,
                                  .registers = 512,
                                  .fenced_registers = 0,
                                  .starts_products_early = false,
+                                 .converts_bytes = false,
                                  .widening = 1,
                                  .most_target_bits = 1024,
                                  .uniform_block_bytes = 16384,
@@ -60,6 +61,7 @@ constexpr Prices gpu_prices{.fp16_multiply_add = 0.5,
                             .registers = 47,
                             .fenced_registers = 0,
                             .starts_products_early = false,
+                            .converts_bytes = false,
                             .widening = 4,
                             .most_target_bits = 256,
                             .uniform_block_bytes = 16384,
@@ -124,6 +126,7 @@ Prices mali_prices(Family family, bool may_be_any) {
   prices.step = is_valhall ? 5 : 3;
   prices.fewest_fragments = 1024;
   prices.fenced_registers = 52;
+  prices.converts_bytes = true;
   prices.widening = 1.5;
   prices.fp16_multiply_add = 0.6;
   prices.longest_job = family == Family::mali_early || may_be_any ? 1.3e8 : is_valhall ? 5e8 : 3e8;

@@ -55,6 +55,7 @@ struct Prices {
   Index registers;             // A loop that keeps more floats alive spills some of them to memory.
   Index fenced_registers;      // The same where fences keep the compiler from reordering. 0 if they are no help.
   bool starts_products_early;  // Its compiler multiplies long before it adds, which takes registers.
+  bool converts_bytes;         // One instruction makes a float of any byte of a word.
   double widening;             // Making floats of a vec4 of halves, from a uniform block.
   int most_target_bits;        // More for each fragment would not fit in a tiled GPU's memory on the chip.
   int uniform_block_bytes;     // A larger block would be slower to read.

@@ -65,6 +65,7 @@ struct Variant {
   bool winograd = false;
   bool fenced = false;      // The rounds of a step are kept apart, which saves registers.
   bool is_mediump = false;  // It fetches halves through mediump samplers. That loses nothing.
+  bool by_bytes = false;    // It unpacks 4-bit weights in pairs, which takes fewer masks.
   Precision arithmetic = Precision::fp32;
   Index steps = 0;           // Through the input's channels, at each position of the taps.
   Index steps_per_draw = 0;  // If that is fewer, later draws blend onto the first.

@@ -51,10 +51,11 @@ struct TableProduct final : ir::Kernel {
     for (const ir::Block block :
          {ir::Block{1, 1}, {2, 1}, {4, 1}, {8, 1}, {1, 2}, {2, 2}, {1, 4}, {1, 8}, {2, 4}, {2, 8}}) {
       ir::Variant variant = tables->variant_for(block, situation);
+      variant.by_bytes = prices.converts_bytes && scales_sums(block) && inputs == 8;
       const Index tiles = ceil_div(channels(), Index{4} * block.slices);
       const Index fragments = shares() * tiles * ceil_div(count.usual(), block.pixels);
-      const int registers =
-          4 * (block.vec4s() * (adds_integers ? 2 : 1) + block.pixels * inputs / 4 + 4 * block.slices);
+      const int sums = block.vec4s() * ((adds_integers ? 2 : 1) + (prices.starts_products_early ? 4 : 0));
+      const int registers = 4 * (sums + block.pixels * inputs / 4 + 4 * block.slices);
       const bool starves = block.slices > 1 && fragments < threads_of_product && !situation.device.is_software();
       if (!situation.has_room_for(variant) || (block.pixels > 1 && count.most() == 1)) continue;
       if (block.vec4s() > 1 && (registers > prices.registers || starves)) continue;
@@ -92,6 +93,7 @@ struct TableProduct final : ir::Kernel {
                      {"adds_integers", adds_integers},
                      {"zero_group", adds_integers ? "0" : "group"},
                      {"scales_sums", scales_sums(variant.block)},
+                     {"by_bytes", variant.by_bytes},
                      {"normalizes", normalizes},
                      {"gains", normalizes ? accessors.fetch(1, ir::Form::slice) : ""},
                      {"slice_of_squares", accessors.size(slice_of_squares())}});

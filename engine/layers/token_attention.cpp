@@ -58,14 +58,14 @@ struct TokenValues final : TokenKernel {
 
   KernelCode write(ir::Accessors& accessors, const ir::Variant& variant) const override {
     accessors.share_across_sizes();
-    ir::Bindings bindings{{"pixels", variant.block.pixels},
-                          {"shares", accessors.size(shares)},
-                          {"keys", accessors.size(keys)},
-                          {"keys_in_share", accessors.size(length)},
-                          {"size", accessors.size(shape[3] - 2)}};
-    bindings.merge(ir::bindings_of("scores", {accessors.addressing(0, ir::Form::slice, 4)}));
+    // A device that picks two pixels has no registers for more, nor for four keys' values of both.
+    const int keys_in_turn = variant.block.pixels == 2 ? 2 : 4;
+    ir::Bindings bindings{{"pixels", variant.block.pixels},          {"keys_in_turn", keys_in_turn},
+                          {"shares", accessors.size(shares)},        {"keys", accessors.size(keys)},
+                          {"keys_in_share", accessors.size(length)}, {"size", accessors.size(shape[3] - 2)}};
+    bindings.merge(ir::bindings_of("scores", {accessors.addressing(0, ir::Form::slice, keys_in_turn)}));
     bindings.merge(ir::bindings_of("values", {accessors.addressing(1, ir::Form::slice, variant.block.pixels)}));
-    return {KernelCode::Computes::block, shaders::token_values, bindings, {length / 4}};
+    return {KernelCode::Computes::block, shaders::token_values, bindings, {length / keys_in_turn}};
   }
 };
 

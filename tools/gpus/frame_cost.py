@@ -105,12 +105,12 @@ def frame_cost(gpu: Gpu, texelnet: str, arguments: Sequence[str]) -> Figures:
         passes.append(known | draws_cost(programs[draws[0].program], draws, described["loops"]))
     passes += [boundary_cost("exit", programs[draw.program], [draw]) for draw in exits]
 
-    used = [programs[number].code() for number in {draw.program for draw in frame}]
+    ever_used = [programs[number].code() for number in {draw.program for draw in traced.draws()}]
     totals = {key: sum(figures[key] for figures in passes) for key in (*SUMMED, "read_bytes")} | {
         "passes": len(passes),
         "weight_bytes": plan["totals"]["constant_bytes"],
-        "programs": len(used),
-        "spilling_programs": sum(code.spills > 0 for code in used),
+        "programs": len({draw.program for draw in frame}),
+        "spilling_programs": sum(code.spills > 0 for code in ever_used),
         "blend_shader_warnings": traced.log.count("Blend shader use"),
         "gl_errors": len(traced.faults()),
     }

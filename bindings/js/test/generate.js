@@ -16,9 +16,12 @@ async function generateInPage({ url, count, prompt }) {
   const engine = await load((await loadNetwork(url)).decoder(1));
   const tokens = prompt.map(BigInt);
   for (let known = 0; tokens.length < prompt.length + count; known = tokens.length - 1) {
-    const [best] = await engine.run([BigInt64Array.from(tokens.slice(known)), BigInt64Array.from(tokens, () => 1n)].map(
-      (data) => ({ data, shape: [1, data.length] }),
-    ));
+    const [best] = await engine.run(
+      [BigInt64Array.from(tokens.slice(known)), BigInt64Array.from(tokens, () => 1n)].map((data) => ({
+        data,
+        shape: [1, data.length],
+      })),
+    );
     tokens.push(best.data[0]);
   }
   return tokens.slice(prompt.length).map(Number);
