@@ -187,7 +187,7 @@ std::vector<std::string> ShaderAccessors::mapped_positions(const Term& term) {
   for (int axis = 0; axis < rank_of(map.offsets); ++axis) {
     const Size offset = map.offsets[axis];
     const bool is_cut =
-        shares_offsets_ && map.only_shifts() && term.shape[axis].usual() < term.operands[0]->shape[axis].usual();
+        shares_offsets_ && term.only_shifts() && term.shape[axis].usual() < term.operands[0]->shape[axis].usual();
     positions.push_back(is_cut || (shares_all_offsets_ && !surely_equal(offset, 0)) ? size(offset) : number(offset));
   }
   const std::vector<std::string> output = axis_positions(term.shape);

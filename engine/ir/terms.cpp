@@ -12,7 +12,7 @@ namespace {
 std::vector<Index> positions_in_one_source(const std::vector<const Term*>& parts, int axis) {
   std::vector<Index> positions;
   for (const Term* part : parts) {
-    if (part->kind != Term::Kind::remap || !part->map.only_shifts() || part->map.edge != Edge::none) return {};
+    if (!part->only_shifts() || part->map.edge != Edge::none) return {};
     const Term* source = part->operands[0];
     if (part->shape[axis].is_open() || part->map.offsets.is_open()) return {};
     Sizes whole = part->shape;
@@ -64,8 +64,12 @@ bool Term::moves_slices() const {
          (map.keeps_slices(operands[0]->shape, shape) || map.ignores_channel(shape));
 }
 
+bool Term::only_shifts() const {
+  return kind == Kind::remap && shape.size() == map.offsets.size() && map.only_shifts();
+}
+
 std::optional<Index> Term::first_channel_of_part() const {
-  if (kind != Kind::remap || !map.only_shifts() || map.edge != Edge::none || shape.size() < 2) return std::nullopt;
+  if (!only_shifts() || map.edge != Edge::none || shape.size() < 2) return std::nullopt;
   Sizes whole = shape;
   Sizes others = map.offsets;
   whole[1] = operands[0]->shape[1];

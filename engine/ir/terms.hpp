@@ -92,6 +92,9 @@ struct Term {
   // Whether it only moves whole slices, so that leaving it pending costs its readers no further fetch.
   bool moves_slices() const;
 
+  // Whether it is a remap that keeps its operand's axes, and moves along each by an offset.
+  bool only_shifts() const;
+
   // Set if it is its operand's channels from this one on, with all their pixels.
   std::optional<Index> first_channel_of_part() const;
 

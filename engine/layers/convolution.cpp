@@ -50,10 +50,10 @@ const Term* convolve_in_halves(ir::Terms& terms, const Term* source, const Convo
 
 // The convolution's own padding costs less than a Pad layer's. This gives what `source` pads, if it can take over.
 const Term* take_over_padding(const Term* source, Window& window) {
-  if (source->kind != Term::Kind::remap || source->shape.size() != 4 || !source->map.only_shifts()) return source;
+  if (source->shape.size() != 4 || !source->only_shifts()) return source;
   const ir::IndexMap& map = source->map;
   const Sizes& inner = source->operands[0]->shape;
-  if (map.edge != ir::Edge::constant || map.fill != 0 || inner.size() != 4) return source;
+  if (map.edge != ir::Edge::constant || map.fill != 0) return source;
   for (int axis = 0; axis < 4; ++axis) {
     const Size added = source->shape[axis] - inner[axis];
     if (map.offsets[axis].is_open() || map.offsets[axis] > 0 || !surely_at_most(-map.offsets[axis], added))

@@ -83,9 +83,10 @@ Frames frames_for(const conformance::LayerCase& test, const Network& network) {
   return frames;
 }
 
-// Such as the number of heads, the size of a window, or that of a position.
+// Such as the number of heads, the size of a window or a transform, or that of a position.
 bool has_sizes_that_shape_its_plan(const std::string& name) {
-  const std::array parts{"Attention/", "/computed-", "/output-shape", "GatherND/", "Resize/antialias", "SpaceToDepth/"};
+  const std::array parts{"Attention/",       "DFT/",         "/computed-", "/output-shape", "GatherND/",
+                         "Resize/antialias", "SpaceToDepth/"};
   return std::any_of(parts.begin(), parts.end(), [&](const char* part) { return contains(name, part); });
 }
 
