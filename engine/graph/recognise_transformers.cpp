@@ -36,9 +36,9 @@ bool is_half_of(const Pattern& part, const Pattern& whole, int which) {
   const Pattern slice = part.as("Slice");
   if (!(slice[0] == whole) || (slice[4] && slice[4].number() != 1.0F)) return false;
   const float axis = slice[3].number().value_or(0);
-  const Size length = whole.sizes().back();
-  return (axis == -1 || axis == 3) && !length.is_open() && surely_equal(2 * part.sizes().back(), length) &&
-         slice[1].number() == static_cast<float>(which * length.fixed() / 2);
+  const Size half = part.sizes().back();
+  return (axis == -1 || axis == 3) && !half.is_open() && surely_equal(2 * half, whole.sizes().back()) &&
+         slice[1].number() == static_cast<float>(which * half.fixed());
 }
 
 // Whether the two halves of each row are the same.

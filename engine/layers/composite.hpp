@@ -101,7 +101,7 @@ class Composite : public GpuOperator {
 
   // Real outputs have the type of the input `typed_like`.
   Composite(Signature signature, Compose compose, int typed_like = 0)
-      : signature_(std::move(signature)), compose_(compose), typed_like_(typed_like) {}
+      : signature_(signature), compose_(compose), typed_like_(typed_like) {}
 
   Signature signature() const override { return signature_; }
   const void* identity() const override { return reinterpret_cast<const void*>(compose_); }

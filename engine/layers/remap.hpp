@@ -22,7 +22,7 @@ class Remap : public GpuOperator {
  public:
   using Describe = std::vector<Remapping> (*)(const Call&);
 
-  Remap(Signature signature, Describe describe) : signature_(std::move(signature)), describe_(describe) {}
+  Remap(Signature signature, Describe describe) : signature_(signature), describe_(describe) {}
 
   Signature signature() const override { return signature_; }
   bool only_picks(const Call& /*call*/) const override { return true; }

@@ -12,7 +12,7 @@ class ReshapeOperator : public GpuOperator {
  public:
   using ShapeOf = Sizes (*)(const Call&);
 
-  ReshapeOperator(Signature signature, ShapeOf shape_of) : signature_(std::move(signature)), shape_of_(shape_of) {}
+  ReshapeOperator(Signature signature, ShapeOf shape_of) : signature_(signature), shape_of_(shape_of) {}
 
   Signature signature() const override { return signature_; }
   bool only_picks(const Call& /*call*/) const override { return true; }
