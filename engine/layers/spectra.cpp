@@ -1,5 +1,6 @@
 // DFT and STFT. A complex number is a last axis of two.
 
+#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -15,7 +16,12 @@ constexpr Index longest_direct_transform = 64;
 // For a length with a large prime factor.
 constexpr Index most_transform_weights = 1 << 25;
 
-// Quarter turns are exact, so that a real spectrum has no imaginary part at all, and the right phase.
+// A real signal's mean has no imaginary part. Engines get that exactly if the length is a power of two, and otherwise
+// round to either side. We then lean by far less than a rounding error, to the side where a negative mean has the phase
+// +pi that models are trained with: atan2 as PyTorch exports it gives -pi for an exact zero.
+constexpr float lean = 0x1p-40F;
+
+// Quarter turns are exact, so that rounding does not decide those phases.
 std::pair<float, float> cosine_and_sine(Index turned, Index whole) {
   const Index quarters = floor_mod(4 * turned, 4 * whole);
   const double angle = std::numbers::pi / 2 * static_cast<double>(quarters % whole) / static_cast<double>(whole);
@@ -26,7 +32,10 @@ std::pair<float, float> cosine_and_sine(Index turned, Index whole) {
 
 class Transform {
  public:
-  Transform(Composer& composer, bool is_inverse) : composer_(composer), sign_(is_inverse ? 1 : -1) {}
+  Transform(Composer& composer, bool is_inverse, Index length)
+      : composer_(composer),
+        sign_(is_inverse ? 1 : -1),
+        leans_(!std::has_single_bit(static_cast<std::size_t>(length))) {}
 
   // From {lines, length, 1 or 2} to the first `kept` frequencies of each line. It takes the length apart as Cooley and
   // Tukey do, into factors that are each one product.
@@ -65,7 +74,8 @@ class Transform {
     std::vector<float> weights;
     for (Index row = 0; row < length * parts; ++row) {
       for (Index k = 0; k < kept; ++k) {
-        const auto [cosine, sine] = cosine_and_sine(sign_ * (row / parts) * k, length);
+        auto [cosine, sine] = cosine_and_sine(sign_ * (row / parts) * k, length);
+        if (leans_ && parts == 1 && 2 * k % length == 0) sine = -cosine * lean;
         weights.push_back(row % parts == 0 ? cosine : 0 - sine);
         weights.push_back(row % parts == 0 ? sine : cosine);
       }
@@ -93,6 +103,7 @@ class Transform {
 
   Composer& composer_;
   Index sign_;
+  bool leans_;
 };
 
 void require_signal(Part x) {
@@ -139,7 +150,7 @@ Parts compose_dft(Composer& composer) {
   Sizes shape = x->shape();
   shape[axis] = is_onesided && !is_inverse ? length / 2 + 1 : length;
   shape.back() = gives_reals ? 1 : 2;
-  lines = Transform(composer, is_inverse).of(with_length(composer, lines, length), shape[axis].fixed());
+  lines = Transform(composer, is_inverse, length).of(with_length(composer, lines, length), shape[axis].fixed());
   if (is_inverse) lines = composer.apply("Div", {composer.slice(lines, 2, 0, shape.back()), composer.real(length)});
   composer.keep_all_precise();  // A loud frequency would otherwise drown the quiet ones.
   return {composer.reshape(swapped(lines, inner, shape[axis]), shape)};

@@ -25,6 +25,7 @@ Array = NDArray[Any]
 
 SENTENCE = "ðə kwˈɪk bɹˈaʊn fˈɑːks dʒˈʌmps ˌoʊvɚ ðə lˈeɪzi dˈɑːɡ."  # noqa: RUF001
 WAKE_WORD = "hˈeɪ dʒˈɑːɹvɪs."  # noqa: RUF001
+KOKORO_PHONEMES = [81, 83, 16, 53, 65, 156, 102, 53, 16, 44, 123, 156, 43, 135, 56, 16, 48, 156, 69, 158, 53, 61, 4]
 RATE = 16000
 FRAMES = 200
 
@@ -68,17 +69,20 @@ def piper(folder: Path) -> None:
     judge("Piper", relative_error(actual, expected), 0.01)
 
 
+def loudness_by_frequency(sound: Array) -> Array:
+    frames = np.lib.stride_tricks.sliding_window_view(sound.flatten(), 1024)[::256]
+    return np.abs(np.fft.rfft(frames * np.hanning(1024)))
+
+
 def kokoro(folder: Path) -> None:
     """In unvoiced sounds, the phases of its STFT are those of rounding errors, and it goes on from those phases.
 
-    So no two transforms give the same wave. What comes before the STFT is compared, and then what comes after it.
+    So no two transforms give the same wave. The whole model is compared by its spectrogram, and the parts before and
+    after the STFT by their values.
     """
-    style = np.random.default_rng(0).normal(0, 0.1, (1, 256)).astype(np.float32)
-    inputs = {
-        "input_ids": np.array([[0, 50, 83, 54, 156, 57, 135, 4, 0]]),
-        "style": style,
-        "speed": np.ones(1, np.float32),
-    }
+    voice = np.fromfile(folder / "kokoro_voice.bin", np.float32).reshape(-1, 1, 256)
+    ids = np.array([[0, *KOKORO_PHONEMES, 0]])
+    inputs = {"input_ids": ids, "style": voice[len(KOKORO_PHONEMES)], "speed": np.ones(1, np.float32)}
     model = onnx.load(folder / "kokoro.onnx")
     (transform,) = (node for node in model.graph.node if node.op_type == "STFT")
     name, transform.output[0] = transform.output[0], "spectrum"
@@ -86,6 +90,9 @@ def kokoro(folder: Path) -> None:
     handed_on = onnx.helper.make_node("Identity", ["spectrum"], [name])
     model.graph.node.append(handed_on)
     waveform, spectrum = reference(model.SerializeToString()).run(None, inputs)
+    whole = texelnet.Engine(folder / "kokoro.onnx", progress=False).run(inputs)["waveform"]
+    error = relative_error(loudness_by_frequency(whole), loudness_by_frequency(waveform))
+    judge(f"Kokoro's spectrogram, where the wave differs by {relative_error(whole, waveform):.2f}", error, 0.1)
 
     model.graph.node.pop()
     model.graph.input.append(onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, spectrum.shape))

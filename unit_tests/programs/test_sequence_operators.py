@@ -265,6 +265,13 @@ def test_dft_of_real_signals(tmp_path):
     np.testing.assert_allclose(actual[..., 0], np.fft.irfft(half @ [1, 1j]), atol=1e-6)
 
 
+@pytest.mark.parametrize(("length", "side"), [(20, 1), (400, 1), (16, 0), (512, 0)])
+def test_a_negative_mean_has_the_phase_that_models_expect(tmp_path, length, side):
+    (actual,) = run(*save(tmp_path, "DFT", [Given(random(9, length, 1) - 2)], onesided=1))
+    assert (np.sign(actual[:, 0, 1]) == side).all()
+    assert np.abs(actual[:, 0, 1]).max() < 1e-8
+
+
 @pytest.mark.parametrize(("length", "onesided"), [(20, 1), (512, 1), (96, 0)])
 def test_stft(tmp_path, length, onesided):
     operands = given(2, 900, 1), np.int64(length // 3), random(length), np.int64(length)
