@@ -1,6 +1,7 @@
 """Runs ONNX's backend test suite through texelnet.backend. No case may be wrong, and docs/operators.md has the count.
 
 A case is refused if texelnet raises its own error, unless that blames the driver. Any other failure is wrong.
+Bernoulli's cases are left out, since they hold one draw of NumPy's generator.
 """
 
 import re
@@ -32,7 +33,11 @@ def main():
     counts = Counter()
     for group in suite.test_cases.values():
         for name in unittest.defaultTestLoader.getTestCaseNames(group):
-            if name.endswith("_cpu") and re.search(sys.argv[1] if sys.argv[1:] else "", name):
+            if (
+                name.endswith("_cpu")
+                and "bernoulli" not in name
+                and re.search(sys.argv[1] if sys.argv[1:] else "", name)
+            ):
                 verdict, reason = verdict_on(group(name))
                 counts[verdict] += 1
                 print(f"{verdict:8}{name}", " ".join(reason.split())[:300], flush=True)
