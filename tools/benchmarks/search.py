@@ -25,9 +25,13 @@ def find_best_settings(contender: Contender, case: Case, runs: int, expected: Ar
 
     best = {name: values[0] for name, values in contender.choices.items()}
     best_ms = try_out(best)
-    for name, values in contender.choices.items():
-        for value in values[1:]:
-            settings = {**best, name: value}
+    tried = [best]
+    # Twice, since the best precision for one kind of convolution may not be the best for another.
+    for name, values in [*contender.choices.items()] * 2:
+        for value in values:
+            if (settings := {**best, name: value}) in tried:
+                continue
+            tried.append(settings)
             if (median_ms := try_out(settings)) < best_ms:
                 best, best_ms = settings, median_ms
     return best if best_ms < math.inf else None

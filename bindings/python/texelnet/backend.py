@@ -57,8 +57,8 @@ class _Prepared(onnx.backend.base.BackendRep):
 
 
 def _as_declared(output: Array, declared: int) -> Array:
-    is_bfloat16 = declared == onnx.TensorProto.BFLOAT16
-    return output.astype(onnx.helper.tensor_dtype_to_np_dtype(declared)) if is_bfloat16 else output
+    is_widened = declared in (onnx.TensorProto.BFLOAT16, onnx.TensorProto.INT4, onnx.TensorProto.UINT4)
+    return output.astype(onnx.helper.tensor_dtype_to_np_dtype(declared)) if is_widened else output
 
 
 class _Backend(onnx.backend.base.Backend):

@@ -115,7 +115,10 @@ class Importer {
     } catch (const Error& error) {
       problems.push_back(text("input \"", info.name, "\": ", error.what()));
     }
-    return fixed ? Symbol{fixed.cast(info.type)} : Symbol{.value = network.input(info.name, info.shape, info.type)};
+    Symbol input =
+        fixed ? Symbol{fixed.cast(info.type)} : Symbol{.value = network.input(info.name, info.shape, info.type)};
+    input.has_four_bits = declared_four_bit_type(value_info).has_value();
+    return input;
   }
 
   // An initialiser is decoded when it is first read, so those that nothing reads cost nothing.

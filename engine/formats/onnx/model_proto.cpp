@@ -66,6 +66,10 @@ Shape decode_declared_shape(std::string_view bytes) {
   return shape;
 }
 
+std::string_view tensor_type_in(std::string_view value_info) {
+  return find_field(find_field(value_info, ValueInfoField::type), TypeField::tensor_type);
+}
+
 }  // namespace
 
 ModelProto parse_model(std::string_view bytes, IsImported is_imported) {
@@ -115,14 +119,19 @@ std::optional<TensorInfo> declaration_in(std::string_view value_info) {
   }
 }
 
+std::optional<DataType> declared_four_bit_type(std::string_view value_info) {
+  return four_bit_type(find_integer(tensor_type_in(value_info), TensorTypeField::elem_type));
+}
+
 TensorInfo decode_value_info(std::string_view value_info) {
-  const std::string_view tensor = find_field(find_field(value_info, ValueInfoField::type), TypeField::tensor_type);
+  const std::string_view tensor = tensor_type_in(value_info);
   require_support(!tensor.empty(), "only tensors are supported, not sequences, maps or optionals");
   const std::string_view shape = find_field(tensor, TensorTypeField::shape);
   // A scalar's shape is there, though it is empty.
   require_support(shape.data() != nullptr, "the model does not say how many axes it has");
+  const std::optional<DataType> widened = declared_four_bit_type(value_info);
   return {std::string(value_name(value_info)), decode_declared_shape(shape),
-          element_type(find_integer(tensor, TensorTypeField::elem_type))};
+          widened ? *widened : element_type(find_integer(tensor, TensorTypeField::elem_type))};
 }
 
 }  // namespace texelnet::onnx

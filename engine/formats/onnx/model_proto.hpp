@@ -71,6 +71,9 @@ std::vector<std::string> attribute_names(const NodeProto& node);
 std::string_view value_name(std::string_view value_info);
 TensorInfo decode_value_info(std::string_view value_info);
 
+// The type of a byte that holds each element, if it declares 4-bit integers.
+std::optional<DataType> declared_four_bit_type(std::string_view value_info);
+
 // Nothing if that would throw.
 std::optional<TensorInfo> declaration_in(std::string_view value_info);
 

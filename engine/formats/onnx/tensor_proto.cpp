@@ -139,7 +139,7 @@ DataType element_type(std::int64_t number) {
   require_support(number != 8, "string tensors are not supported");
   require_support(number != 14 && number != 15, "complex numbers are not supported");
   require_support(number < 17 || number > 26,
-                  "8-bit floats are not supported, nor types of under 8 bits but for 4-bit integers inside a model");
+                  "8-bit floats are not supported, nor types of under 8 bits but for quantised 4-bit integers");
   return data_type_from_number(number);
 }
 
