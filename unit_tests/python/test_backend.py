@@ -27,6 +27,8 @@ def test_four_bit_integers_come_in_and_go_out():
     assert backend.run_node(node, [np.array([-8, 7], int4), scale, zero])[0].tolist() == [-18, 12]
     node.op_type = "QuantizeLinear"
     assert backend.run_node(node, [np.array([-50, 4, 50], np.float32), scale, zero])[0].tolist() == [-8, 3, 7]
+    with pytest.raises(tn.Error, match="cast to 4-bit"):
+        backend.run_node(onnx.helper.make_node("CastLike", ["x", "zero"], ["y"]), [scale, zero])
 
 
 def test_what_cannot_run_is_an_error():

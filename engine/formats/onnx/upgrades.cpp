@@ -148,6 +148,11 @@ Symbols import_dft(Builder& builder, Node& node) {
   return import_plain(builder, node);
 }
 
+Symbols import_cast_like(Builder& builder, Node& node) {
+  require_support(!node.input(1).has_four_bits, "a cast to 4-bit integers is not supported");
+  return import_plain(builder, node);
+}
+
 Symbols import_concat(Builder& builder, Node& node) {
   if (node.opset < 4) node.attributes.values.emplace("axis", Index{1});
   return import_plain(builder, node);
@@ -183,6 +188,7 @@ void add_upgrades(Rules& rules) {
     rules[op] = import_broadcasting;
   }
   rules["BatchNormalization"] = import_batch_normalization;
+  rules["CastLike"] = import_cast_like;
   rules["Concat"] = import_concat;
   rules["DFT"] = import_dft;
   rules["GridSample"] = rules["com.microsoft.GridSample"] = import_grid_sample;
