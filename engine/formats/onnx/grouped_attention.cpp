@@ -68,7 +68,7 @@ Parts compose_token_positions(Composer& composer) {
   const Part real_ones =
       composer.apply("Where", {composer.apply("Less", {positions, total}), positions, composer.scalar(1)});
   Parts results{before, total, composer.apply("Add", {before, composer.real(tokens)}),
-                      composer.apply(Cast(DataType::int64), {real_ones})};
+                composer.apply(Cast(DataType::int64), {real_ones})};
   composer.keep_all_precise();
   return results;
 }
