@@ -6,8 +6,11 @@ target_compile_options(texelnet_objects PRIVATE $<$<CONFIG:Release,MinSizeRel>:-
 target_compile_options(texelnet_objects PRIVATE -mbulk-memory)
 # Each of those browsers has these too. Without them, a conversion takes a dozen instructions.
 target_compile_options(texelnet_objects PRIVATE -mnontrapping-fptoint -msign-ext)
-# A module has one thread, and never exits.
-target_compile_options(texelnet_objects PRIVATE -fno-threadsafe-statics -fno-c++-static-destructors -fmerge-all-constants)
+if(NOT USE_MULTITHREADING)
+  target_compile_options(texelnet_objects PRIVATE -fno-threadsafe-statics)
+endif()
+# A module never exits.
+target_compile_options(texelnet_objects PRIVATE -fno-c++-static-destructors -fmerge-all-constants)
 target_compile_options(texelnet PUBLIC -fwasm-exceptions)
 target_link_options(texelnet INTERFACE -fwasm-exceptions -sMAX_WEBGL_VERSION=2 -sALLOW_MEMORY_GROWTH)
 # The default stack fell from 5 MB to 64 KB, which a long chain of fused layers overflows.
