@@ -31,7 +31,8 @@ texelnet_group_by_folder(texelnet_objects)
 texelnet_add_minizip(texelnet_objects)
 
 # These call the importers. In objects of their own, they keep those out of a static app that does not use them.
-set_source_files_properties(formats/model.cpp formats/tensor_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(formats/model.cpp formats/model_loader.cpp formats/tensor_file.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The engine asks no object for its type, and the names of all its closures would be a large part of the library.
 if(CMAKE_BUILD_TYPE MATCHES "Release|MinSizeRel" AND NOT MSVC)

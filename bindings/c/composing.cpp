@@ -1,7 +1,6 @@
 // Making a network from layers and other networks.
 
-#include <nlohmann/json.hpp>
-
+#include "attributes.hpp"
 #include "handles.hpp"
 
 namespace c = texelnet::c;
@@ -31,20 +30,6 @@ void apply_to_values(texelnet_network& network, const Applied& applied, std::spa
   for (const int32_t number : inputs.subspan(1)) others.push_back(value_numbered(network, number));
   const std::vector<Value> results = value_numbered(network, inputs[0]).then_all(applied, others);
   for (size_t i = 0; i < outputs.size(); ++i) give_number(network, results[i], &outputs[i]);
-}
-
-texelnet::Attribute attribute_from(const std::string& name, const nlohmann::json& value) {
-  if (value.is_string()) return value.get<std::string>();
-  if (value.is_boolean()) return std::int64_t{value.get<bool>() ? 1 : 0};
-  if (value.is_number_integer()) return value.get<std::int64_t>();
-  if (value.is_number()) return value.get<float>();
-  const auto is_number = [](const nlohmann::json& item) { return item.is_number(); };
-  const auto is_whole = [](const nlohmann::json& item) { return item.is_number_integer(); };
-  if (!value.is_array() || !std::all_of(value.begin(), value.end(), is_number)) {
-    c::refuse("the attribute", '"' + name + "\" must be a number, a string or a list of numbers");
-  }
-  if (std::all_of(value.begin(), value.end(), is_whole)) return value.get<texelnet::Integers>();
-  return value.get<std::vector<float>>();
 }
 
 }  // namespace
@@ -79,9 +64,7 @@ texelnet_status texelnet_network_add_layer(texelnet_network* network, const char
                                            size_t output_count) {
   return c::guarded([&] {
     texelnet::Layer layer(c::not_null(op, "the layer's name"));
-    const nlohmann::json given = nlohmann::json::parse(attributes != nullptr ? attributes : "{}", nullptr, false);
-    if (!given.is_object()) c::refuse("the attributes", "must be a JSON object");
-    for (const auto& entry : given.items()) layer.set(entry.key(), attribute_from(entry.key(), entry.value()));
+    if (attributes != nullptr) c::set_attributes(layer, attributes);
     if (static_cast<size_t>(static_cast<int>(output_count)) != output_count)
       c::refuse("the list of outputs", "is too long");
     layer.outputs(static_cast<int>(output_count));

@@ -166,6 +166,14 @@ texelnet_status texelnet_source_output(texelnet_source* source, const texelnet_e
   });
 }
 
+texelnet_status texelnet_source_kept_output(texelnet_source* source, const texelnet_engine* engine,
+                                            const char* output) {
+  return c::guarded([&] {
+    c::not_null(source, "the source")
+        ->source.kept_output(c::not_null(engine, "the engine")->engine, c::not_null(output, "the output's name"));
+  });
+}
+
 texelnet_status texelnet_engine_ready(texelnet_engine* engine, int* ready) {
   return c::guarded([&] {
     *c::not_null(ready, "the place for the answer") = 0;

@@ -25,6 +25,10 @@ texelnet_status texelnet_source_tensor(texelnet_source* source, const texelnet_t
   return c::guarded([&] { source_of(source).tensor(c::not_null(tensor, "the tensor")->tensor); });
 }
 
+texelnet_status texelnet_source_read(const texelnet_source* source, texelnet_tensor** value) {
+  return c::create(value, [&] { return new texelnet_tensor(c::not_null(source, "the source")->source.read()); });
+}
+
 texelnet_status texelnet_source_texture(texelnet_source* source, uint32_t name, int width, int height) {
   return c::guarded([&] { source_of(source).texture(name, width, height); });
 }

@@ -4,6 +4,11 @@ package texelnet
 import "C"
 
 import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -25,11 +30,12 @@ func Load(path string, options ...Option) (*Model, error) {
 
 // LoadBytes is [Load] for a model in memory, as from go:embed. It does not keep the bytes.
 func LoadBytes(data []byte, options ...Option) (*Model, error) {
-	return withNetwork(func(signature *C.char, network **C.texelnet_network) error {
-		return call(func() C.texelnet_status {
-			return C.texelnet_network_load_signature_bytes(unsafe.Pointer(first(data)), C.size_t(len(data)), signature, network)
-		})
-	}, options, build)
+	return withNetwork(inPieces(func(file string) (io.ReadCloser, error) {
+		if file != "" {
+			return nil, fmt.Errorf("the model keeps weights in the file %q: use Load or LoadFS", file)
+		}
+		return io.NopCloser(bytes.NewReader(data)), nil
+	}), options, build)
 }
 
 // DeclaredInputs lists the inputs of a model file without compiling it, to show which sizes are open. Of the
@@ -125,10 +131,17 @@ func inputHandles(inputs []*Tensor) ([]*C.texelnet_tensor, error) {
 	return handles, nil
 }
 
-type reader func(signature *C.char, network **C.texelnet_network) error
+type reader func(chosen *settings, network **C.texelnet_network) error
 
 func file(path string) reader {
-	return func(signature *C.char, network **C.texelnet_network) error {
+	return func(chosen *settings, network **C.texelnet_network) error {
+		if len(chosen.constants) > 0 {
+			return inPieces(besideModel(os.DirFS(filepath.Dir(path)), filepath.Base(path)))(chosen, network)
+		}
+		signature, err := cText(chosen.signature)
+		if err != nil {
+			return err
+		}
 		return withText(path, func(path *C.char) C.texelnet_status {
 			return C.texelnet_network_load_signature(path, signature, network)
 		})
@@ -142,12 +155,8 @@ func withNetwork[T any](read reader, options []Option, use func(*C.texelnet_netw
 	if err := chosen.choose(options); err != nil {
 		return none, err
 	}
-	signature, err := cText(chosen.signature)
-	if err != nil {
-		return none, err
-	}
 	var network *C.texelnet_network
-	if err := read(signature, &network); err != nil {
+	if err := read(&chosen, &network); err != nil {
 		return none, err
 	}
 	defer C.texelnet_network_destroy(network)

@@ -17,6 +17,7 @@ type settings struct {
 	options   *C.texelnet_options
 	api       API
 	signature string
+	constants []constant
 	topTokens *C.int // Set for a decoder.
 	callbacks []cgo.Handle
 }

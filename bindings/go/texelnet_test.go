@@ -67,6 +67,23 @@ func inParallel(count int, work func(i int)) {
 	group.Wait()
 }
 
+func TestConstantsFromAFileOrAFileSystem(t *testing.T) {
+	constant := WithConstant("x", pair(3, 1))
+	for _, model := range []*Model{must(Load(modelPath, constant)), must(LoadFS(os.DirFS("."), modelPath, constant))} {
+		expectEqual(t, must(Values[float32](must(model.Run())[0])), []float32{3, 7, 0})
+		model.Close()
+	}
+	_, err := LoadFS(os.DirFS("."), "absent.onnx")
+	expectError(t, err, ErrIO, "absent.onnx")
+}
+
+func TestVerifyAndProfile(t *testing.T) {
+	model := load(t, WithPrecision(FP16))
+	expectEqual(t, must(model.Verify(pair(1, 2))), "")
+	expectEqual(t, strings.Contains(must(model.Verify(pair(60000, 2))), "fp16"), true)
+	expectEqual(t, strings.Contains(must(model.Profile(pair(1, 2))), `"ms"`), true)
+}
+
 func TestInputsAndOutputsOfEachType(t *testing.T) {
 	model := must(LoadBytes(must(os.ReadFile(modelPath)), WithShape("x", 2, 2)))
 	defer model.Close()

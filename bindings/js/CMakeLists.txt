@@ -12,7 +12,7 @@ function(texelnet_add_web_module target)
 
   # Only the C functions that the JavaScript names are exported, so that the linker can drop the rest.
   set(exports _malloc _free)
-  file(GLOB scripts CONFIGURE_DEPENDS ${here}/src/*.js)
+  file(GLOB_RECURSE scripts CONFIGURE_DEPENDS ${here}/src/*.js)
   foreach(script IN LISTS scripts)
     file(READ ${script} text)
     string(REGEX MATCHALL "\"texelnet_[a-z0-9_]+" names "${text}")
@@ -22,7 +22,7 @@ function(texelnet_add_web_module target)
     # The annotations are for tsc. Users get types.d.ts, and need not download them, or the lines of comment.
     string(REGEX REPLACE "\n *// [^\n]*" "" text "${text}")
     string(REGEX REPLACE "/\\*\\*([^*]+|\\*[^/])*\\*/\n? *" "" text "${text}")
-    cmake_path(GET script FILENAME name)
+    cmake_path(RELATIVE_PATH script BASE_DIRECTORY ${here}/src OUTPUT_VARIABLE name)
     file(GENERATE OUTPUT ${arg_FOLDER}/${name} CONTENT "${text}")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
   endforeach()
@@ -33,6 +33,7 @@ function(texelnet_add_web_module target)
   foreach(file IN ITEMS ${here}/src/types.d.ts ${here}/README.md ${here}/../../LICENSE)
     configure_file(${file} ${arg_FOLDER}/ COPYONLY)
   endforeach()
+  configure_file(${here}/src/onnxruntime/types.d.ts ${arg_FOLDER}/onnxruntime/types.d.ts COPYONLY)
   get_target_property(version texelnet VERSION)
   configure_file(${here}/package.json.in ${arg_FOLDER}/package.json @ONLY)
 
@@ -43,6 +44,8 @@ function(texelnet_add_web_module target)
   target_link_options(${target} PRIVATE --no-entry -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker -sFILESYSTEM=0
                       -sMIN_WEBGL_VERSION=2 -sDYNAMIC_EXECUTION=0 $<$<CONFIG:Release>:-Oz> -sMALLOC=emmalloc
                       -sEXPORTED_FUNCTIONS=${exports} -sEXPORTED_RUNTIME_METHODS=GL,UTF8ToString,HEAPU8,HEAP32)
+  # A second round of Binaryen's passes still finds a few kilobytes.
+  target_link_options(${target} PRIVATE $<$<CONFIG:Release>:-sBINARYEN_EXTRA_PASSES=-Oz>)
 endfunction()
 
 if(PROJECT_IS_TOP_LEVEL)

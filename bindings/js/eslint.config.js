@@ -11,6 +11,6 @@ export default [
   },
   {
     files: ["bindings/js/test/**"],
-    languageOptions: { globals: { ...globals.node, texelnet: "readonly", kit: "readonly" } },
+    languageOptions: { globals: { ...globals.node, texelnet: "readonly", kit: "readonly", ort: "readonly" } },
   },
 ];

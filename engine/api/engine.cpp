@@ -108,7 +108,23 @@ Source& Source::output(const Engine& engine, const std::string& name) {
   data_->lender = lender;
   data_->output = position;
   data_->output_name = name;
+  data_->kept = nullptr;
   return *this;
+}
+
+Source& Source::kept_output(const Engine& engine, const std::string& name) {
+  execution::Executor& lender = *engine.state().executor;
+  std::shared_ptr<const player::Datum> kept = lender.keep(position_of(name, lender.graph().outputs, "output"));
+  output(engine, name);
+  data_->kept = std::move(kept);
+  return *this;
+}
+
+Tensor Source::read() const {
+  require(data_->kept != nullptr, "the source is no kept output");
+  const std::shared_ptr<player::Lender> lender = data_->lender.lock();
+  require(lender != nullptr, "the engine of the output \"", data_->output_name, "\" has been destroyed");
+  return static_cast<execution::Executor&>(*lender).read(*data_->kept);
 }
 
 }  // namespace texelnet

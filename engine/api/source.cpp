@@ -32,6 +32,7 @@ void set_picture(SourceData& data, SourceData::Kind kind, int width, int height,
   require_picture_size(width, height);
   data.kind = kind;
   data.tensor = Tensor();
+  data.kept = nullptr;
   data.texture = texture;
   data.width = width;
   data.height = height;
@@ -55,6 +56,7 @@ Source& Source::operator=(const Source& other) {
 Source& Source::tensor(Tensor tensor) {
   data_->kind = SourceData::Kind::tensor;
   data_->tensor = std::move(tensor);
+  data_->kept = nullptr;
   return *this;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/ranking.hpp"
 #include "core/text.hpp"
 
 namespace texelnet::compiler {
@@ -31,8 +32,7 @@ std::vector<Layout> arrangements_by(const ir::Packing& packing, const DeviceProf
   const ir::Grid& grid = packing.grid;
   require_support(!found.empty(), "a tensor of ", Shape{grid.images, grid.channels, grid.height, grid.width},
                   " does not fit in this device's textures");
-  std::stable_sort(found.begin(), found.end(), [&](const Layout& a, const Layout& b) { return cost(a) < cost(b); });
-  return found;
+  return cheapest_first(std::move(found), cost);
 }
 
 // In fragments.

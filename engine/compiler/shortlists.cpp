@@ -5,6 +5,7 @@
 
 #include "compiler/absorption.hpp"
 #include "core/cache_folder.hpp"
+#include "core/ranking.hpp"
 #include "core/text.hpp"
 
 namespace texelnet::compiler {
@@ -204,8 +205,7 @@ class Ranker {
       const double price = programs * price_of_program(device_.prices) + program_share_of_work * each.variant.cost;
       each.variant.cost += price / (1 + (others == votes_.end() ? 0 : others->second));
     }
-    std::stable_sort(candidates.begin(), candidates.end(),
-                     [](const Candidate& a, const Candidate& b) { return a.variant.cost < b.variant.cost; });
+    candidates = cheapest_first(std::move(candidates), [](const Candidate& each) { return each.variant.cost; });
     std::erase_if(candidates,
                   [wanted = texel_of(candidates[0])](const Candidate& each) { return texel_of(each) != wanted; });
     return {signature_of(pass, plain_storage_of(pass), candidates), std::move(candidates)};

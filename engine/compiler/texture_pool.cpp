@@ -5,6 +5,8 @@
 #include <numeric>
 #include <set>
 
+#include "core/ranking.hpp"
+
 namespace texelnet::compiler {
 namespace {
 
@@ -74,12 +76,9 @@ struct GrowingTexture {
 
 // Largest first, so that the smaller fit into corners of what is already there.
 std::vector<std::size_t> largest_first(const std::vector<Lifetime>& lifetimes) {
-  std::vector<std::size_t> order(lifetimes.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+  return first_in_order(lifetimes.size(), lifetimes.size(), [&](std::size_t a, std::size_t b) {
     return lifetimes[a].packing().tensor_bytes() > lifetimes[b].packing().tensor_bytes();
   });
-  return order;
 }
 
 // Each result goes to the free texture that has to grow least for it, which may be a new one.

@@ -28,6 +28,9 @@ struct Json {
     return verbatim("[" + all + "]");
   }
 
+  // A string that keeps its line breaks and other controls, which the constructor turns into question marks.
+  static Json exact(std::string_view string);
+
   static Json verbatim(std::string code);
 
   std::string code;

@@ -174,4 +174,30 @@ std::optional<player::Datum> Executor::lend(std::size_t output, bool waits) {
   return parts_->runner.latest_output(output);
 }
 
+std::shared_ptr<const player::Datum> Executor::keep(std::size_t output) {
+  const Turn turn(*this, Entry::looking);
+  const std::string& name = graph().outputs[output].name;
+  // Cutting a state back lets later frames draw over its end.
+  for (const graph::Port& state : parts_->runner.states().ports())
+    require(state.fed_by != static_cast<int>(output), "the output \"", name, "\" feeds a state: use read_state()");
+  const std::optional<player::Datum> latest = lend(output, true);
+  require(latest && *latest, "no frame has left the output \"", name, "\" to be kept");
+  const auto place = parts_->kept.insert(parts_->kept.end(), *latest);
+  const auto let_go = [owner = weak_from_this(), place](const player::Datum*) {
+    const std::shared_ptr<Executor> executor = owner.lock();
+    if (!executor) return;
+    try {
+      const Turn own_turn(*executor, Entry::looking);
+      executor->parts_->kept.erase(place);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it then goes with the engine.
+    }
+  };
+  return {&*place, let_go};
+}
+
+Tensor Executor::read(const player::Datum& kept) {
+  const Turn turn(*this, Entry::checked);
+  return on_host(kept);
+}
+
 }  // namespace texelnet::execution

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <mutex>
 #include <optional>
 
@@ -8,7 +9,7 @@
 namespace texelnet::execution {
 
 // All that an Engine is. Each call holds the device's context if it needs that, and any thread may make it.
-class Executor final : public player::Lender {
+class Executor final : public player::Lender, public std::enable_shared_from_this<Executor> {
  public:
   Executor(const graph::Graph& network, Settings settings, runtime::GlBackend::DeviceSource source);
   Executor(const Executor&) = delete;
@@ -41,6 +42,10 @@ class Executor final : public player::Lender {
   const void* runner() const override { return &parts_->runner; }
   std::optional<player::Datum> lend(std::size_t output, bool waits) override;
 
+  // Holds an output of the latest frame for as long as the result, or else this executor, lives.
+  std::shared_ptr<const player::Datum> keep(std::size_t output);
+  Tensor read(const player::Datum& kept);
+
  private:
   struct Parts {
     Parts(const graph::Graph& network, Settings settings, runtime::GlBackend::DeviceSource source);
@@ -48,6 +53,7 @@ class Executor final : public player::Lender {
     Workshop workshop;
     Runner runner;
     FrameQueue frames{runner, workshop};
+    std::list<player::Datum> kept;
   };
 
   // The context is always taken first, since one engine may call another while it holds that.

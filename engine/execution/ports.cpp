@@ -25,7 +25,8 @@ std::map<std::string, Shape> checked_shapes(const Graph& network, const std::map
   std::map<std::string, Shape> by_name;
   for (auto [name, shape] : shapes) {
     const Port& input = network.inputs[position_of(name, network.inputs, "input")];
-    const Shape declared = network.values[input.value].sizes.usual();
+    const Shape declared =
+        input.has_any_rank ? Shape(shape.size(), any_size) : network.values[input.value].sizes.usual();
     Shape example = shape;
     for (std::size_t axis = 0; axis < shape.size() && shape.size() == declared.size(); ++axis) {
       if (shape[axis] == any_size) shape[axis] = declared[axis];
@@ -97,6 +98,10 @@ void fit_settings(const Graph& network, Settings& settings) {
 }
 
 Shape starting_shape(const Graph& graph, const Port& input, const Settings& settings) {
+  if (input.has_any_rank) {
+    const auto given = settings.shapes.find(input.name);
+    return given != settings.shapes.end() ? given->second : Shape{any_size};
+  }
   const auto reserved = settings.reserved.find(input.name);
   Shape shape(graph.values[input.value].sizes.size());
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
@@ -107,6 +112,8 @@ Shape starting_shape(const Graph& graph, const Port& input, const Settings& sett
 }
 
 void size_picture(player::Picture& picture, const Graph& graph, const Port& input, const Settings& settings) {
+  require(!input.has_any_rank, "the model does not say how many axes the input \"", input.name,
+          "\" has, so give it a tensor");
   const auto is_open = [&](int axis) { return axis >= 0 && size_along(axis, graph, input, settings) == any_size; };
   Shape& shape = picture.shape;
   shape.resize(graph.values[input.value].sizes.size());

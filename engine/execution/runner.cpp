@@ -74,7 +74,7 @@ std::optional<Datum> Runner::borrow(const SourceData& source, const graph::Port&
   require_support(workshop_.gl->device() != nullptr, "an output as a source needs the gl backend to run every layer");
   refuse_if(lender->device() != &workshop_.device(), "was built with another Context");
 
-  std::optional<Datum> output = lender->lend(source.output, waits);
+  std::optional<Datum> output = source.kept ? *source.kept : lender->lend(source.output, waits);
   if (!output) return std::nullopt;
   refuse_if(!*output, "has run no frame yet");
   require_feedable(source.output_name, output->shape(), output->type(), graph(), input);

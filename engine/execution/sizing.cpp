@@ -50,7 +50,7 @@ void feed_if_appended(const graph::Graph& graph, int output, graph::Port& input)
 // any_size if there is none.
 Index wish_for(const graph::Port& port, int axis, const std::map<std::string, Shape>& wishes) {
   const auto found = wishes.find(port.name);
-  return port.is_inner || found == wishes.end() ? any_size : found->second[axis];
+  return port.is_inner || found == wishes.end() || axis >= rank_of(found->second) ? any_size : found->second[axis];
 }
 
 }  // namespace
@@ -129,7 +129,7 @@ Size Sizing::add_axis(const graph::Port& port, const graph::Operand& declared, c
   const bool counts_up = grows || (size > 0 && history_->variables[variables_.size()].was_empty);
 
   // Most sizes of 0 or 1 stay so, as a batch does, and a plan that knows it is simpler.
-  const bool is_left_open = port.has_any_shape || declared.sizes[axis].usual() == any_size;
+  const bool is_left_open = port.has_any_shape || port.has_any_rank || declared.sizes[axis].usual() == any_size;
   const bool is_wanted_open = port.is_inner || settings.is_resizable || needed > size;
   const bool is_open = is_left_open && (grows || (is_wanted_open && size > 0 && (needed > 1 || counts_up)));
   if (!is_open) return add_variable(size, size, size, {});

@@ -3,7 +3,7 @@
 #include "core/system/files.hpp"
 #include "core/text.hpp"
 #include "formats/mistaken_file.hpp"
-#include "texelnet/onnx.hpp"
+#include "formats/onnx/importer.hpp"
 #include "texelnet/tflite.hpp"
 
 namespace texelnet {
@@ -13,7 +13,7 @@ template <class File>
 Network load_either(const File& file, bool has_tflite_mark, const std::string& signature) {
   if (has_tflite_mark) return load_tflite(file, signature);
   Network network = load_onnx(file);
-  require(signature.empty(), "an ONNX model has no signatures, so it has none called \"", signature, "\"");
+  onnx::require_no_signature(signature);
   return network;
 }
 

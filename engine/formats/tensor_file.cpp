@@ -13,7 +13,7 @@ Tensor decode_tensor_file(std::span<const std::byte> bytes, const std::string& s
   if (!is_npy(bytes)) refuse_mistaken_file(bytes, source);
   try {
     Tensor tensor;
-    blaming(source, [&] { tensor = is_npy(bytes) ? decode_npy(bytes) : onnx::decode_tensor(view_of(bytes), nullptr); });
+    blaming(source, [&] { tensor = is_npy(bytes) ? decode_npy(bytes) : onnx::decode_tensor(view_of(bytes), {}); });
     return tensor;
   } catch (const protozero::exception&) {
     fail(ErrorCode::invalid_file, source, ": this is neither a .npy file nor an ONNX tensor");

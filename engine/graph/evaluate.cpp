@@ -50,6 +50,10 @@ void fill_outputs(Graph& graph, const Node& node) {
 }
 
 void require_fitting_shape(const Graph& graph, const Port& input, const Shape& shape) {
+  if (input.has_any_rank) {
+    return require_support(rank_of(shape) <= max_rank, "the input \"", input.name, "\" has more than ", max_rank,
+                           " axes");
+  }
   const Sizes& declared = graph.values[input.value].sizes;
   const auto fits = [](const Size& size, Index given) {
     return size.usual() == any_size ? given >= 0 : size.usual() == given;

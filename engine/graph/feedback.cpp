@@ -39,7 +39,8 @@ void require_feedable(const std::string& name, const Shape& shape, DataType type
   const Operand& wanted = graph.values[input.value];
   const auto fits = [](const Size& size, Index given) { return size.usual() == any_size || size.usual() == given; };
   const bool converts = type == wanted.type || is_floating(wanted.type);
-  require(converts && std::equal(wanted.sizes.begin(), wanted.sizes.end(), shape.begin(), shape.end(), fits),
+  require(converts && (input.has_any_rank ||
+                       std::equal(wanted.sizes.begin(), wanted.sizes.end(), shape.begin(), shape.end(), fits)),
           "the output \"", name, "\" (", shape, " ", type, ") cannot feed the input \"", input.name, "\" (",
           wanted.sizes, " ", wanted.type, ")");
 }

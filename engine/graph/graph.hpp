@@ -57,6 +57,7 @@ struct Port {
   DeclaredNormalization normalization = {};
   std::string alias = {};                   // It answers to this too, unless that is empty or another port's name.
   std::optional<TensorInfo> declared = {};  // What a model file says of an output.
+  bool has_any_rank = false;  // An input whose file does not say how many axes it has. It is listed with one open size.
 
   // For an input that is a state, or that a loop carries: the position of the output that feeds it next time.
   int fed_by = -1;

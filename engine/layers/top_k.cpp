@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/ranking.hpp"
 #include "layers/element_edits.hpp"
 #include "layers/reduce.hpp"
 #include "layers/registry.hpp"
@@ -64,18 +65,16 @@ class TopKOperator : public GpuOperator {
 
     Integers positions(element_count(shape));
     Integers offsets(positions.size());
-    Integers order(size);
     for (Index line = 0; line * k < std::ssize(positions); ++line) {
       const auto offset = [&](Index at, Index length) {
         return (line / stride * length + at) * stride + line % stride;
       };
-      std::iota(order.begin(), order.end(), 0);
-      std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) {
+      const std::vector<std::size_t> order = first_in_order(k, size, [&](Index a, Index b) {
         return is_less(values[offset(descends ? b : a, size)], values[offset(descends ? a : b, size)]);
       });
       for (Index i = 0; i < k; ++i) {
-        positions[offset(i, k)] = order[i];
-        offsets[offset(i, k)] = offset(order[i], size);
+        positions[offset(i, k)] = static_cast<Index>(order[i]);
+        offsets[offset(i, k)] = offset(positions[offset(i, k)], size);
       }
     }
     return {pick_elements(call.value(), shape, offsets), Tensor::from_integers(shape, std::move(positions))};

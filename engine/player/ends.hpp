@@ -15,6 +15,7 @@
 namespace texelnet::player {
 
 class Lender;
+struct Datum;
 
 // Pixels in the host's memory. Strides are in bytes.
 struct Plane {
@@ -37,6 +38,7 @@ struct SourceData {
   std::weak_ptr<Lender> lender;
   std::size_t output = 0;  // The lender's, by its position.
   std::string output_name;
+  std::shared_ptr<const Datum> kept;  // In place of the latest. The lender holds it, so it must be alive.
   unsigned texture = 0;
   int width = 0;
   int height = 0;

@@ -93,6 +93,41 @@ class Chained : public testing::Test {
   std::string output = first.outputs()[0].name;
 };
 
+TEST_F(Chained, AKeptOutputOutlivesLaterFrames) {
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"no frame"}, [&] { Source().kept_output(first, output); }));
+  first.run({x});
+  const Source kept = Source().kept_output(first, output);
+  for (const float factor : {2.0F, 3.0F, 4.0F}) first.run({times(factor, x)});
+  EXPECT_EQ(values_of(kept.read()), values_of(times(-1, x)));
+  EXPECT_EQ(values_of(first.run_frame({kept})[0]), values_of(x));
+  { const Engine gone = std::move(first); }
+  EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"destroyed"}, [&] { kept.read(); }));
+}
+
+TEST(KeptOutput, MayBeAppendedToTwice) {
+  Network network;
+  const Value past = network.input("past", {1, 2, any_size, 4});
+  network.output("present", past.then(Layer("Concat").set("axis", 2), {network.input("x", {1, 2, 1, 4})}));
+  Engine engine(network, context());
+  const auto appended = [&](const Source& before, float value) {
+    engine.run_frame({before, Source().tensor(filled({1, 2, 1, 4}, value))}, {Target().discard()});
+    return Source().kept_output(engine, "present");
+  };
+  const auto rows_of = [](const Source& kept) {
+    const Tensor all = kept.read();
+    std::vector<float> rows;
+    for (Index row = 0; row < all.shape()[2]; ++row) rows.push_back(all.floats()[4 * row]);
+    return rows;
+  };
+  const Source stem = appended(appended(Source().tensor(filled({1, 2, 0, 4}, 0)), 1), 2);
+  const Source left = appended(stem, 3);
+  const Source right = appended(stem, 4);
+  EXPECT_EQ(rows_of(appended(left, 5)), (std::vector<float>{1, 2, 3, 5}));
+  EXPECT_EQ(rows_of(appended(right, 6)), (std::vector<float>{1, 2, 4, 6}));
+  EXPECT_EQ(rows_of(left), (std::vector<float>{1, 2, 3}));
+  EXPECT_EQ(rows_of(stem), (std::vector<float>{1, 2}));
+}
+
 TEST_F(Chained, TakeTheLatestOutputWhateverItsLayout) {
   const Tensor small = ramp({1, 3, 6, 5});
   Engine turning(network_of(Transpose({0, 2, 3, 1}), {small}), context(), Options().precision(Precision::fp32));

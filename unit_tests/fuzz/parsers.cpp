@@ -26,6 +26,15 @@ void plan_network(const Network& network, Bytes bytes) {
       std::make_shared<compiler::Outline>(graph::resolve(graph::Access::graph(network), {}), device, Settings()));
 }
 
+void load_in_pieces(Bytes bytes) {
+  ModelLoader loader;
+  loader.append(bytes.first(bytes.size() / 3));
+  loader.append(bytes.subspan(bytes.size() / 3));
+  for (const std::string& file : loader.external_files()) loader.append(file, bytes);
+  loader.onnx_metadata();
+  loader.network();
+}
+
 void inspect_picture(Bytes bytes) {
   const std::string_view file = view_of(bytes);
   picture::exif_orientation(file);
@@ -49,6 +58,7 @@ void parse(const std::string& parser, Bytes bytes) {
       {"config", read_plugin_config},
       {"metadata", [](Bytes file) { tflite_metadata(file); }},
       {"onnx", [](Bytes file) { plan_network(load_onnx(file), file); }},
+      {"pieces", load_in_pieces},
       {"picture", inspect_picture},
       {"precision", [](Bytes file) { Options().precision_choice(std::string(view_of(file))); }},
       {"safetensors", [](Bytes file) { load_safetensors(file); }},

@@ -2,6 +2,7 @@
 """Writes valid files for the fuzzer to start from, in a folder for each parser."""
 
 import copy
+import shutil
 import sys
 from pathlib import Path
 
@@ -63,11 +64,13 @@ def only_output(whole, output):
 
 
 def main() -> None:
-    parsers = ("config", "metadata", "onnx", "picture", "precision", "safetensors", "tensor", "tflite")
+    parsers = ("config", "metadata", "onnx", "picture", "pieces", "precision", "safetensors", "tensor", "tflite")
     folders = {name: Path(sys.argv[1], name) for name in parsers}
     for folder in folders.values():
         folder.mkdir(parents=True, exist_ok=True)
     onnx_seeds(folders["onnx"])
+    onnx_seeds(folders["pieces"])
+    shutil.copy(Path(__file__).parents[1] / "formats/external.onnx", folders["pieces"])
     tflite_seeds(folders["tflite"], folders["metadata"])
     (folders["config"] / "two").write_text("# A comment\r\nfirst: lib/first.so\r\n\r\nsecond:/opt/second.so\n")
     (folders["precision"] / "choice").write_text('{"version": 1, "tensors": ["a", "\\u00e9"], "weights": ["b"]}')

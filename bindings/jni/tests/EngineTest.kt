@@ -47,6 +47,26 @@ class EngineTest {
     }
 
     @Test
+    fun verifiesAndProfiles() {
+        styleEngine { precision = Precision.FP16 }.use { engine ->
+            assertNull(engine.verify(picture.tensor()))
+            assertContains(engine.verify(Tensor(picture.shape, FloatArray(3 * 24 * 16) { 1e6f })).orEmpty(), "fp16")
+            assertContains(engine.profile(picture.tensor()), "\"ms\"")
+        }
+    }
+
+    @Test
+    fun readsStreamsWithExternalDataAndConstants() {
+        val inFolder = { file: String -> File("unit_tests/formats", file.ifEmpty { "external.onnx" }).inputStream() }
+        val network = Network.read(constants = mapOf("gain" to Tensor(listOf(1), floatArrayOf(10f))), open = inFolder)
+        val sum = network.use { Engine(it) }.use { it.run(Tensor(listOf(3), floatArrayOf(1f, 1f, 2f)))[0] }
+        assertContentEquals(floatArrayOf(11f, 12f, 23f), sum.toFloatArray())
+        assertFailsWithCode(ErrorCode.IO, "external.data") {
+            Network.read { if (it.isEmpty()) inFolder(it) else folder.root.resolve(it).inputStream() }
+        }
+    }
+
+    @Test
     fun takesFp16Arithmetic() {
         assertTrue("\"arithmetic\":\"fp16\"" in styleEngine { arithmetic = Precision.FP16 }.use { it.report() })
     }

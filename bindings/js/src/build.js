@@ -1,12 +1,13 @@
 import { Device } from "./device.js";
 import { check } from "./errors.js";
+import { KeptOutput } from "./kept.js";
 import { OUT, call, get, read, wasm, withArena } from "./native.js";
 import { setPicture, sizeOf, upload } from "./sources.js";
 import { Drawing } from "./targets.js";
-import { describe, makeTensor, positionOf, toTensor } from "./tensors.js";
+import { describe, describeOne, makeTensor, positionOf, toTensor } from "./tensors.js";
 
 /** @import { Elements, Picture, Shaped, Target, Tensor } from "./types.js" */
-/** @typedef {Shaped | Picture | {build: Build, output: string}} BuildInput */
+/** @typedef {Shaped | Picture | KeptOutput | {build: Build, output: string}} BuildInput */
 
 /**
  * Asks after a frame, without waiting. It gives nothing until the frame has finished.
@@ -140,6 +141,20 @@ export class Build {
     return { ...settings, texture, width, height };
   }
 
+  /**
+   * @param {string} inspector A C function that runs frames of its own, and gives a text.
+   * @param {BuildInput[]} inputs
+   */
+  inspect(inspector, inputs) {
+    return withArena((arena) => {
+      const tensors = Int32Array.from(inputs, (input, i) => {
+        check("data" in input, `input "${this.inputs[i].name}" must be a typed array here`);
+        return arena.own(makeTensor(input, this.inputs[i]), "texelnet_tensor_destroy");
+      });
+      return wasm.UTF8ToString(call(inspector, this.#handle, tensors, tensors.length, OUT)[0]);
+    });
+  }
+
   resetState() {
     call("texelnet_engine_reset_state", this.#handle);
   }
@@ -152,6 +167,19 @@ export class Build {
   /** @param {string} output */
   readOutput(output) {
     return this.#read("texelnet_engine_read_output", output);
+  }
+
+  /** @param {number} position */
+  keepOutput(position) {
+    const [source] = call("texelnet_source_create", OUT);
+    const kept = new KeptOutput(describeOne(this.#handle, "texelnet_engine_output", position), this.device, source);
+    try {
+      call("texelnet_source_kept_output", source, this.#handle, kept.name);
+    } catch (error) {
+      kept.dispose();
+      throw error;
+    }
+    return kept;
   }
 
   /**
@@ -250,6 +278,7 @@ export class Build {
   #submit(inputs, targets) {
     return withArena((arena) => {
       const sources = Int32Array.from(inputs, (input, i) => {
+        if (input instanceof KeptOutput) return KeptOutput.sourceOf(input);
         const source = arena.own(call("texelnet_source_create", OUT)[0], "texelnet_source_destroy");
         if ("data" in input) {
           call(

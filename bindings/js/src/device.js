@@ -58,6 +58,10 @@ export class Device {
     return (this.#lost ||= this.gl.isContextLost());
   }
 
+  requireAlive() {
+    if (this.lost) throw contextLost();
+  }
+
   /**
    * Runs work that calls the engine. Whatever goes wrong in a lost context is put down to the loss.
    * @template T

@@ -140,6 +140,12 @@ export class Engine {
     return this.#inTurn((build) => build.readOutput(name));
   }
 
+  /** @type {api.Engine["keepOutput"]} */
+  async keepOutput(output) {
+    const position = positionOf("output", this.#outputs, output);
+    return this.#inTurn((build) => build.keepOutput(position));
+  }
+
   /** @type {api.Engine["resetState"]} */
   resetState() {
     this.#holderOfState = undefined;
@@ -188,6 +194,16 @@ export class Engine {
     });
   }
 
+  /** @type {api.Engine["verify"]} */
+  async verify(inputs) {
+    return (await this.#inspect("texelnet_engine_verify", inputs)) || undefined;
+  }
+
+  /** @type {api.Engine["profile"]} */
+  async profile(inputs) {
+    return JSON.parse(await this.#inspect("texelnet_engine_profile", inputs));
+  }
+
   report() {
     check(!this.#disposed, "the engine was disposed of");
     return JSON.parse(this.#build.report());
@@ -221,13 +237,13 @@ export class Engine {
 
   /**
    * @template T
-   * @param {api.Input | readonly api.Input[]} inputs
+   * @param {api.Inputs} inputs
    * @param {(build: Build, sources: BuildInput[]) => Poll<T | Promise<T>> | undefined} start
    * @param {boolean} needsSlot
    * @returns {Promise<T>}
    */
   #enqueueFrame(inputs, start, needsSlot = true) {
-    const given = toSources(toList(inputs), this.#inputs);
+    const given = toSources(inputs, this.#inputs);
     const producers = given.flatMap((source) => ("engine" in source ? [this.#producerOf(source)] : []));
     check(!this.#disposed, "the engine was disposed of");
     if (this.#build.device.lost) this.#rebuild();
@@ -246,6 +262,18 @@ export class Engine {
       return poll;
     };
     return this.#enqueue(tryToStart, needsSlot, producers);
+  }
+
+  /**
+   * @param {string} inspector
+   * @param {api.Inputs} inputs
+   * @returns {Promise<string>}
+   */
+  #inspect(inspector, inputs) {
+    return this.#enqueueFrame(inputs, (build, sources) => {
+      const result = build.inspect(inspector, sources);
+      return () => ({ result });
+    });
   }
 
   #followState() {

@@ -56,7 +56,7 @@ export function numbers(what, values, count) {
   return values;
 }
 
-/** @param {unknown} value */
+/** @type {(value: unknown) => boolean} */
 export const isObject = (value) => typeof value === "object" && value !== null;
 
 /** @param {unknown} error */

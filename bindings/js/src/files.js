@@ -2,21 +2,13 @@
 
 import { TexelnetError, check, classOf, messageOf } from "./errors.js";
 
-/** @param {any} file */
-const isUrl = (file) => typeof file === "string" || classOf(file) === "URL";
+/** @import { LoadOptions } from "./types.js" */
 
-/** @param {string | URL} url */
-async function download(url) {
-  let response;
-  try {
-    response = await fetch(url);
-    if (response.ok) return await response.arrayBuffer();
-  } catch (cause) {
-    const advice = "Check the connection and the address, and that the server allows this origin";
-    throw new TexelnetError("io", `${url} cannot be fetched (${messageOf(cause)}). ${advice}`, { cause });
-  }
-  throw new TexelnetError("io", `${url} cannot be fetched: the server answered ${response.status}`);
-}
+/** Bytes go to the module in pieces, so that it never holds a second copy of them all. */
+const PIECE_BYTES = 1 << 22;
+
+/** @param {any} file */
+export const isUrl = (file) => typeof file === "string" || classOf(file) === "URL";
 
 /**
  * @param {any} file
@@ -25,14 +17,76 @@ async function download(url) {
 export const nameOf = (file) => (isUrl(file) ? String(file) : classOf(file) === "File" ? file.name : undefined);
 
 /**
+ * @template T
+ * @param {any} file
+ * @param {Promise<T>} reading
+ */
+async function orError(file, reading) {
+  try {
+    return await reading;
+  } catch (cause) {
+    const advice = "Check the connection and the address, and that the server allows this origin";
+    const problem = isUrl(file) ? `fetched (${messageOf(cause)}). ${advice}` : `read (${messageOf(cause)})`;
+    throw new TexelnetError("io", `${nameOf(file) ?? "the Blob"} cannot be ${problem}`, { cause });
+  }
+}
+
+/**
+ * Gives each piece of a file, with the size of the whole where that is known.
  * @param {any} file
  * @param {string} what Such as "a model".
- * @returns {Promise<Uint8Array>}
+ * @param {AbortSignal} [signal]
+ * @returns {AsyncGenerator<[Uint8Array<ArrayBuffer>, number]>}
  */
-export async function bytesOf(file, what) {
-  if (ArrayBuffer.isView(file)) return new Uint8Array(file.buffer, file.byteOffset, file.byteLength);
-  if (isUrl(file)) return new Uint8Array(await download(file));
-  if (classOf(file) === "ArrayBuffer") return new Uint8Array(file);
-  check(["Blob", "File"].includes(classOf(file)), `${what} must be a URL, a Blob, an ArrayBuffer or a typed array`);
-  return new Uint8Array(await file.arrayBuffer());
+async function* piecesOf(file, what, signal) {
+  if (classOf(file) === "ArrayBuffer") file = new Uint8Array(file);
+  if (ArrayBuffer.isView(file)) {
+    const bytes = new Uint8Array(/** @type {ArrayBuffer} */ (file.buffer), file.byteOffset, file.byteLength);
+    for (let at = 0; at < bytes.length; at += PIECE_BYTES) yield [bytes.subarray(at, at + PIECE_BYTES), bytes.length];
+    return;
+  }
+  const isBlob = ["Blob", "File"].includes(classOf(file));
+  check(isBlob || isUrl(file), `${what} must be a URL, a Blob, an ArrayBuffer or a typed array`);
+  const response = isBlob ? new Response(file) : await orError(file, fetch(file, { signal }));
+  if (!response.ok) throw new TexelnetError("io", `${file} cannot be fetched: the server answered ${response.status}`);
+  const total = isBlob ? file.size : Number(response.headers.get("Content-Length"));
+  const reader = response.body?.getReader();
+  try {
+    for (let piece; reader && !(piece = await orError(file, reader.read())).done;) yield [piece.value, total];
+  } finally {
+    reader?.cancel().catch(() => {});
+  }
+}
+
+/**
+ * @param {any} file
+ * @param {string} what
+ * @param {Pick<LoadOptions, "progress" | "signal">} watcher
+ * @param {(piece: Uint8Array<ArrayBuffer>) => unknown} take It is awaited.
+ */
+export async function readInPieces(file, what, { progress, signal }, take) {
+  let loaded = 0;
+  try {
+    for await (const [piece, total] of piecesOf(file, what, signal)) {
+      signal?.throwIfAborted();
+      await take(piece);
+      loaded += piece.length;
+      // A server that compresses gives the length of what it sends.
+      progress?.({ stage: "read", file: nameOf(file), loaded, total: total >= loaded ? total : undefined });
+    }
+  } finally {
+    signal?.throwIfAborted();
+  }
+}
+
+/**
+ * @param {any} file
+ * @param {string} what
+ * @param {Pick<LoadOptions, "progress" | "signal">} watcher
+ */
+export async function bytesOf(file, what, watcher = {}) {
+  /** @type {Uint8Array<ArrayBuffer>[]} */
+  const pieces = [];
+  await readInPieces(file, what, watcher, (piece) => pieces.push(piece));
+  return new Uint8Array(await new Blob(pieces).arrayBuffer());
 }

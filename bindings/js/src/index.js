@@ -1,8 +1,8 @@
 // The package's entry point. types.d.ts describes it.
 
 import { Engine } from "./engine.js";
-import { TexelnetError, check, isObject, knownSettings } from "./errors.js";
-import { readModel } from "./models.js";
+import { TexelnetError, check } from "./errors.js";
+import { READING_KEYS, WATCHING_KEYS, readModel } from "./models.js";
 import { OUT, call, get, start } from "./native.js";
 import { Network } from "./network.js";
 import { setOptions, toOptions } from "./options.js";
@@ -16,8 +16,7 @@ export const loadWasm = (file) => start(file);
 
 /** @type {typeof api.loadNetwork} */
 export async function loadNetwork(model, options = {}) {
-  check(isObject(options), "the options must be an object");
-  return new Network(await readModel(model, knownSettings("an option", options, ["signature"])));
+  return new Network(await readModel(model, toOptions(options, [...READING_KEYS, ...WATCHING_KEYS])));
 }
 
 /** @type {typeof api.createNetwork} */
@@ -45,16 +44,24 @@ export async function load(model, given = {}) {
   const options = toOptions(given);
   const isNetwork = model instanceof Network;
   check(!isNetwork || options.network === undefined, "a hand-coded network needs its weights, and not a Network");
-  check(!isNetwork || !options.signature, "a Network has been read already: give the signature to loadNetwork()");
+  const late = READING_KEYS.find((key) => Reflect.get(options, key));
+  check(!isNetwork || !late, `a Network has been read already: give the ${late} to loadNetwork()`);
   const network = isNetwork ? model : new Network(await readModel(model, options));
+  const { progress, signal } = options;
+  /** @type {Engine | undefined} */
   let engine;
+  const abort = () => engine?.dispose();
+  signal?.addEventListener("abort", abort);
   try {
+    progress?.({ stage: "build" });
+    signal?.throwIfAborted();
     engine = makeEngine(network, options);
     return await Engine.whenReady(engine);
   } catch (error) {
-    engine?.dispose();
-    throw error;
+    abort();
+    throw signal?.aborted ? signal.reason : error;
   } finally {
+    signal?.removeEventListener("abort", abort);
     if (!isNetwork) network.dispose();
   }
 }

@@ -2,6 +2,7 @@
 
 import { FRAMES_IN_FLIGHT } from "./engine.js";
 import { TexelnetError, check, classOf, isObject, knownSettings } from "./errors.js";
+import { READING_KEYS, WATCHING_KEYS } from "./models.js";
 import { call, withArena } from "./native.js";
 import { findPort, makeTensor, packShape, positionOf } from "./tensors.js";
 
@@ -27,17 +28,22 @@ const KEYS = [
   "tune",
   "hints",
   "network",
-  "signature",
+  ...READING_KEYS,
+  ...WATCHING_KEYS,
 ];
 
 /**
  * Checks what can be checked before the model is fetched.
  * @param {api.Options} given
+ * @param {string[]} keys
  */
-export function toOptions(given) {
+export function toOptions(given, keys = KEYS) {
   check(isObject(given), "the options must be an object");
-  const options = knownSettings("an option", given, KEYS);
-  const { context } = options;
+  const options = knownSettings("an option", given, keys);
+  const { context, progress, signal } = options;
+  check(!progress || typeof progress === "function", "progress must be a function");
+  check(!signal || classOf(signal) === "AbortSignal", "the signal must be an AbortSignal");
+  signal?.throwIfAborted();
   if (context === null) throw new TexelnetError("no_device", "the context is null: this browser may have no WebGL2");
   check(!context || classOf(context) === "WebGL2RenderingContext", "the context must be a WebGL2 one");
   return options;

@@ -25,6 +25,10 @@ const KEYS = [
 
 const IMAGE_CLASS = /^(HTML(Video|Image|Canvas)Element|OffscreenCanvas|ImageBitmap|ImageData|VideoFrame)$/;
 
+/** @param {any} input */
+export const hasPicture = (input) =>
+  IMAGE_CLASS.test(classOf(input?.image)) || classOf(input?.texture) === "WebGLTexture";
+
 /**
  * @param {any} input
  * @returns {Picture}
@@ -32,7 +36,7 @@ const IMAGE_CLASS = /^(HTML(Video|Image|Canvas)Element|OffscreenCanvas|ImageBitm
 export function toPicture(input) {
   if (IMAGE_CLASS.test(classOf(input))) return { image: input };
   check(
-    IMAGE_CLASS.test(classOf(input?.image)) || classOf(input?.texture) === "WebGLTexture",
+    hasPicture(input),
     "an input must be a typed array, a video, a canvas, an image, or an object with an image, a texture or an engine",
   );
   return knownSettings("a picture's setting", input, KEYS);

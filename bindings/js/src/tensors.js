@@ -34,7 +34,7 @@ const TYPES = new Map(
 const productOf = (shape) => shape.reduce((product, size) => product * size, 1);
 
 /** @param {number} number */
-function typeOf(number) {
+export function typeOf(number) {
   const type = TYPES.get(number);
   check(type, `there is no element type ${number}`);
   return type;
@@ -70,11 +70,18 @@ function readShape(sizes, rank) {
  * @returns {readonly TensorInfo[]}
  */
 export function describe(owner, count, item) {
-  const infos = Array.from({ length: get(count, owner) }, (_, index) => {
-    const [name, type, sizes, rank] = call(item, owner, index, OUT, OUT, OUT, OUT);
-    return Object.freeze({ name: wasm.UTF8ToString(name), type: typeOf(type)[0], shape: readShape(sizes, rank) });
-  });
-  return Object.freeze(infos);
+  return Object.freeze(Array.from({ length: get(count, owner) }, (_, index) => describeOne(owner, item, index)));
+}
+
+/**
+ * @param {number} owner
+ * @param {string} item
+ * @param {number} index
+ * @returns {TensorInfo}
+ */
+export function describeOne(owner, item, index) {
+  const [name, type, sizes, rank] = call(item, owner, index, OUT, OUT, OUT, OUT);
+  return Object.freeze({ name: wasm.UTF8ToString(name), type: typeOf(type)[0], shape: readShape(sizes, rank) });
 }
 
 /**
@@ -132,7 +139,7 @@ function shapeFor(count, { shape, starting = shape }) {
  */
 export function makeTensor(given, input) {
   const what = input.name === undefined ? "a constant" : `input "${input.name}"`;
-  const elements = ArrayBuffer.isView(given) ? given : given.data;
+  const elements = ArrayBuffer.isView(given) ? given : given?.data;
   check(ArrayBuffer.isView(elements), `${what} must be a typed array`);
   const shape = (ArrayBuffer.isView(given) ? undefined : given.shape) ?? shapeFor(elements.length, input);
   const sizes = packShape(what, shape);

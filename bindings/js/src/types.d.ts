@@ -1,8 +1,25 @@
 /** An ONNX or .tflite model: its URL, or its bytes. */
 export type Model = string | URL | Blob | ArrayBuffer | ArrayBufferView;
 
+/** How a model is read. */
+export interface LoadOptions {
+  /** Which of a .tflite model's signatures to run. The default is the only one, or else "serving_default". */
+  signature?: string;
+  /** Turns inputs of an ONNX model into constants, by name. A number is one element. */
+  constants?: Record<string, number | Elements | Shaped>;
+  /** The files in which an ONNX model keeps weights, by the names that it gives them. The default is beside its URL. */
+  externalData?: Record<string, Model>;
+  /** Is told of each piece that has been read, and then once that the engine is being built. */
+  progress?: (progress: Progress) => void;
+  /** Ends the loading, which then fails with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+/** `loaded` and `total` are bytes of one file. A server need not say the total. */
+export type Progress = { stage: "read"; file?: string; loaded: number; total?: number } | { stage: "build" };
+
 /** How an engine is built. The defaults suit most uses. */
-export interface Options {
+export interface Options extends LoadOptions {
   /** The page's own context, whose state is left as it was found. Without it, engines share a hidden one. */
   context?: WebGL2RenderingContext;
   /** The sizes that inputs start with, where they are open. Pictures are fitted to them. Other frames may have others. */
@@ -34,8 +51,6 @@ export interface Options {
   hints?: Record<string, string>;
   /** The name of a hand-coded network that was linked into the module. The model's bytes are then its weights. */
   network?: string;
-  /** Which of a .tflite model's signatures to run. The default is the only one, or else "serving_default". */
-  signature?: string;
 }
 
 /** A shape for each of some inputs, by name; or for the inputs in order. */
@@ -144,14 +159,26 @@ export interface EngineOutput {
   output?: string | number;
 }
 
+/** An output that stays on the GPU as it is, whatever frames follow. Engines of its context take it as an input. */
+export interface KeptOutput extends TensorInfo {
+  /** The thread waits for the GPU to give it. */
+  read(): Tensor;
+  /** Frees its memory now, and not when it is collected. */
+  dispose(): void;
+}
+
 /** One input: its elements, a video, canvas or image, a picture with settings, or another engine's output. */
 export type Input =
   | Elements
   | TexImageSource
+  | KeptOutput
   | ((Picture | EngineOutput | Shaped) & {
       /** Which input, by name or position. The default is its position in the list. */
       input?: string | number;
     });
+
+/** The only input, a list of them, or each by its name. */
+export type Inputs = Input | readonly Input[] | Readonly<Record<string, Input>>;
 
 export type Canvas = HTMLCanvasElement | OffscreenCanvas;
 
@@ -230,13 +257,16 @@ export interface Engine {
   readonly outputs: readonly TensorInfo[];
 
   /** Runs a frame, and gives the outputs that are listed by name or position, or else all. No other is read back. */
-  run(inputs: Input | readonly Input[], outputs?: readonly (string | number)[]): Promise<Tensor[]>;
+  run(inputs: Inputs, outputs?: readonly (string | number)[]): Promise<Tensor[]>;
 
   /** Runs a frame and draws its outputs, which never leave the GPU. It settles when the GPU has finished. */
-  draw(inputs: Input | readonly Input[], targets: Canvas | Target | readonly (Canvas | Target)[]): Promise<void>;
+  draw(inputs: Inputs, targets: Canvas | Target | readonly (Canvas | Target)[]): Promise<void>;
 
   /** An output of the latest frame, which `run()` may have left on the GPU. The thread waits for the GPU to give it. */
   readOutput(output: string | number): Promise<Tensor>;
+
+  /** Holds on to an output of the last frame that was asked for, which `run()` may have left on the GPU. */
+  keepOutput(output: string | number): Promise<KeptOutput>;
 
   /** Gives the next frame the initial state. Frames that were asked for earlier are not affected. */
   resetState(): Promise<void>;
@@ -252,6 +282,15 @@ export interface Engine {
 
   /** Maps a point of an input back onto the picture that it came from, in pixels from the top left. */
   transform(picture: TexImageSource | Picture, input?: string | number): DOMMatrix;
+
+  /**
+   * Runs typed arrays here and on the CPU, which blocks the thread for long. It names the first layer that overflows
+   * fp16 or departs from the CPU, if one does.
+   */
+  verify(inputs: Inputs): Promise<string | undefined>;
+
+  /** Times each pass alone on typed arrays, which blocks the thread for a few frames. */
+  profile(inputs: Inputs): Promise<Record<string, unknown>>;
 
   /** The plan and its counts, with a "version" field. */
   report(): Record<string, unknown>;
@@ -285,7 +324,7 @@ export class TexelnetError extends Error {
 export function load(model: Model | Network, options?: Options): Promise<Engine>;
 
 /** Reads a model, to build several engines from or to apply inside another network. */
-export function loadNetwork(model: Model, options?: Pick<Options, "signature">): Promise<Network>;
+export function loadNetwork(model: Model, options?: LoadOptions): Promise<Network>;
 
 /**
  * Says where texelnet.wasm is, for a bundler that has moved it, and starts it. Call it before any other function.

@@ -22,6 +22,8 @@ export function useBrowser(settings = {}) {
       data: path.join(root, "data"),
       cases,
       formats: path.join(root, "unit_tests/formats"),
+      go: path.join(root, "bindings/go/testdata"),
+      common: path.join(root, "bindings/js/node_modules/onnxruntime-common/dist/esm"),
     });
     shared.browser = await launch(settings);
   });

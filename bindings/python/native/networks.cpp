@@ -126,6 +126,7 @@ void bind_networks(nb::module_& module) {
   bind_onnx_options(module);
   bind_loaders<nb::bytes>(module, path_of);
   bind_loaders<FileBytes>(module, span_of);
+  module.def("onnx_metadata", [](const FileBytes& bytes) { return onnx_metadata(span_of(bytes)); });
   module.def("tflite_metadata", [](const FileBytes& bytes, const std::string& signature) {
     return tflite_metadata(span_of(bytes), signature);
   });

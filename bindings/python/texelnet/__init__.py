@@ -19,6 +19,7 @@ from ._files import (
     load_plugin,
     load_plugin_config,
     load_safetensors,
+    onnx_metadata,
     tflite_metadata,
 )
 from ._frames import Framebuffer, Source, Target, Texture, Yuv420
@@ -26,16 +27,17 @@ from ._layer import CustomLayer, Layer
 from ._layers import *  # noqa: F403
 from ._network import Network, Value, gaussian_blur, suppress_non_maxima, swap_red_blue
 from ._pictures import to_picture
+from ._session import InferenceSession
 from ._signature import Output
 from ._simple_layers import *  # noqa: F403
 from ._weights import Weights
 
 __version__ = _native.version
 __all__ = [
-    "Context", "CustomLayer", "Engine", "Error", "Framebuffer", "Layer", "Network", "Output", "Source", "Target",
-    "TensorInfo", "Texture", "Value", "Weights", "Yuv420", "available_backends", "gaussian_blur", "load_model",
-    "load_plugin", "load_plugin_config", "load_safetensors", "suppress_non_maxima", "swap_red_blue", "tflite_metadata",
-    "to_picture",
+    "Context", "CustomLayer", "Engine", "Error", "Framebuffer", "InferenceSession", "Layer", "Network", "Output",
+    "Source", "Target", "TensorInfo", "Texture", "Value", "Weights", "Yuv420", "available_backends", "gaussian_blur",
+    "load_model", "load_plugin", "load_plugin_config", "load_safetensors", "onnx_metadata", "suppress_non_maxima",
+    "swap_red_blue", "tflite_metadata", "to_picture",
 ]  # fmt: skip
 __all__ += _layers.__all__
 __all__ += _simple_layers.__all__

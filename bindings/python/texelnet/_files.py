@@ -1,6 +1,7 @@
 """Models, weights and plugins, from files or from memory."""
 
 import json
+import mmap
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -54,6 +55,19 @@ def tflite_metadata(file: FilePath | Content, *, signature: str = "") -> dict[st
     """What a .tflite model says of its inputs and outputs: their quantisation, normalisation and labels."""
     content = file if isinstance(file, Content) else read_file(file)
     return dict(json.loads(_native.tflite_metadata(np.frombuffer(content, np.uint8), signature)))
+
+
+def onnx_metadata(file: FilePath | Content) -> dict[str, Any]:
+    """What an ONNX model says of itself: its maker, its properties, and its inputs and outputs."""
+    if isinstance(file, Content):
+        return dict(json.loads(_native.onnx_metadata(np.frombuffer(file, np.uint8))))
+    # Mapping it leaves the weights unread.
+    try:
+        with Path(file).open("rb") as opened:
+            mapped = mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ)
+    except (OSError, ValueError) as error:
+        raise Error(f"{file}: {getattr(error, 'strerror', error)}", "io") from None
+    return onnx_metadata(memoryview(mapped))
 
 
 def load_plugin(path: FilePath) -> None:

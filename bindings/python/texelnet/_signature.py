@@ -92,9 +92,16 @@ class Signature:
         return dict.fromkeys(self._state_outputs) | dict(targets)
 
 
+def _may_take_any_rank(declared: TensorInfo) -> bool:
+    """An input that leaves its number of axes open is listed with one open size. The engine can tell them apart."""
+    return declared.shape == (None,)
+
+
 def _narrowed(declared: TensorInfo, given: Sequence[int | None]) -> OpenShape:
     """The input's shape with the sizes that are given. None leaves a size as the network has it."""
     shape = as_shape(given, declared.name)
+    if _may_take_any_rank(declared):
+        return shape
     pairs = list(zip(declared.shape, shape, strict=False))
     if len(shape) != len(declared.shape) or any(None not in pair and pair[0] != pair[1] for pair in pairs):
         raise Error(f'the input "{declared.name}" takes {shape_text(declared.shape)}, not {shape_text(shape)}')
@@ -110,6 +117,8 @@ def _array_for(declared: TensorInfo, given: Input) -> Array:
     array = as_array(given, subject)
     sizes = zip(declared.shape, array.shape, strict=False)
     if array.ndim == len(declared.shape) and all(wanted in (None, size) for wanted, size in sizes):
+        return array
+    if _may_take_any_rank(declared):
         return array
     message = f"{subject} takes {shape_text(declared.shape)}, not {shape_text(array.shape)}"
     if len(declared.shape) == 4 and array.shape[2:] in ((3,), (4,)):

@@ -3,9 +3,27 @@
 // Field numbers from onnx.proto.
 namespace texelnet::onnx {
 
-enum class ModelField { ir_version = 1, graph = 7, opset_import = 8, functions = 25 };
+enum class ModelField {
+  ir_version = 1,
+  producer_name = 2,
+  domain = 4,
+  model_version = 5,
+  doc_string = 6,
+  graph = 7,
+  opset_import = 8,
+  metadata_props = 14,
+  functions = 25
+};
 enum class OpsetField { domain = 1, version = 2 };
-enum class GraphField { node = 1, initializer = 5, input = 11, output = 12, sparse_initializer = 15 };
+enum class GraphField {
+  node = 1,
+  name = 2,
+  initializer = 5,
+  doc_string = 10,
+  input = 11,
+  output = 12,
+  sparse_initializer = 15
+};
 enum class NodeField { input = 1, output = 2, name = 3, op_type = 4, attribute = 5, domain = 7, overload = 8 };
 enum class FunctionField {
   name = 1,
@@ -34,6 +52,20 @@ enum class ValueInfoField { name = 1, type = 2 };
 enum class TypeField { tensor_type = 1 };
 enum class TensorTypeField { elem_type = 1, shape = 2 };
 enum class ShapeField { dim = 1 };
-enum class DimensionField { dim_value = 1 };
+enum class DimensionField { dim_value = 1, dim_param = 2 };
+enum class TensorField {
+  dims = 1,
+  data_type = 2,
+  float_data = 4,
+  int32_data = 5,
+  int64_data = 7,
+  name = 8,
+  raw_data = 9,
+  double_data = 10,
+  uint64_data = 11,
+  external_data = 13,
+  data_location = 14,
+};
+enum class EntryField { key = 1, value = 2 };
 
 }  // namespace texelnet::onnx

@@ -1,3 +1,5 @@
+#include "formats/onnx/importer.hpp"
+
 #include <unordered_map>
 
 #include "core/log.hpp"
@@ -10,7 +12,6 @@
 #include "formats/onnx/tensor_proto.hpp"
 #include "graph/folding_budget.hpp"
 #include "graph/resolve.hpp"
-#include "texelnet/onnx.hpp"
 
 namespace texelnet {
 
@@ -36,7 +37,7 @@ bool ends_import(const Error& error) {
 
 class Importer {
  public:
-  Importer(std::string_view bytes, const MappedFile* file, const OnnxOptions& options) : file_(file) {
+  Importer(std::string_view bytes, const Origin& origin, const OnnxOptions& options) : origin_(origin) {
     if (options.data_) options_ = *options.data_;
     model_ = parse_model(bytes, [&](const NodeProto& node) {
       const std::string name = qualified_name(node.domain, node.op);
@@ -117,6 +118,7 @@ class Importer {
     }
     Symbol input =
         fixed ? Symbol{fixed.cast(info.type)} : Symbol{.value = network.input(info.name, info.shape, info.type)};
+    if (!fixed) graph::Access::edit(network).inputs.back().has_any_rank = !declares_rank(value_info);
     input.has_four_bits = declared_four_bit_type(value_info).has_value();
     return input;
   }
@@ -127,7 +129,7 @@ class Importer {
     const auto initializer = initializers_.find(name);
     if (initializer == initializers_.end()) fail(ErrorCode::invalid_file, "nothing gives the value \"", name, "\"");
     try {
-      return symbols_[name] = given({.constant = decode_tensor(initializer->second, file_),
+      return symbols_[name] = given({.constant = decode_tensor(initializer->second, origin_),
                                      .has_four_bits = has_four_bits(initializer->second)});
     } catch (const Error& error) {
       if (ends_import(error) || is_past_limit()) fail(error.code(), "initialiser \"", name, "\": ", error.what());
@@ -176,7 +178,7 @@ class Importer {
 
   Symbols translate(Builder& builder, const NodeProto& proto, Node node) const {
     const std::string name = qualified_name(proto.domain, proto.op);
-    node.attributes = decode_attributes(proto, file_);
+    node.attributes = decode_attributes(proto, origin_);
     if (const auto custom = options_.factories.find(name); custom != options_.factories.end()) {
       return builder.apply_all(custom->second(node.attributes.values), node.inputs);
     }
@@ -202,7 +204,7 @@ class Importer {
   }
 
   ModelProto model_;
-  const MappedFile* file_;  // Null for a model in memory.
+  Origin origin_;
   OnnxOptions::Data options_;
   std::unordered_map<std::string_view, std::string_view> initializers_;
   std::unordered_map<std::string_view, Symbol> symbols_;
@@ -210,16 +212,14 @@ class Importer {
   graph::FoldingBudget budget_;
 };
 
-namespace {
-
-Network import_model(std::span<const std::byte> bytes, const MappedFile* file, const OnnxOptions& options) {
-  const std::string source = file == nullptr ? "the model in memory" : file->path();
+Network import_model(std::span<const std::byte> bytes, const Origin& origin, const OnnxOptions& options) {
+  const std::string source = origin.file == nullptr ? "the model in memory" : origin.file->path();
   refuse_mistaken_file(bytes, source);
   try {
     Network network;
     blaming(source, [&] {
       require_support(bytes.size() <= max_model_bytes, "its ", bytes.size(), " bytes are past the 2 GiB limit");
-      Importer importer(view_of(bytes), file, options);
+      Importer importer(view_of(bytes), origin, options);
       std::vector<std::string> problems = std::move(importer.problems);
       for (std::string& line : graph::find_problems(graph::Access::graph(importer.network))) {
         problems.push_back(std::move(line));
@@ -235,7 +235,6 @@ Network import_model(std::span<const std::byte> bytes, const MappedFile* file, c
   }
 }
 
-}  // namespace
 }  // namespace onnx
 
 OnnxOptions::Data& OnnxOptions::edit() {
@@ -265,12 +264,12 @@ OnnxOptions& OnnxOptions::constant(int position, Tensor value) {
 Network load_onnx(const std::string& path, const OnnxOptions& options) {
   write_log(LogTag::model, "reading ", path);
   const MappedFile file(path);
-  return onnx::import_model(file.bytes(), &file, options);
+  return onnx::import_model(file.bytes(), {.file = &file}, options);
 }
 
 Network load_onnx(std::span<const std::byte> bytes, const OnnxOptions& options) {
   write_log(LogTag::model, "reading an ONNX model of ", bytes.size(), " bytes");
-  return onnx::import_model(bytes, nullptr, options);
+  return onnx::import_model(bytes, {}, options);
 }
 
 }  // namespace texelnet

@@ -17,7 +17,7 @@ enum class AttributeType { unstated = 0, real = 1, integer = 2, text = 3, tensor
 
 // Nothing for the kinds that no layer takes: graphs, sparse tensors, types and lists of those.
 // A list of strings becomes one, with commas between them.
-std::optional<Attribute> decode_attribute(std::string_view bytes, const MappedFile* model) {
+std::optional<Attribute> decode_attribute(std::string_view bytes, const Origin& origin) {
   std::optional<Attribute> value;
   Integers integers;
   std::vector<std::byte> reals;
@@ -28,7 +28,7 @@ std::optional<Attribute> decode_attribute(std::string_view bytes, const MappedFi
     if (field == AttributeField::f) value = message.real();
     if (field == AttributeField::i) value = message.integer();
     if (field == AttributeField::s) value = std::string(message.view());
-    if (field == AttributeField::t) value = decode_tensor(message.view(), model);
+    if (field == AttributeField::t) value = decode_tensor(message.view(), origin);
     if (field == AttributeField::floats) message.append_reals(reals);
     if (field == AttributeField::ints) message.each_integer(add_integer);
     if (field == AttributeField::strings) {
@@ -94,10 +94,10 @@ ModelProto parse_model(std::string_view bytes, IsImported is_imported) {
   return model;
 }
 
-graph::Attributes decode_attributes(const NodeProto& node, const MappedFile* model) {
+graph::Attributes decode_attributes(const NodeProto& node, const Origin& origin) {
   graph::Attributes attributes;
   for (const auto& [name, bytes] : node.attributes) {
-    if (std::optional<Attribute> value = decode_attribute(bytes, model))
+    if (std::optional<Attribute> value = decode_attribute(bytes, origin))
       attributes.values[std::string(name)] = *std::move(value);
   }
   return attributes;
@@ -111,9 +111,14 @@ std::vector<std::string> attribute_names(const NodeProto& node) {
 
 std::string_view value_name(std::string_view value_info) { return find_field(value_info, ValueInfoField::name); }
 
+// A scalar's shape is there, though it is empty.
+bool declares_rank(std::string_view value_info) {
+  return find_field(tensor_type_in(value_info), TensorTypeField::shape).data() != nullptr;
+}
+
 std::optional<TensorInfo> declaration_in(std::string_view value_info) {
   try {
-    return decode_value_info(value_info);
+    return declares_rank(value_info) ? std::optional(decode_value_info(value_info)) : std::nullopt;
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -127,10 +132,9 @@ TensorInfo decode_value_info(std::string_view value_info) {
   const std::string_view tensor = tensor_type_in(value_info);
   require_support(!tensor.empty(), "only tensors are supported, not sequences, maps or optionals");
   const std::string_view shape = find_field(tensor, TensorTypeField::shape);
-  // A scalar's shape is there, though it is empty.
-  require_support(shape.data() != nullptr, "the model does not say how many axes it has");
   const std::optional<DataType> widened = declared_four_bit_type(value_info);
-  return {std::string(value_name(value_info)), decode_declared_shape(shape),
+  return {std::string(value_name(value_info)),
+          declares_rank(value_info) ? decode_declared_shape(shape) : Shape{any_size},
           widened ? *widened : element_type(find_integer(tensor, TensorTypeField::elem_type))};
 }
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/system/files.hpp"
+#include "formats/onnx/tensor_proto.hpp"
 #include "graph/attributes.hpp"
 #include "texelnet/tensor.hpp"
 
@@ -65,16 +65,19 @@ using IsImported = std::function<bool(const NodeProto&)>;
 // Calls of local functions are replaced by their nodes.
 ModelProto parse_model(std::string_view bytes, IsImported is_imported);
 
-graph::Attributes decode_attributes(const NodeProto& node, const MappedFile* model);
+graph::Attributes decode_attributes(const NodeProto& node, const Origin& origin);
 std::vector<std::string> attribute_names(const NodeProto& node);
 
 std::string_view value_name(std::string_view value_info);
+
+// A tensor whose number of axes is left open gets one open size.
 TensorInfo decode_value_info(std::string_view value_info);
+bool declares_rank(std::string_view value_info);
 
 // The type of a byte that holds each element, if it declares 4-bit integers.
 std::optional<DataType> declared_four_bit_type(std::string_view value_info);
 
-// Nothing if that would throw.
+// Nothing if decoding would throw, or the number of axes is left open.
 std::optional<TensorInfo> declaration_in(std::string_view value_info);
 
 }  // namespace texelnet::onnx

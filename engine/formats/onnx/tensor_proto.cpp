@@ -9,26 +9,12 @@
 #include "core/text.hpp"
 #include "formats/importing/copy_tensor.hpp"
 #include "formats/importing/limits.hpp"
+#include "formats/onnx/arrivals.hpp"
 #include "formats/onnx/external_data.hpp"
+#include "formats/onnx/fields.hpp"
 
 namespace texelnet::onnx {
 namespace {
-
-// Field numbers from onnx.proto.
-enum class TensorField {
-  dims = 1,
-  data_type = 2,
-  float_data = 4,
-  int32_data = 5,
-  int64_data = 7,
-  name = 8,
-  raw_data = 9,
-  double_data = 10,
-  uint64_data = 11,
-  external_data = 13,
-  data_location = 14,
-};
-enum class EntryField { key = 1, value = 2 };
 
 struct TensorHeader {
   Shape shape;
@@ -98,8 +84,7 @@ Tensor with_four_bits_apart(const Tensor& packed, DataType type, const Shape& sh
   });
 }
 
-Tensor decode_elements(std::string_view tensor_proto, const TensorHeader& header, DataType type,
-                       const MappedFile* model) {
+Tensor decode_elements(std::string_view tensor_proto, const TensorHeader& header, DataType type, const Origin& origin) {
   const Index needed = element_count(header.shape) * static_cast<Index>(size_of(type));
   const auto require_length = [&](Index length) {
     if (length == needed) return;
@@ -107,11 +92,16 @@ Tensor decode_elements(std::string_view tensor_proto, const TensorHeader& header
          " bytes, but it has ", length);
   };
 
+  if (header.external && header.length >= 0) require_length(header.length);
+  if (const Tensor arrived = origin.arrivals != nullptr ? origin.arrivals->elements_of(tensor_proto) : Tensor()) {
+    const std::span<const std::byte> bytes = detail::TensorAccess::packed(arrived);
+    require_length(std::ssize(bytes));
+    return arrived.type() == type ? arrived.reshaped(header.shape) : Tensor::from_bytes(type, header.shape, bytes);
+  }
   if (header.external) {
-    if (header.length >= 0) require_length(header.length);
-    require_support(model != nullptr, "its data is in the file \"", header.location,
+    require_support(origin.file != nullptr, "its data is in the file \"", header.location,
                     "\": load the model from its path");
-    const std::string path = find_external_data(model->path(), header.location, header.offset, needed);
+    const std::string path = find_external_data(origin.file->path(), header.location, header.offset, needed);
     return detail::TensorAccess::filled_by(type, header.shape,
                                            [&](std::span<std::byte> to) { read_file_part(path, header.offset, to); });
   }
@@ -119,7 +109,7 @@ Tensor decode_elements(std::string_view tensor_proto, const TensorHeader& header
       header.raw.empty() ? pack_listed_elements(tensor_proto, size_of(type)) : std::vector<std::byte>();
   const std::span<const std::byte> bytes = header.raw.empty() ? listed : bytes_of(header.raw);
   require_length(static_cast<Index>(bytes.size()));
-  return importing::copy_tensor(type, header.shape, bytes, model);
+  return importing::copy_tensor(type, header.shape, bytes, origin.file);
 }
 
 }  // namespace
@@ -145,13 +135,29 @@ DataType element_type(std::int64_t number) {
 
 std::string_view tensor_name(std::string_view tensor_proto) { return find_field(tensor_proto, TensorField::name); }
 
-Tensor decode_tensor(std::string_view tensor_proto, const MappedFile* model) {
+std::optional<PackedElements> packed_elements(std::string_view tensor_proto) try {
+  const TensorHeader header = read_tensor_header(tensor_proto);
+  const Index count = element_count(header.shape);
+  const bool is_narrow = four_bit_type(header.type).has_value();
+  const DataType type = is_narrow ? DataType::uint8 : element_type(header.type);
+  const Index length = is_narrow ? ceil_div(count, 2) : count * static_cast<Index>(size_of(type));
+  if (length > Index{max_model_bytes}) return std::nullopt;
+  // Decoding makes every byte that is not 0 a 1, so truth values arrive as plain bytes.
+  return PackedElements{type == DataType::boolean ? DataType::uint8 : type, length,
+                        header.external ? header.location : "", header.offset};
+} catch (const Error&) {
+  return std::nullopt;
+} catch (const protozero::exception&) {
+  return std::nullopt;
+}
+
+Tensor decode_tensor(std::string_view tensor_proto, const Origin& origin) {
   TensorHeader header = read_tensor_header(tensor_proto);
   if (header.type == 0) fail(ErrorCode::invalid_file, "the tensor is damaged: it has no element type");
   const std::optional<DataType> widened = four_bit_type(header.type);
-  if (!widened) return decode_elements(tensor_proto, header, element_type(header.type), model);
+  if (!widened) return decode_elements(tensor_proto, header, element_type(header.type), origin);
   const Shape shape = std::exchange(header.shape, {ceil_div(element_count(header.shape), 2)});
-  return with_four_bits_apart(decode_elements(tensor_proto, header, DataType::uint8, model), *widened, shape);
+  return with_four_bits_apart(decode_elements(tensor_proto, header, DataType::uint8, origin), *widened, shape);
 }
 
 }  // namespace texelnet::onnx

@@ -10,6 +10,14 @@
 
 namespace texelnet::onnx {
 
+class Arrivals;
+
+// Where a model's bytes come from, which also locates its external data. Both are null for a model in memory.
+struct Origin {
+  const MappedFile* file = nullptr;
+  const Arrivals* arrivals = nullptr;
+};
+
 // The type with this number. Throws an error that names the type if texelnet has none.
 DataType element_type(std::int64_t number);
 
@@ -19,7 +27,17 @@ bool has_four_bits(std::string_view tensor_proto);
 
 std::string_view tensor_name(std::string_view tensor_proto);
 
-// `model` also locates external data, and is null for a model in memory.
-Tensor decode_tensor(std::string_view tensor_proto, const MappedFile* model);
+// How a tensor's elements lie in a file.
+struct PackedElements {
+  DataType type;
+  std::int64_t length;  // In bytes.
+  std::string file;     // Empty if that is the model's own.
+  std::int64_t offset;
+};
+
+// Nothing if the tensor is damaged or not supported.
+std::optional<PackedElements> packed_elements(std::string_view tensor_proto);
+
+Tensor decode_tensor(std::string_view tensor_proto, const Origin& origin);
 
 }  // namespace texelnet::onnx

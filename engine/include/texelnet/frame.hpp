@@ -53,6 +53,13 @@ class TEXELNET_API Source {
   /// Both engines must have been built with the same Context, and the output must suit the input.
   Source& output(const Engine& engine, const std::string& name);
 
+  /// The same, but later frames of `engine` leave it as it is now. It holds GPU memory until this source and its copies
+  /// have other content or are destroyed.
+  Source& kept_output(const Engine& engine, const std::string& name);
+
+  /// Reads a kept_output() back, and waits for that.
+  Tensor read() const;
+
   /// Level 0 of a GL_TEXTURE_2D that holds 8-bit or floating-point colours, or one channel of grey. Its first row is
   /// the top of the picture.
   Source& texture(unsigned name, int width, int height);

@@ -45,7 +45,11 @@ class TEXELNET_API OnnxOptions {
 /// lists every unsupported node. See docs/onnx.md.
 TEXELNET_API Network load_onnx(const std::string& path, const OnnxOptions& options = OnnxOptions());
 
-/// Reads an ONNX model from memory, which may be freed afterwards. It cannot have external data.
+/// Reads an ONNX model from memory, which may be freed afterwards. With external data, use a ModelLoader.
 TEXELNET_API Network load_onnx(std::span<const std::byte> bytes, const OnnxOptions& options = OnnxOptions());
+
+/// What the bytes of an ONNX model say of it, as JSON: its maker, its properties, and its inputs and outputs with the
+/// names of their open sizes. docs/reference.md lists the fields.
+TEXELNET_API std::string onnx_metadata(std::span<const std::byte> bytes);
 
 }  // namespace texelnet

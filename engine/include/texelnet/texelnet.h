@@ -19,6 +19,7 @@ extern "C" {
 
 typedef struct texelnet_context texelnet_context;  ///< An OpenGL context.
 typedef struct texelnet_network texelnet_network;  ///< A description of a computation.
+typedef struct texelnet_loader texelnet_loader;    ///< A model that is read from pieces.
 typedef struct texelnet_options texelnet_options;  ///< How an engine is built.
 typedef struct texelnet_engine texelnet_engine;    ///< A network made ready for one context.
 typedef struct texelnet_tensor texelnet_tensor;    ///< An immutable row-major array.
@@ -119,6 +120,31 @@ TEXELNET_API texelnet_status texelnet_network_load_signature(const char* path, c
 /// The same from memory.
 TEXELNET_API texelnet_status texelnet_network_load_signature_bytes(const void* bytes, size_t size,
                                                                    const char* signature, texelnet_network** network);
+
+/// Makes a loader, which reads either kind of model as it arrives, and holds an ONNX model's weights only once.
+TEXELNET_API texelnet_status texelnet_loader_create(texelnet_loader** loader);
+
+/// Takes the next bytes of the model, if `file` is empty, or else of that file of its external data.
+TEXELNET_API texelnet_status texelnet_loader_append(texelnet_loader* loader, const char* file, const void* bytes,
+                                                    size_t size);
+
+/// Once the model has arrived, names a file in which it keeps weights, or sets `file` to NULL past the last. The name
+/// is a path inside the model's folder, and is valid until the next call with this loader.
+TEXELNET_API texelnet_status texelnet_loader_external_file(texelnet_loader* loader, size_t index, const char** file);
+
+/// Turns an ONNX model's input into a constant. The tensor may be destroyed afterwards.
+TEXELNET_API texelnet_status texelnet_loader_constant(texelnet_loader* loader, const char* input,
+                                                      const texelnet_tensor* value);
+
+/// What an ONNX model says of itself as JSON, valid until the next call with this loader.
+TEXELNET_API texelnet_status texelnet_loader_onnx_metadata(texelnet_loader* loader, const char** json);
+
+/// Imports what has arrived. `signature` is as for texelnet_network_load_signature().
+TEXELNET_API texelnet_status texelnet_loader_network(const texelnet_loader* loader, const char* signature,
+                                                     texelnet_network** network);
+
+/// Frees a loader. Its networks do not need it.
+TEXELNET_API void texelnet_loader_destroy(texelnet_loader* loader);
 
 /// Makes a language model that keeps its cache on the GPU, as Network::decoder() does.
 TEXELNET_API texelnet_status texelnet_network_decoder(const texelnet_network* network, int top_tokens,
@@ -275,7 +301,7 @@ TEXELNET_API size_t texelnet_tensor_byte_size(const texelnet_tensor* tensor);
 /// Frees a tensor.
 TEXELNET_API void texelnet_tensor_destroy(texelnet_tensor* tensor);
 
-/// Makes a source with no content. The next seven calls give it one, each in place of the last.
+/// Makes a source with no content. The next eight calls give it one, each in place of the last.
 TEXELNET_API texelnet_status texelnet_source_create(texelnet_source** source);
 
 /// A tensor, whose handle may be destroyed afterwards.
@@ -284,6 +310,10 @@ TEXELNET_API texelnet_status texelnet_source_tensor(texelnet_source* source, con
 /// An output of the latest frame of another engine of the same context handle. It is never read back.
 TEXELNET_API texelnet_status texelnet_source_output(texelnet_source* source, const texelnet_engine* engine,
                                                     const char* output);
+
+/// The same, but later frames leave it as it is now. It holds GPU memory for as long as it is the source's content.
+TEXELNET_API texelnet_status texelnet_source_kept_output(texelnet_source* source, const texelnet_engine* engine,
+                                                         const char* output);
 
 /// A GL_TEXTURE_2D whose first row is the top of the picture.
 TEXELNET_API texelnet_status texelnet_source_texture(texelnet_source* source, uint32_t name, int width, int height);
@@ -304,6 +334,9 @@ TEXELNET_API texelnet_status texelnet_source_rgba(texelnet_source* source, const
 TEXELNET_API texelnet_status texelnet_source_yuv420(texelnet_source* source, const uint8_t* y, const uint8_t* u,
                                                     const uint8_t* v, int width, int height, int y_row_stride,
                                                     int chroma_row_stride, int chroma_pixel_stride);
+
+/// Makes a tensor of a kept output, and waits for that.
+TEXELNET_API texelnet_status texelnet_source_read(const texelnet_source* source, texelnet_tensor** value);
 
 /// Says which input it is for. If one source of a frame has a name, all must, and their order is then free.
 TEXELNET_API texelnet_status texelnet_source_name(texelnet_source* source, const char* input);

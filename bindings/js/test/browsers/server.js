@@ -73,7 +73,7 @@ export async function serve(folders) {
   const server = createServer(async (request, response) => {
     try {
       const { type, body } = await contentOf(new URL(request.url, "http://127.0.0.1"));
-      response.writeHead(200, { "Content-Type": type }).end(body);
+      response.writeHead(200, { "Content-Type": type, "Content-Length": Buffer.byteLength(body) }).end(body);
     } catch {
       response.writeHead(404).end();
     }

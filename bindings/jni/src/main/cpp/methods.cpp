@@ -74,6 +74,21 @@ auto* network_decoder(const texelnet_network* network, int top_tokens) {
   return result_of<texelnet_network*>(texelnet_network_decoder, network, top_tokens);
 }
 
+void loader_append(texelnet_loader* loader, const char* file, Bytes bytes, std::size_t size) {
+  check(texelnet_loader_append(loader, file, bytes.data(), std::min(size, bytes.size())));
+}
+
+// Kotlin gets an empty string for none.
+const char* or_empty(const char* text) { return text != nullptr ? text : ""; }
+
+const char* loader_external_file(texelnet_loader* loader, std::size_t index) {
+  return or_empty(result_of<const char*>(texelnet_loader_external_file, loader, index));
+}
+
+auto* loader_network(texelnet_loader* loader, const char* signature) {
+  return result_of<texelnet_network*>(texelnet_loader_network, loader, signature);
+}
+
 int network_add_input(texelnet_network* network, const char* name, int type, const Sizes& shape) {
   return result_of<std::int32_t>(texelnet_network_add_input, network, name, type, shape.data(), shape.size());
 }
@@ -184,6 +199,14 @@ Tensors engine_run(texelnet_engine* engine, const Tensors& inputs) {
   return outputs;
 }
 
+const char* engine_verify(texelnet_engine* engine, const Tensors& inputs) {
+  return or_empty(result_of<const char*>(texelnet_engine_verify, engine, inputs.data(), inputs.size()));
+}
+
+const char* engine_profile(texelnet_engine* engine, const Tensors& inputs) {
+  return result_of<const char*>(texelnet_engine_profile, engine, inputs.data(), inputs.size());
+}
+
 bool engine_submit(texelnet_engine* engine, const std::vector<texelnet_source*>& sources,
                    const std::vector<texelnet_target*>& targets, Object /*owner*/) {
   return result_of<int>(texelnet_engine_submit, engine, sources.data(), sources.size(), targets.data(),
@@ -259,6 +282,13 @@ std::vector<Binding> bindings() {
       method<describe<texelnet_network, texelnet_network_input>>("networkInput"),
       method<texelnet_network_destroy>("networkDestroy"),
 
+      method<create<texelnet_loader, texelnet_loader_create>>("loaderCreate"),
+      method<loader_append>("loaderAppend"),
+      method<loader_external_file>("loaderExternalFile"),
+      checked<texelnet_loader_constant>("loaderConstant"),
+      method<loader_network>("loaderNetwork"),
+      method<texelnet_loader_destroy>("loaderDestroy"),
+
       method<create<texelnet_options, texelnet_options_create>>("optionsCreate"),
       method<options_sample>("optionsSample"),
       checked<texelnet_options_precision_choice>("optionsPrecisionChoice"),
@@ -327,6 +357,8 @@ std::vector<Binding> bindings() {
       method<engine_report>("engineReport"),
       method<engine_precision_choice>("enginePrecisionChoice"),
       method<engine_run>("engineRun"),
+      method<engine_verify>("engineVerify"),
+      method<engine_profile>("engineProfile"),
       checked<texelnet_engine_reset_state>("engineResetState"),
       method<engine_read_output>("engineReadOutput"),
       method<engine_read_state>("engineReadState"),

@@ -3,23 +3,16 @@
 package org.texelnet
 
 import android.content.res.AssetManager
-import java.io.IOException
-import java.nio.Buffer
-import java.nio.channels.Channels
 
-/** Reads an ONNX or .tflite model from the APK's assets. It must hold its own weights: no other file is reached. */
+/** Reads an ONNX or .tflite model from the APK's assets, with any files of weights that lie beside it. */
 @JvmOverloads
-public fun AssetManager.loadNetwork(path: String, signature: String = ""): Network = try {
-    open(path).use { stream ->
-        // An asset knows its size, so one buffer is the only copy.
-        val bytes = directBuffer(stream.available())
-        val channel = Channels.newChannel(stream)
-        while (bytes.hasRemaining() && channel.read(bytes) >= 0) continue
-        (bytes as Buffer).flip()
-        Network.load(bytes, signature)
-    }
-} catch (error: IOException) {
-    throw TexelnetException(ErrorCode.IO, "cannot read the asset $path: $error")
+public fun AssetManager.loadNetwork(
+    path: String,
+    signature: String = "",
+    constants: Map<String, Tensor> = emptyMap(),
+): Network = try {
+    val folder = path.take(path.lastIndexOf('/') + 1)
+    Network.read(signature, constants) { file -> open(if (file.isEmpty()) path else folder + file.removePrefix("./")) }
 } catch (error: TexelnetException) {
     throw TexelnetException(error.code, "$path: ${error.message}")
 }

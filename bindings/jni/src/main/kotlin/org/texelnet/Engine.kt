@@ -62,10 +62,8 @@ public class Engine @JvmOverloads constructor(
     public fun isReady(): Boolean = call(Native::engineReady)
 
     /** Runs one frame and waits for it. Inputs of another element type are converted. */
-    public fun run(vararg inputs: Tensor): List<Tensor> = call { engine ->
-        val results = Owned().use { Native.engineRun(engine, LongArray(inputs.size) { i -> inputs[i].toNative(it) }) }
-        takeTensors(results).requireNoNulls()
-    }
+    public fun run(vararg inputs: Tensor): List<Tensor> =
+        call { takeTensors(withInputs(it, inputs, Native::engineRun)).requireNoNulls() }
 
     /** The same with the inputs and the outputs by name. */
     public fun run(inputs: Map<String, Tensor>): Map<String, Tensor> {
@@ -119,6 +117,16 @@ public class Engine @JvmOverloads constructor(
     /** Like [poll], but waits for the oldest frame. Throws if there is none. */
     public fun take(): List<Tensor?> = call { takeTensors(Native.engineWait(it)) }
 
+    /**
+     * Runs one frame here and on the CPU, which is slow. Returns a message that names the first layer that overflows
+     * FP16 or departs from the CPU, or null if all agree.
+     */
+    public fun verify(vararg inputs: Tensor): String? =
+        call { withInputs(it, inputs, Native::engineVerify).ifEmpty { null } }
+
+    /** Times each pass alone on these inputs, which takes a few frames. It returns JSON, as [report] does. */
+    public fun profile(vararg inputs: Tensor): String = call { withInputs(it, inputs, Native::engineProfile) }
+
     /** The plan and its counts, as JSON. */
     public fun report(): String = call(Native::engineReport)
 
@@ -129,6 +137,9 @@ public class Engine @JvmOverloads constructor(
     override fun close(): Unit = handle.close()
 
     private fun <T> call(action: (engine: Long) -> T): T = synchronized(owned) { handle.borrow(action) }
+
+    private fun <T> withInputs(engine: Long, inputs: Array<out Tensor>, action: (Long, LongArray) -> T): T =
+        Owned().use { action(engine, LongArray(inputs.size) { i -> inputs[i].toNative(it) }) }
 
     private fun build(network: Network, context: GlContext?, options: Options): Long = Owned().use { temporary ->
         val nativeOptions = temporary.add(Native.optionsCreate(), Native::optionsDestroy)

@@ -38,6 +38,13 @@ internal object Native {
     external fun networkInput(network: Long, index: Int): Any
     external fun networkDestroy(network: Long)
 
+    external fun loaderCreate(): Long
+    external fun loaderAppend(loader: Long, file: String, bytes: ByteBuffer, size: Int)
+    external fun loaderExternalFile(loader: Long, index: Int): String
+    external fun loaderConstant(loader: Long, input: String, tensor: Long)
+    external fun loaderNetwork(loader: Long, signature: String): Long
+    external fun loaderDestroy(loader: Long)
+
     external fun optionsCreate(): Long
     external fun optionsSample(options: Long, inputs: LongArray)
     external fun optionsPrecisionChoice(options: Long, json: String)
@@ -116,6 +123,8 @@ internal object Native {
     external fun engineReport(engine: Long): String
     external fun enginePrecisionChoice(engine: Long): String
     external fun engineRun(engine: Long, inputs: LongArray): LongArray
+    external fun engineVerify(engine: Long, inputs: LongArray): String
+    external fun engineProfile(engine: Long, inputs: LongArray): String
     external fun engineResetState(engine: Long)
     external fun engineReadOutput(engine: Long, output: String): Long
     external fun engineReadState(engine: Long, input: String): Long

@@ -1,6 +1,7 @@
 package org.texelnet
 
 import java.io.File
+import java.io.InputStream
 import java.nio.ByteBuffer
 
 /** A description of a computation. It needs no GL context, and any thread may use it. */
@@ -54,6 +55,18 @@ public class Network private constructor(address: Long) : AutoCloseable {
             val direct = if (bytes.isDirect) bytes.slice() else directBuffer(bytes.remaining()).put(bytes.duplicate())
             return Network(Native.networkLoadBytes(direct, signature))
         }
+
+        /**
+         * Reads an ONNX or .tflite model from streams, and closes each. [open] gets "" for the model, and then the name
+         * of each file in which it keeps weights. [constants] turns inputs of an ONNX model into constants, by name.
+         */
+        @JvmStatic
+        @JvmOverloads
+        public fun read(
+            signature: String = "",
+            constants: Map<String, Tensor> = emptyMap(),
+            open: (file: String) -> InputStream,
+        ): Network = Network(readNetwork(signature, constants, open))
 
         /** Composes a network of layers and of other networks, which [describe] adds. */
         @JvmStatic
