@@ -151,18 +151,18 @@ configure_web() {
     -DCMAKE_TOOLCHAIN_FILE="$(em-config EMSCRIPTEN_ROOT)/cmake/Modules/Platform/Emscripten.cmake"
 }
 
-# need_node_modules: installs the tools that check the JavaScript, unless they are there: another check may be using them.
+# need_node_modules [FOLDER]: installs the npm packages of that folder, or else the tools that check the JavaScript,
+# unless they are there: another check may be using them.
 need_node_modules() {
   command -v npm > /dev/null || need_packages npm
-  in_turn npm install_node_modules
+  in_turn npm install_node_modules "${1:-bindings/js}"
 }
 
 install_node_modules() {
-  [[ bindings/js/node_modules/.package-lock.json -nt bindings/js/package-lock.json ]] ||
-    npm ci --prefix bindings/js --silent --no-audit --no-fund
+  [[ $1/node_modules/.package-lock.json -nt $1/package-lock.json ]] || npm ci --prefix "$1" --silent --no-audit --no-fund
 }
 
-# check_module_size FOLDER: fails if the JavaScript package there is too much to download.
+# check_module_size FOLDER: fails if what `import "texelnet"` fetches from the package there is too much to download.
 check_module_size() {
   local size limit=600000
   size=$(gzip -9 --stdout "$1"/*.js "$1/texelnet.wasm" | wc -c)

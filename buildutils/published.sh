@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# Fetches and exports published models for the checks, about 2 GB in all. It needs common.sh, and make_scratch.
+# Fetches and exports published models for the checks, about 3 GB in all. It needs common.sh, and make_scratch.
 
 models=$tool_cache/published
 
@@ -10,7 +10,7 @@ need_tools() {
   "$tools/pip" install --quiet --no-compile --disable-pip-version-check "${@:2}"
 }
 
-need_exporter() { need_tools exporter 'optimum[onnxruntime]' 'torch<2.9' accelerate; }
+need_exporter() { need_tools exporter 'optimum[onnxruntime]' 'torch<2.9' accelerate pillow; }
 
 export_with_optimum() {
   need_exporter
@@ -26,6 +26,31 @@ build_in_four_bits() {
 copy_from_hub() {
   need_exporter
   cp "$("$tools/hf" download --quiet "$1" "$2")" "$3"
+}
+
+# copy_files_from_hub MODEL PATTERN... FOLDER
+copy_files_from_hub() {
+  need_python huggingface_hub
+  local pattern patterns=()
+  for pattern in "${@:2:$#-2}"; do patterns+=(--include "$pattern"); done
+  hf download --quiet "$1" "${patterns[@]}" --local-dir "${*: -1}" > /dev/null
+}
+
+# lay_out_in_four_bits EXPORTED FOLDER: quantises what optimum has exported, in the layout of transformers.js.
+lay_out_in_four_bits() {
+  need_python onnx onnxruntime onnx-ir
+  need_packages jq
+  mkdir -p "$2/onnx"
+  cp "$1"/*.json "$2"
+  jq --rawfile template "$1/chat_template.jinja" '.chat_template = $template' "$1/tokenizer_config.json" \
+    > "$2/tokenizer_config.json"
+  python - "$1/model.onnx" "$2/onnx/model_q4.onnx" 2> /dev/null << 'END'
+import sys
+from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
+quantizer = MatMulNBitsQuantizer(sys.argv[1], block_size=32, is_symmetric=True)
+quantizer.process()
+quantizer.model.save_model_to_file(sys.argv[2])
+END
 }
 
 copy_from_package() {
@@ -44,6 +69,12 @@ need_model() {
   mkdir -p "$models"
   "${@:2}" "$scratch/$1"
   mv "$scratch/$1" "$models"
+}
+
+need_voice() {
+  local voice=en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx
+  need_model piper.onnx copy_from_hub rhasspy/piper-voices $voice
+  need_model piper.onnx.json copy_from_hub rhasspy/piper-voices $voice.json
 }
 
 need_decoders() {

@@ -1,3 +1,4 @@
+#include "core/system/files.hpp"
 #include "formats/onnx/arrivals.hpp"
 #include "onnx_writer.hpp"
 #include "support/support.hpp"

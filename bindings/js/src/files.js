@@ -32,6 +32,19 @@ async function orError(file, reading) {
 }
 
 /**
+ * One that fills our buffer again and again. Safari lacks that, and leaves a new buffer for each piece to the collector.
+ * @param {ReadableStream} stream
+ * @returns {ReadableStreamBYOBReader}
+ */
+function readerOf(stream) {
+  try {
+    return stream.getReader({ mode: "byob" });
+  } catch {
+    return /** @type {any} */ (stream.getReader());
+  }
+}
+
+/**
  * Gives each piece of a file, with the size of the whole where that is known.
  * @param {any} file
  * @param {string} what Such as "a model".
@@ -50,11 +63,17 @@ async function* piecesOf(file, what, signal) {
   const response = isBlob ? new Response(file) : await orError(file, fetch(file, { signal }));
   if (!response.ok) throw new TexelnetError("io", `${file} cannot be fetched: the server answered ${response.status}`);
   const total = isBlob ? file.size : Number(response.headers.get("Content-Length"));
-  const reader = response.body?.getReader();
+  if (!response.body) return;
+  const reader = readerOf(response.body);
   try {
-    for (let piece; reader && !(piece = await orError(file, reader.read())).done;) yield [piece.value, total];
+    for (let room = new ArrayBuffer(PIECE_BYTES); ; ) {
+      const { value, done } = await orError(file, reader.read(new Uint8Array(room)));
+      if (done) break;
+      yield [value, total];
+      room = value.buffer;
+    }
   } finally {
-    reader?.cancel().catch(() => {});
+    reader.cancel().catch(() => {});
   }
 }
 
@@ -87,6 +106,6 @@ export async function readInPieces(file, what, { progress, signal }, take) {
 export async function bytesOf(file, what, watcher = {}) {
   /** @type {Uint8Array<ArrayBuffer>[]} */
   const pieces = [];
-  await readInPieces(file, what, watcher, (piece) => pieces.push(piece));
+  await readInPieces(file, what, watcher, (piece) => pieces.push(piece.slice()));
   return new Uint8Array(await new Blob(pieces).arrayBuffer());
 }

@@ -19,6 +19,7 @@ struct Symbol {
   std::shared_ptr<const RealForm> real = {};  // For a quantised tensor.
 
   bool has_four_bits = false;  // The model gives its bytes as 4-bit integers.
+  bool is_transposed = false;  // It stands for the transpose of its constant. Only a MatMul is given such a one.
 
   explicit operator bool() const { return constant || value; }
 };

@@ -10,6 +10,7 @@
 #include "formats/onnx/node_order.hpp"
 #include "formats/onnx/rules.hpp"
 #include "formats/onnx/tensor_proto.hpp"
+#include "formats/onnx/tied_embeddings.hpp"
 #include "graph/folding_budget.hpp"
 #include "graph/resolve.hpp"
 
@@ -69,6 +70,7 @@ class Importer {
   // Gives the graph's outputs.
   Symbols add_nodes(const GraphProto& graph) {
     const NodeOrder order = order_nodes(graph);
+    if (&graph == &model_ && options_.factories.count("MatMul") == 0) tied_ = transposes_of_embeddings(graph, order);
     for (const NodeProto* node : order.nodes) add_node(*node, order.wanted);
     Symbols outputs;
     for (std::string_view name : graph.output_names) outputs.push_back(look_up(name));
@@ -182,6 +184,7 @@ class Importer {
     if (const auto custom = options_.factories.find(name); custom != options_.factories.end()) {
       return builder.apply_all(custom->second(node.attributes.values), node.inputs);
     }
+    if (const Symbol unmade = tied_.count(&proto) != 0 ? unmade_transpose(node) : Symbol()) return {unmade};
     const auto rule = all_rules().find(name);
     if (rule == all_rules().end()) fail(ErrorCode::unsupported, why_unknown(proto));
     if (proto.domain.empty() && proto.opset <= 0) {
@@ -208,6 +211,7 @@ class Importer {
   OnnxOptions::Data options_;
   std::unordered_map<std::string_view, std::string_view> initializers_;
   std::unordered_map<std::string_view, Symbol> symbols_;
+  std::set<const NodeProto*> tied_;
   Index constant_elements_ = 0;
   graph::FoldingBudget budget_;
 };

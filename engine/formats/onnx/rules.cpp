@@ -1,5 +1,7 @@
 #include "formats/onnx/rules.hpp"
 
+#include "formats/onnx/tied_embeddings.hpp"
+
 namespace texelnet::onnx {
 
 const Symbol& Node::input(std::size_t i) const {
@@ -24,6 +26,7 @@ const Rules& all_rules() {
   static const Rules rules = [] {
     Rules all;
     for (const std::string& name : Layer::built_in()) all[name] = import_plain;
+    all["MatMul"] = import_matmul;
     add_upgrades(all);
     add_compositions(all);
     add_loops(all);

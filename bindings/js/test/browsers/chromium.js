@@ -5,12 +5,12 @@ import { TIMEOUT } from "./page.js";
 import { findProgram } from "./programs.js";
 
 /** ANGLE's backends. Chrome on Android has one of these two. Here they draw on SwiftShader and on Mesa. */
-const BACKENDS = {
+export const BACKENDS = {
   vulkan: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
   gl: ["--use-gl=angle", "--use-angle=gles-egl", "--ignore-gpu-blocklist", "--enable-gpu"],
 };
 const FAKE_CAMERA = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"];
-const OFFLINE = [
+export const OFFLINE = [
   "--disable-quic",
   "--disable-background-networking",
   "--disable-component-update",
@@ -18,6 +18,8 @@ const OFFLINE = [
   "--no-proxy-server",
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
+
+export const findChromium = () => findProgram("CHROMIUM", "chromium", "chromium-browser", "google-chrome");
 
 /** @param {import("../browser.js").LaunchSettings} settings */
 export async function launchChromium({
@@ -27,7 +29,7 @@ export async function launchChromium({
 }) {
   if (!Object.hasOwn(BACKENDS, angle)) throw new Error(`TEXELNET_ANGLE is "${angle}", but must be gl or vulkan`);
   const browser = await chromium.launch({
-    executablePath: findProgram("CHROMIUM", "chromium", "chromium-browser", "google-chrome"),
+    executablePath: findChromium(),
     env: { ...process.env, EGL_PLATFORM: "surfaceless" },
     args: [...BACKENDS[angle], ...OFFLINE, ...(fakeCamera ? FAKE_CAMERA : []), ...chromiumFlags],
   });

@@ -3,6 +3,7 @@
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 const MEDIA_TYPES = {
@@ -53,8 +54,9 @@ async function listen(server) {
  * Serves each folder under its name, as a plain static host would: {data: "x/y"} puts x/y/z at /data/z.
  * The root is a blank page. A path in the result's `missing` is not found, for as long as it is there.
  * @param {Record<string, string>} folders
+ * @param {number} bytesPerSecond
  */
-export async function serve(folders) {
+export async function serve(folders, bytesPerSecond = Infinity) {
   const served = { ...OWN_FOLDERS, ...folders };
   const missing = new Set();
 
@@ -73,7 +75,14 @@ export async function serve(folders) {
   const server = createServer(async (request, response) => {
     try {
       const { type, body } = await contentOf(new URL(request.url, "http://127.0.0.1"));
-      response.writeHead(200, { "Content-Type": type, "Content-Length": Buffer.byteLength(body) }).end(body);
+      response.writeHead(200, { "Content-Type": type, "Content-Length": Buffer.byteLength(body) });
+      if (bytesPerSecond === Infinity || request.method === "HEAD") return response.end(body);
+      const bytes = Buffer.from(body);
+      for (let at = 0; at < bytes.length && !response.destroyed; at += bytesPerSecond / 100) {
+        response.write(bytes.subarray(at, at + bytesPerSecond / 100));
+        await sleep(10);
+      }
+      response.end();
     } catch {
       response.writeHead(404).end();
     }
