@@ -59,7 +59,6 @@ export class Conversation {
         past_key_values: await this.#cacheFor(inputs.input_ids.data),
         max_new_tokens: room,
         do_sample: false,
-        repetition_penalty: 1.1,
         return_dict_in_generate: true,
         stopping_criteria: [this.#interruption],
         streamer,

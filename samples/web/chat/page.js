@@ -146,6 +146,7 @@ element("folder").onchange = () => {
 element("load").onclick = () => {
   go("loading");
   showProgress(0);
+  element("cancel").scrollIntoView();
   ask({ kind: "load" });
 };
 element("cancel").onclick = startAgain;
