@@ -12,7 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-LINK = re.compile(r"\]\((?![a-z]+:)([^)#\s]+)")
+LINK = re.compile(r"\]\((?![a-z]+:)([^)#\s]*)(?:#([^)\s]+))?\)")
+HEADING = re.compile(r"^#+ (.+)$", re.MULTILINE)
 ONE_LINE_DEFINITION = re.compile(r"#|namespace \w+ =")
 DEFINITION = re.compile(
     r"(struct|class) .*\{$|(?!(if|for|while|try|else|do|switch)\b)\w[\w:<>,*& ]* \w+\([^=]*\) (try )?\{$"
@@ -36,11 +37,18 @@ def program(page: Path, text: str) -> str | None:
     return "\n".join([*PRELUDE, *outside, "void example() {", *body, "}"]) if outside or body else None
 
 
+def anchors_in(page: Path) -> set[str]:
+    """As GitHub names the headings."""
+    headings = HEADING.findall(BLOCK.sub("", page.read_text(encoding="utf-8")))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def problems(page: Path) -> Iterator[str]:
     text = page.read_text(encoding="utf-8")
-    for target in LINK.findall(BLOCK.sub("", text)):
-        if not (page.parent / target).exists():
-            yield f"{page}: the link to {target} leads nowhere"
+    for target, anchor in LINK.findall(BLOCK.sub("", text)):
+        path = page.parent / target if target else page
+        if not path.exists() or (anchor and anchor not in anchors_in(path)):
+            yield f"{page}: the link to {target}#{anchor} leads nowhere"
     if source := program(page, text):
         command = ["c++", "-std=c++20", "-fsyntax-only", "-Iengine/include", "-Isamples", "-x", "c++", "-"]
         result = subprocess.run(command, input=source, capture_output=True, text=True, check=False)

@@ -9,7 +9,7 @@
 
 namespace texelnet::backends {
 
-// What an engine's partitions draw, added up. docs/reports.md says what each field means.
+// What an engine's partitions draw, added up. docs/options.md says what each field means.
 struct DrawingReport {
   std::string renderer;
   std::vector<Json> passes;

@@ -4,7 +4,7 @@
 
 namespace texelnet {
 
-// docs/reports.md says what each does.
+// docs/options.md says what each does.
 enum class Hint {
   conv_block,
   conv_weights,

@@ -91,7 +91,12 @@ Prices swiftshader_prices() {
 
 // The instructions of Mali, Adreno and VideoCore were fitted to the issue slots of Mesa's compilers. The pipes and the
 // passes are those of the wary reading in tools/gpus/estimate.py, and a draw is priced higher than there, for the CPU's
-// sake. docs/devices.md gives the limits' reasons.
+// sake. Mesa's Mali and VideoCore drivers load a uniform block through the ordinary caches, so a larger one only saves
+// draws. On Adreno even 16 KiB is too large for the constant memory.
+//
+// A Mali draws 16x16 pixels at a time in memory on the chip, and takes fewer if the targets do not fit. Mesa gives that
+// as 8 KiB up to the G71, of which we use half, and at least 16 KiB later, which we fill: four fp32 targets halve a
+// convolution's fetches. An Adreno has 512 KiB or more, and sizes its bins to fit.
 Prices mali_prices(Family family, bool may_be_any) {
   constexpr Pipes g52{.texel = 6,
                       .mediump_texel = 3,
@@ -191,9 +196,10 @@ Prices videocore_prices() {
   return prices;
 }
 
-// These two are from their makers' limits and peak rates, which docs/devices.md lists. A fetch runs beside the
-// arithmetic, so it costs its instruction and about a third of its time in the texture unit. A draw takes the CPU as
-// long as anywhere, in which time such a GPU does far more multiply-adds.
+// These two are from their makers' limits and peak rates. Metal allows 256 bits of targets up to the A10, and 512 after
+// it. Direct3D 11 guarantees eight targets of 128 bits, and constant buffers of 64 KiB. Such a GPU does four to eight
+// multiply-adds for each fetch. That runs beside the arithmetic, so it costs its instruction and about a third of its
+// time in the texture unit. A draw takes the CPU as long as anywhere, in which time the GPU does millions.
 Prices apple_prices(Family family) {
   Prices prices = gpu_prices;
   prices.fetch = 2.25;

@@ -5,7 +5,7 @@
 
 namespace texelnet::execution {
 
-// The JSON that docs/reports.md describes, for the way that a frame has taken.
+// The JSON that docs/options.md describes, for the way that a frame has taken.
 Json report(const Course& course);
 
 }  // namespace texelnet::execution

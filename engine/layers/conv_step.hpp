@@ -30,6 +30,7 @@ struct InputSpan {
 // A step is a few rounds. Each round loads some weights, and multiplies them with one input for each lane.
 // Plainly done, a round is a tap and a lane is a pixel. Winograd's F(2,3) does three taps in four rounds, and its lanes
 // are pairs of pixels, so it has two thirds of the products.
+// The shader holds sums, weights and inputs in numbered variables, since arrays take SwiftShader 1.7 times as long.
 struct ConvolutionStep {
   ConvolutionStep(const Convolution& convolution, const ir::Variant& variant);
 

@@ -12,6 +12,7 @@ std::optional<NarrowWeights> narrow_weights(const Convolution& convolution);
 bool can_use_narrow_weights(const Convolution& convolution, const ir::Variant& variant);
 
 // A convolution's constants, in the order in which a variant's shader reads them.
+// They are never written into the shader: llvmpipe runs that a third faster, but compiles only 4,000 weights a second.
 struct ConvolutionTables {
   ConvolutionTables(const Convolution& convolution, const ir::Variant& variant);
 

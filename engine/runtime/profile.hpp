@@ -15,7 +15,7 @@ class Profile {
  public:
   void add(LoadedPlan& loaded);
 
-  // As docs/reports.md describes it.
+  // As docs/options.md describes it.
   Json to_json() const;
 
  private:

@@ -80,7 +80,7 @@ void add_mode_options(CLI::App& arguments, sample::ModeSettings& mode) {
       ->capture_default_str();
   arguments.callback([&] {
     if (mode.name == "objects" && mode.detector.empty()) {
-      throw CLI::ValidationError("--mode objects needs --detector FILE. docs/detectors.md says where to get one");
+      throw CLI::ValidationError("--mode objects needs --detector FILE. docs/program.md says where to get one");
     }
     if (mode.name != "objects" && !mode.detector.empty()) throw CLI::ValidationError("--detector needs --mode objects");
   });

@@ -9,7 +9,7 @@
 
 namespace live {
 
-// Finds objects with a detector that has its post-processing, in any of the layouts of docs/detectors.md.
+// Finds objects with a detector that has its post-processing, in any of the layouts of docs/program.md.
 class ObjectDetector {
  public:
   ObjectDetector(const texelnet::Network& model, const texelnet::models::DetectorSettings& settings,

@@ -71,7 +71,9 @@ def main() -> None:
 
     for name, client in (("piper-tts", speak), ("silero-vad", find_speech), ("RapidOCR", read_text)):
         with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-            results = [pool.apply(run, (client, on_gpu, arguments.models, arguments.scratch)) for on_gpu in (False, True)]
+            results = [
+                pool.apply(run, (client, on_gpu, arguments.models, arguments.scratch)) for on_gpu in (False, True)
+            ]
         ((expected, their_numbers), their_time), ((actual, numbers), own_time) = results
         if not expected or actual != expected:
             raise SystemExit(f"{name} gives {actual}, but {expected} on ONNX Runtime")

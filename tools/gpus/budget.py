@@ -1,5 +1,9 @@
 #!/usr/bin/env python3
-"""Cost six models on four GPUs' compilers, and compare them with the baseline and the budget. See docs/gpus.md."""
+"""Cost six models on four GPUs' compilers, and compare them with the baseline and the budget. See docs/devices.md.
+
+The baseline is commit fd378ec. It was recorded with --program, from a build whose report had been given today's five
+fields about reads.
+"""
 
 import argparse
 import json

@@ -1,4 +1,4 @@
-"""Estimates a frame's time on three phones, from the counts of frame_cost.py. docs/gpus.md explains the method.
+"""Estimates a frame's time on three phones, from the counts of frame_cost.py. docs/devices.md explains the method.
 
 Nothing here has been checked against hardware. Change an assumption only for a better source.
 """

@@ -1,4 +1,25 @@
-"""What one frame of a model costs, by a GPU's own compiler. docs/gpus.md says what each figure means."""
+"""What one frame of a model costs, by a GPU's own compiler.
+
+The JSON has "version": 1, `totals`, `estimates`, and `passes`, each with what the engine's report says of it. With
+--textures, it also counts the draws that bring a camera's picture in and take a picture out. For a language model it
+counts one token, after a prompt of --prompt tokens.
+
+    slots, vertex_slots       Issue slots, and the vertex shader's part of them. A slot can do one fp32 multiply-add. It
+                              is a tuple on the Mali-G31 and G52, and an instruction on the others. On Adreno, repeats
+                              and nops count too, and the preamble does not. The Mali-T860's code cannot be read.
+    fetches, loads            Instructions that read a texture, and that read a uniform block or other memory.
+    fragments, waits          A pass's fragments, and how often they wait for a fetch or a load.
+    multiply_adds, specials   The slots of two of Valhall's pipes. half_multiply_adds are Adreno's in fp16.
+    bytes_written             The fragments times the bytes of their targets. Each blended draw counts again.
+    uncounted_loops           Loops whose turns the plan does not give, as in a custom layer. They count as one turn.
+    registers, threads        What the compiler says of the fragment shader. Adreno's threads follow from its registers.
+    spilling_programs         How many of the whole run's programs spill registers to memory, a prompt's included.
+    blend_shader_warnings     How often Mali's driver said that it blends with a shader. Those are not in `slots`.
+    gl_errors                 How many faults `gpus.py check` would find.
+
+An instruction counts once for each fragment, or inside a loop once for each turn that the plan gives that loop. Both
+sides of a branch count, so the rows of padding that a convolution skips are counted as if it did not.
+"""
 
 import json
 from collections import defaultdict

@@ -1,7 +1,10 @@
 #!/usr/bin/env python3
-"""Run a program on Mesa's real driver for a GPU that is not there. See docs/gpus.md.
+"""Run a program on Mesa's real driver for a GPU that is not there. See docs/devices.md.
 
 Shaders are compiled and draws are encoded, but nothing executes: results are garbage, and times mean nothing.
+
+Debian builds these drivers only for Arm, so they run under QEMU, and the program runs natively. bridge/ joins the two:
+its client is a libEGL that sends each call down a socket, and its server makes them, with drm-shim for a kernel.
 """
 
 import argparse

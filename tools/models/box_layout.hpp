@@ -20,7 +20,7 @@ struct BoxRow {
   float kind;
 };
 
-// Where each number of a detection lies among a model's outputs. docs/detectors.md describes the text that names one.
+// Where each number of a detection lies among a model's outputs. docs/program.md describes the text that names one.
 class BoxLayout {
  public:
   // Throws std::runtime_error if the text names no layout, or none that these outputs can have.

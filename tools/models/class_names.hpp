@@ -23,7 +23,7 @@ struct Classes {
   Background background = Background::as_fits;
 };
 
-// The name of each of a model's classes. docs/labels.md gives the rules. Failures throw std::runtime_error.
+// The name of each of a model's classes. docs/program.md gives the rules. Failures throw std::runtime_error.
 class ClassNames {
  public:
   // No class has a name.

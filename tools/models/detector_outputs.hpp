@@ -21,7 +21,7 @@ inline constexpr float usual_least_score = 0.5F;
 // Fractions may overshoot 1 a little, and no box in pixels fits into so small a corner.
 bool is_in_fractions(const Detection& box);
 
-// The one reader of a detector's results. docs/detectors.md describes the layouts.
+// The one reader of a detector's results. docs/program.md describes the layouts.
 // It throws std::runtime_error, with a message that lists the outputs, rather than guess.
 class DetectorOutputs {
  public:

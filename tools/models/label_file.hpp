@@ -9,7 +9,7 @@ namespace texelnet::models {
 
 inline constexpr std::size_t max_label_file_bytes = std::size_t{16} << 20;
 
-// What a labels file says, before it is fitted to a model. docs/labels.md describes the forms.
+// What a labels file says, before it is fitted to a model. docs/program.md describes the forms.
 struct LabelFile {
   std::string origin;  // For messages.
 

@@ -10,7 +10,7 @@
 
 namespace texelnet::models {
 
-// What a .tflite file says of one input or output. docs/tflite.md describes the fields.
+// What a .tflite file says of one input or output. docs/models.md describes the fields.
 struct PortMetadata {
   std::string name;
   float scale = 1;

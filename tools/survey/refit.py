@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fit a device's prices to the convolutions of a survey report, and test the fit. See docs/survey.md."""
+"""Fit a device's prices to the convolutions of a survey report, and test the fit. See docs/devices.md."""
 
 import argparse
 import json

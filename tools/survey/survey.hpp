@@ -18,7 +18,7 @@ struct Settings {
 };
 
 /// Checks and times a device in small steps, so that its caller can show progress and save the report between them.
-/// See docs/survey.md.
+/// See docs/devices.md.
 class Survey {
  public:
   /// `open_context` is called now, and again whenever the context is lost.

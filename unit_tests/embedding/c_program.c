@@ -1,4 +1,4 @@
-// The example of docs/c-api.md, compiled as C.
+// The example of docs/building.md, compiled as C.
 
 #include <string.h>
 #include <texelnet/texelnet.h>

@@ -13,7 +13,7 @@ namespace {
 std::multimap<std::string, std::string> documented_operators() {
   std::multimap<std::string, std::string> operators;
   std::ifstream page(TEXELNET_SOURCE_DIR "/docs/operators.md");
-  for (std::string line; std::getline(page, line);) {
+  for (std::string line; std::getline(page, line) && line != "## .tflite operators";) {
     if (!line.starts_with("| `")) continue;
     std::istringstream cells(line.substr(1));
     std::string names;

@@ -73,7 +73,9 @@ def calls_in_cpp():
 
 def names_in_python():
     kinds = ast.FunctionDef | ast.ClassDef
-    nodes = list(ast.walk(ast.parse(text_of("bindings/python/texelnet", "_engine.py", "_frames.py", "_network.py", "_files.py"))))
+    nodes = list(
+        ast.walk(ast.parse(text_of("bindings/python/texelnet", "_engine.py", "_frames.py", "_network.py", "_files.py")))
+    )
     return [node.name for node in nodes if isinstance(node, kinds)] + [
         node.arg for node in nodes if isinstance(node, ast.arg)
     ]

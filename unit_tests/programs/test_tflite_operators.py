@@ -233,7 +233,7 @@ def operators_with_rules():
 
 
 def test_the_manual_lists_exactly_the_operators_that_have_rules():
-    table = (ROOT / "docs/tflite.md").read_text().split("## Operators")[1].split("\n## ")[0]
+    table = (ROOT / "docs/operators.md").read_text().split("## .tflite operators")[1].split("\n## ")[0]
     listed = [name for row in re.findall(r"^\| (`.*?) \|", table, re.M) for name in re.findall(r"`(\w+)`", row)]
     of_variables = ["VAR_HANDLE", "READ_VARIABLE", "ASSIGN_VARIABLE", "CALL_ONCE"]
     assert sorted(listed) == sorted([*operators_with_rules(), *of_variables, "STABLEHLO_COMPOSITE", "IF", "WHILE"])

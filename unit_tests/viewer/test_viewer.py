@@ -161,7 +161,7 @@ def test_draws_the_boxes_that_the_program_draws(screen: Screen) -> None:
 
 
 def test_says_how_to_get_a_missing_model(screen: Screen) -> None:
-    for mode, status, advice in [("blur", 1, "fetch_models.py"), ("objects", 2, "docs/detectors.md")]:
+    for mode, status, advice in [("blur", 1, "fetch_models.py"), ("objects", 2, "docs/program.md")]:
         command: list[str | Path] = [BIN / "viewer", "--mode", mode, "--models", screen.folder]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         assert result.returncode == status

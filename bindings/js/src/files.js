@@ -66,7 +66,7 @@ async function* piecesOf(file, what, signal) {
   if (!response.body) return;
   const reader = readerOf(response.body);
   try {
-    for (let room = new ArrayBuffer(PIECE_BYTES); ; ) {
+    for (let room = new ArrayBuffer(PIECE_BYTES); ;) {
       const { value, done } = await orError(file, reader.read(new Uint8Array(room)));
       if (done) break;
       yield [value, total];

@@ -178,11 +178,11 @@ class Engine:
         return self._open().verify(self._signature.arrays(inputs))
 
     def profile(self, inputs: Inputs) -> dict[str, Any]:
-        """Times each pass alone on these inputs, which takes a few frames. docs/reports.md lists the fields."""
+        """Times each pass alone on these inputs, which takes a few frames. docs/options.md lists the fields."""
         return dict(json.loads(self._open().profile(self._signature.arrays(inputs))))
 
     def report(self) -> dict[str, Any]:
-        """The plan and its counts, at the latest size. docs/reports.md lists the fields."""
+        """The plan and its counts, at the latest size. docs/options.md lists the fields."""
         return dict(json.loads(self._open().report()))
 
     def precision_choice(self) -> dict[str, Any]:

@@ -85,7 +85,7 @@ class Layer:
 class CustomLayer(Layer):
     """A layer called `op`, whose GLSL defines `vec4 compute(int x, int y, int slice, int image)`.
 
-    docs/custom-layers.md says what the GLSL can use.
+    docs/networks.md says what the GLSL can use.
     """
 
     _native: _native.CustomLayer

@@ -25,7 +25,7 @@ def require_no_other_weights(options: object, weights: Collection[str]) -> None:
             setattr(options, name, value)
         trial = runtime.InferenceSession(_model_of_names(names), options, ["CPUExecutionProvider"])
         values = trial.run(None, {})
-    except Exception as error:  # noqa: BLE001  # Its errors have no base of their own.
+    except Exception as error:  # Its errors have no base of their own.
         raise Error(f"the session options change the model, and {lacking}: {error}", "unsupported") from None
     finally:
         for name, value in before.items():

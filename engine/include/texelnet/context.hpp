@@ -45,7 +45,7 @@ class TEXELNET_API Context {
   /// they are destroyed.
   void abandon() const;
 
-  /// The driver and its limits, as JSON with a "version" field. See docs/reports.md.
+  /// The driver and its limits, as JSON with a "version" field. See docs/options.md.
   std::string report() const;
 
  private:

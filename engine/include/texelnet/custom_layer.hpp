@@ -10,7 +10,7 @@
 
 namespace texelnet {
 
-/// A layer of your own, with its own GLSL and one float output. See docs/custom-layers.md.
+/// A layer of your own, with its own GLSL and one float output. See docs/networks.md.
 ///
 /// The GLSL defines `vec4 compute(int x, int y, int slice, int image)`, which returns channels 4·slice to
 /// 4·slice + 3 of one output pixel. For each input i it can call `vec4 fetch_input<i>(x, y, slice, image)`, which is

@@ -68,7 +68,7 @@ class TEXELNET_API Engine {
   /// Cuts every state that the network appends to back to `length`, as to take back a decoder's last tokens.
   void truncate_state(std::int64_t length);
 
-  /// Whether the engine is built, and no frame rests at a stop: see Options::wait_for_build() and docs/control.md. It
+  /// Whether the engine is built, and no frame rests at a stop: see Options::wait_for_build() and docs/sizes.md. It
   /// takes such a frame on if it can. It does not wait, and throws if the build failed.
   bool ready();
 
@@ -95,7 +95,7 @@ class TEXELNET_API Engine {
   /// Times each pass alone on these inputs, which takes a few frames. It returns JSON, as report() does.
   std::string profile(const std::vector<Tensor>& inputs);
 
-  /// The plan and its counts, as JSON with a "version" field. See docs/reports.md.
+  /// The plan and its counts, as JSON with a "version" field. See docs/options.md.
   std::string report() const;
 
   /// What Precision::automatic or Options::precision_choice() keeps in fp32, as JSON that an app can ship.

@@ -42,14 +42,14 @@ class TEXELNET_API OnnxOptions {
 };
 
 /// Reads an ONNX model, and any external data in its folder. A model that cannot run is refused with one error that
-/// lists every unsupported node. See docs/onnx.md.
+/// lists every unsupported node. See docs/models.md.
 TEXELNET_API Network load_onnx(const std::string& path, const OnnxOptions& options = OnnxOptions());
 
 /// Reads an ONNX model from memory, which may be freed afterwards. With external data, use a ModelLoader.
 TEXELNET_API Network load_onnx(std::span<const std::byte> bytes, const OnnxOptions& options = OnnxOptions());
 
 /// What the bytes of an ONNX model say of it, as JSON: its maker, its properties, and its inputs and outputs with the
-/// names of their open sizes. docs/reference.md lists the fields.
+/// names of their open sizes. docs/models.md lists the fields.
 TEXELNET_API std::string onnx_metadata(std::span<const std::byte> bytes);
 
 }  // namespace texelnet

@@ -82,7 +82,7 @@ class TEXELNET_API Options {
   Options& progress(std::function<void(double)> callback);
 
   /// Picks a variant, such as ("conv.block", "2x4"). A hint never changes what a network means, and a layer that
-  /// it does not fit ignores it. It throws if the hint is misspelt. See docs/reports.md.
+  /// it does not fit ignores it. It throws if the hint is misspelt. See docs/options.md.
   Options& hint(const std::string& key, const std::string& value);
 
   /// Sets whether submit(), poll() and wait() put an adopted context's GL state back as they found it, which is the

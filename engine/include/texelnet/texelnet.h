@@ -2,7 +2,7 @@
 #define TEXELNET_TEXELNET_H
 
 /// \file
-/// The C API. It follows the C++ one, whose headers say more about each call. See docs/c-api.md.
+/// The C API. It follows the C++ one, whose headers say more about each call. See docs/building.md.
 ///
 /// A call that can fail returns a status, and texelnet_last_error() then says why. It sets the handles that it would
 /// have made to NULL. Handles may be destroyed in any order, and destroying NULL does nothing. Strings are UTF-8.

@@ -86,7 +86,8 @@ export class Conversation {
    * @param {ArrayLike<unknown>} prompt
    */
   async #cacheFor(prompt) {
-    if (this.#cache?.tokens.every((token, i) => token === prompt[i] && i + 1 < prompt.length)) return this.#cache.values;
+    if (this.#cache?.tokens.every((token, i) => token === prompt[i] && i + 1 < prompt.length))
+      return this.#cache.values;
     await this.#cache?.values.dispose();
     return null;
   }

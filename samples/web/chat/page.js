@@ -69,7 +69,8 @@ function startAgain() {
  * @param {string} tag
  * @param {string} textContent
  */
-const make = (tag, textContent, className = "") => Object.assign(document.createElement(tag), { textContent, className });
+const make = (tag, textContent, className = "") =>
+  Object.assign(document.createElement(tag), { textContent, className });
 
 /** @param {News & {kind: "found"}} found */
 function offer({ origin, isDownload, files }) {

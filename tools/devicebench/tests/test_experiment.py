@@ -94,7 +94,7 @@ def test_a_file_saved_on_windows_is_read(tmp_path: Path) -> None:
 
 
 def test_the_example_in_the_manual_is_valid(tmp_path: Path) -> None:
-    example = (PROJECT / "docs/devicebench.md").read_text().split("```yaml\n")[1].split("```")[0]
+    example = (PROJECT / "tools/devicebench/README.md").read_text().split("```yaml\n")[1].split("```")[0]
     experiment = load(tmp_path, example)
     assert {device.kind for device in experiment.devices} == {"local", "ssh", "adb"}
     assert [experiment.folder_of(device) for device in experiment.devices[1:]] == [

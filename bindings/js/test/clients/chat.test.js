@@ -59,7 +59,10 @@ test("it says what it will download first, shows the progress, and can cancel", 
   await lookUp("/model");
   await waitForText(page, "#summary", /will download 18\d MB from http/);
   assert.match(await page.textContent("#files"), /onnx\/model_q4.onnx, 181 MB/);
-  assert.deepEqual(downloads.filter((url) => url.includes("/model/")), []);
+  assert.deepEqual(
+    downloads.filter((url) => url.includes("/model/")),
+    [],
+  );
   await look("offer");
   await page.click("#load");
   await waitForText(page, "#state", /\d MB of 18\d MB/);

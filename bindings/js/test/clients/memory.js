@@ -66,10 +66,11 @@ async function measure(model) {
   const profile = mkdtempSync(path.join(tmpdir(), "texelnet-memory-"));
   const script = `(${inPage})("/model/${path.basename(model)}").catch((error) => console.log("MARK " + error))`;
   const flags = ["--headless", "--no-sandbox", "--enable-logging=stderr", "--remote-debugging-port=0"];
-  const browser = spawn(findChromium(), [
-    ...[...flags, ...BACKENDS.vulkan, ...OFFLINE, `--user-data-dir=${profile}`],
-    withPrologue(server.url, script),
-  ], { stdio: ["ignore", "ignore", "pipe"] });
+  const browser = spawn(
+    findChromium(),
+    [...[...flags, ...BACKENDS.vulkan, ...OFFLINE, `--user-data-dir=${profile}`], withPrologue(server.url, script)],
+    { stdio: ["ignore", "ignore", "pipe"] },
+  );
   const ratios = {};
   let atStart = 0;
   try {

@@ -34,7 +34,10 @@ async function run(settings) {
     const { page, problems } = await open(browser, server.url);
     const result = await page.evaluate(async (all) => (await import("/scratch/bundle.js")).runPipeline(all), settings);
     // transformers.js also asks for files that a model need not have.
-    assert.deepEqual(problems.filter((problem) => !problem.includes("404")), []);
+    assert.deepEqual(
+      problems.filter((problem) => !problem.includes("404")),
+      [],
+    );
     return result;
   } finally {
     await browser.close();
