@@ -43,6 +43,7 @@ function(texelnet_add_web_module target)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME texelnet RUNTIME_OUTPUT_DIRECTORY ${arg_FOLDER} UNITY_BUILD OFF)
   target_link_options(${target} PRIVATE --no-entry -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker -sFILESYSTEM=0
                       -sMIN_WEBGL_VERSION=2 -sDYNAMIC_EXECUTION=0 $<$<CONFIG:Release>:-Oz> -sMALLOC=emmalloc
+                      -sINCOMING_MODULE_JS_API=wasmBinary,locateFile
                       -sEXPORTED_FUNCTIONS=${exports} -sEXPORTED_RUNTIME_METHODS=GL,UTF8ToString,HEAPU8,HEAP32)
   # A second round of Binaryen's passes still finds a few kilobytes.
   target_link_options(${target} PRIVATE $<$<CONFIG:Release>:-sBINARYEN_EXTRA_PASSES=-Oz>)

@@ -6,6 +6,7 @@
 
 #include "core/data_type.hpp"
 #include "core/elements.hpp"
+#include "core/ranking.hpp"
 #include "graph/feedback.hpp"
 
 namespace texelnet::execution {
@@ -215,8 +216,8 @@ void Sizing::make_room(std::span<const Size> counts) {
   grow_from_history();
 
   // What many inputs share is the likeliest to change, as the length of a decoder's cache. Then come the last axes.
-  std::sort(groups_.begin(), groups_.end(), [](const Group& a, const Group& b) {
-    return std::pair(a.members.size(), a.leader) > std::pair(b.members.size(), b.leader);
+  groups_ = cheapest_first(std::move(groups_), [](const Group& group) {
+    return std::pair(-std::ssize(group.members), -static_cast<Index>(group.leader));
   });
   const double budget = largest_tensor() + cheap_elements;
   for (Group& group : groups_) {

@@ -54,6 +54,7 @@ SINGLE_NODES: list[tuple[int, str, list[Array], dict[str, Any]]] = [
     (11, "CumSum", [np.array(1, np.int32)], {}),
     (14, "CumSum", [np.array(-1)], {"exclusive": 1, "reverse": 1}),
     (13, "LpNormalization", [], {"axis": 1}),
+    (13, "ReverseSequence", [np.array([3])], {"batch_axis": 0, "time_axis": 1}),
     (13, "GatherElements", [np.array([[[[0, -1], [2, 3]]]])], {"axis": 2}),
     (13, "GatherND", [np.array([[[3, 1], [0, -1]]])], {"batch_dims": 1}),
     (13, "ScatterND", [np.array([[0, 2, 1], [0, 0, 4]]), random(2, 6, seed=1)], {}),

@@ -66,6 +66,17 @@ def test_an_input_may_leave_its_number_of_axes_open():
         engine.run([np.ones([1] * 7), X])
 
 
+@pytest.mark.parametrize("precision", ["fp32", "fp16"])
+def test_sequences_are_reversed_by_their_own_lengths(precision):
+    text = "reverser (float[t, b, 2] x, int64[b] n) => (float[t, b, 2] y) { y = ReverseSequence(x, n) }"
+    model = parsed(text).SerializeToString()
+    session = texelnet.InferenceSession(model, providers=[("TexelnetExecutionProvider", {"precision": precision})])
+    for steps, lengths in [(5, [5, 2, 1]), (3001, [2999, 3001])]:
+        x = (np.arange(steps * len(lengths) * 2, dtype=np.float32) % 1001).reshape(steps, -1, 2)
+        feed = {"x": x, "n": np.array(lengths)}
+        np.testing.assert_array_equal(session.run(None, feed), onnxruntime.InferenceSession(model).run(None, feed))
+
+
 def test_it_accepts_options_for_other_hardware_and_passes_on_its_own(path, tmp_path):
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 3

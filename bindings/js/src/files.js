@@ -32,7 +32,7 @@ async function orError(file, reading) {
 }
 
 /**
- * One that fills our buffer again and again. Safari lacks that, and leaves a new buffer for each piece to the collector.
+ * One that fills our buffer again and again. A browser that lacks that leaves a buffer for each piece to its collector.
  * @param {ReadableStream} stream
  * @returns {ReadableStreamBYOBReader}
  */

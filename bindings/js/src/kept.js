@@ -32,20 +32,23 @@ export class KeptOutput {
 
   /** @param {KeptOutput} kept */
   static sourceOf(kept) {
-    check(kept.#held, `the kept output "${kept.name}" was disposed of`);
-    const { device, source } = kept.#held;
-    device.requireAlive();
-    return source;
+    return kept.#alive().source;
   }
 
   read() {
-    const source = KeptOutput.sourceOf(this);
-    const [tensor] = /** @type {Device} */ (this.#held?.device).enter(() => call("texelnet_source_read", source, OUT));
+    const { device, source } = this.#alive();
+    const [tensor] = device.enter(() => call("texelnet_source_read", source, OUT));
     return withArena((arena) => ({ name: this.name, ...toTensor(arena.own(tensor, "texelnet_tensor_destroy")) }));
   }
 
   dispose() {
     if (forgotten.unregister(this) && this.#held) free(this.#held);
     this.#held = undefined;
+  }
+
+  #alive() {
+    check(this.#held, `the kept output "${this.name}" was disposed of`);
+    this.#held.device.requireAlive();
+    return this.#held;
   }
 }

@@ -56,6 +56,30 @@ Symbols import_lp_normalization(Builder& builder, Node& node) {
   return {builder.apply("Div", {x, builder.apply("CastLike", {divisor, x})})};
 }
 
+// tf2onnx writes this for the backward half of a recurrent layer.
+layers::Parts compose_reversed_sequences(layers::Composer& composer) {
+  const layers::Part x = composer.needed(0);
+  const Index time = composer.call.attributes.integer("time_axis", 0);
+  require(x->rank() >= 2 && (time == 0 || time == 1) && composer.call.attributes.integer("batch_axis", 1) == 1 - time,
+          "its first two axes must be the time and the batch");
+  Sizes along_batch(x->rank(), 1);
+  along_batch[1 - time] = x->size(static_cast<int>(1 - time));
+  const layers::Part steps = composer.counting(x->size(static_cast<int>(time)), static_cast<int>(time), x->rank());
+  const auto cast = [&](layers::Part part, DataType type) {
+    return composer.apply(Layer("Cast").set("to", static_cast<Index>(type)), {part});
+  };
+  const layers::Part lengths = cast(composer.reshape(composer.needed(1), along_batch), DataType::float32);
+  const layers::Part mirrored = composer.apply("Sub", {composer.apply("Sub", {lengths, steps}), composer.scalar(1)});
+  const layers::Part from = composer.apply("Where", {composer.apply("Less", {steps, lengths}), mirrored, steps});
+  const layers::Part indices = cast(composer.expand(from, x->shape()), DataType::int64);
+  composer.keep_all_precise();
+  return {composer.apply(Layer("GatherElements").set("axis", time), {x, indices})};
+}
+
+Symbols import_reverse_sequence(Builder& builder, Node& node) {
+  return builder.apply_all(composite(node.op, compose_reversed_sequences, node.attributes), node.inputs);
+}
+
 }  // namespace
 
 void add_compositions(Rules& rules) {
@@ -63,6 +87,7 @@ void add_compositions(Rules& rules) {
   rules["If"] = import_if;
   rules["LpNormalization"] = import_lp_normalization;
   rules["Range"] = import_range;
+  rules["ReverseSequence"] = import_reverse_sequence;
   rules["Swish"] = rules["com.microsoft.QuickGelu"] = import_swish;
 }
 

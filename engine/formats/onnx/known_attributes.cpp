@@ -63,6 +63,7 @@ constexpr auto known_attributes = std::to_array<KnownAttributes>({
      "ReduceSumSquare",
      "keepdims noop_with_empty_axes"},
     {"Reshape", "allowzero"},
+    {"ReverseSequence", "batch_axis time_axis"},
     {"Resize",
      "antialias axes coordinate_transformation_mode cubic_coeff_a exclude_outside extrapolation_value "
      "keep_aspect_ratio_policy mode nearest_mode"},

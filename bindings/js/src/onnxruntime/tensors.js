@@ -79,8 +79,8 @@ export function fromOutput({ name, type, shape, data }, into) {
 }
 
 /**
- * Its location is "gpu-buffer", which tells a library to dispose of it. WebGL can read without a promise, so `data` works
- * too, and a program that knows nothing of the GPU need not change.
+ * Its location is "gpu-buffer", which tells a library to dispose of it. WebGL can read without a promise, so `data`
+ * works too, and a program that knows nothing of the GPU need not change.
  * @param {api.KeptOutput} kept
  * @returns {Tensor}
  */

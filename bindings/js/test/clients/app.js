@@ -1,4 +1,4 @@
-// A user's page, which pipelines.js bundles outside the checkout. It runs on onnxruntime-web unless it is told otherwise.
+// A user's page, which pipelines.js bundles outside the checkout. It runs on either runtime.
 
 import { withTexelnet } from "texelnet/onnxruntime";
 
