@@ -151,11 +151,13 @@ configure_web() {
     -DCMAKE_TOOLCHAIN_FILE="$(em-config EMSCRIPTEN_ROOT)/cmake/Modules/Platform/Emscripten.cmake"
 }
 
-# need_node_modules [FOLDER]: installs the npm packages of that folder, or else the tools that check the JavaScript,
-# unless they are there: another check may be using them.
-need_node_modules() {
+# need_node_modules: installs the tools that check the JavaScript.
+need_node_modules() { need_node_modules_in bindings/js; }
+
+# need_node_modules_in FOLDER: installs its npm packages, unless they are there: another check may be using them.
+need_node_modules_in() {
   command -v npm > /dev/null || need_packages npm
-  in_turn npm install_node_modules "${1:-bindings/js}"
+  in_turn npm install_node_modules "$1"
 }
 
 install_node_modules() {

@@ -182,6 +182,8 @@ std::shared_ptr<const player::Datum> Executor::keep(std::size_t output) {
     require(state.fed_by != static_cast<int>(output), "the output \"", name, "\" feeds a state: use read_state()");
   const std::optional<player::Datum> latest = lend(output, true);
   require(latest && *latest, "no frame has left the output \"", name, "\" to be kept");
+  require_support(latest->shape() == parts_->runner.outputs()[output].shape, "the output \"", name,
+                  "\" is finished on the host, so it can only be a tensor");
   const auto place = parts_->kept.insert(parts_->kept.end(), *latest);
   const auto let_go = [owner = weak_from_this(), place](const player::Datum*) {
     const std::shared_ptr<Executor> executor = owner.lock();

@@ -54,12 +54,15 @@ Tensor States::initial_of(const graph::Port& port, const Settings& settings) con
   const graph::Operand& declared = graph_.values[port.value];
   const auto given = settings.shapes.find(port.name);
   const Shape wanted = given != settings.shapes.end() ? given->second : declared.sizes.usual();
+  const bool has_no_rank = port.has_any_rank && given == settings.shapes.end();
   if (const Tensor& initial = settings.states.at(port.name).initial) {
     const auto fits = [](Index size, Index own) { return size == any_size || size == own; };
-    require(std::equal(wanted.begin(), wanted.end(), initial.shape().begin(), initial.shape().end(), fits),
-            "the state \"", port.name, "\" has shape ", wanted, ", but its initial value has ", initial.shape());
+    require(
+        has_no_rank || std::equal(wanted.begin(), wanted.end(), initial.shape().begin(), initial.shape().end(), fits),
+        "the state \"", port.name, "\" has shape ", wanted, ", but its initial value has ", initial.shape());
     return graph::fitted(initial, declared.type, port.name);
   }
+  require(!has_no_rank, "the model does not say how many axes the state \"", port.name, "\" has, so give its shape");
   Shape shape = starting_shape(graph_, port, settings);
   const std::optional<int> axis = growing_axis(port, shape.size());
   if (axis && wanted[*axis] == any_size) shape[*axis] = 0;
@@ -151,7 +154,7 @@ void States::truncate(Index length) {
   for (std::size_t i = 0; i < ports_.size(); ++i) {
     const Shape& shape = current_[i].shape();
     const std::optional<int> axis = growing_axis(ports_[i], shape.size());
-    if (!axis || graph_.values[ports_[i].value].sizes[*axis].usual() != any_size) continue;
+    if (!axis || (!ports_[i].has_any_rank && graph_.values[ports_[i].value].sizes[*axis].usual() != any_size)) continue;
     require(length >= 0 && length <= shape[*axis], "the state \"", ports_[i].name, "\" has a length of ", shape[*axis],
             ", so it cannot be cut back to ", length);
     shorter[i] = truncated(current_[i], *axis, length);

@@ -42,7 +42,8 @@ const char* describe_mistake(std::string_view file) {
   if (head.starts_with("version https://git-lfs.github.com/spec/")) {
     return "this is a Git LFS pointer, not the file itself. Fetch the file with `git lfs pull`";
   }
-  if (is_web_page(head)) return "this is an HTML page, not a model. Download the raw file, not the page about it";
+  if (is_web_page(head))
+    return "this is an HTML page, not a model. Check the address, and download the raw file, not the page about it";
   if (has_at(head, 4, tflite_mark)) return "this is a TensorFlow Lite model, which load_model() and load_tflite() read";
   if (head.starts_with("\x1f\x8b\x08") && !has_at(head, 4, "\0\0\0\0{"sv)) {
     return "this file is compressed with gzip. Unpack it with gunzip, or with tar -xf if it is a .tar.gz";

@@ -12,7 +12,7 @@ namespace {
 // A Cast that first checks its operand against an input of the applied network.
 class InputAdapter : public layers::GpuOperator {
  public:
-  InputAdapter(Shape shape, const Layer& cast)
+  InputAdapter(std::optional<Shape> shape, const Layer& cast)
       : shape_(std::move(shape)), cast_(static_cast<const GpuOperator&>(*graph::Access::data(cast).definition)) {}
 
   graph::Signature signature() const override { return {.only_adapts = true}; }
@@ -20,8 +20,10 @@ class InputAdapter : public layers::GpuOperator {
 
   std::vector<graph::Operand> infer(const graph::Call& call) const override {
     const auto fits = [](Index wanted, const Size& given) { return wanted == any_size || wanted == given; };
-    require(std::equal(shape_.begin(), shape_.end(), call.sizes().begin(), call.sizes().end(), fits),
-            "this input of the applied network has shape ", shape_, ", but was given ", call.sizes());
+    if (shape_) {
+      require(std::equal(shape_->begin(), shape_->end(), call.sizes().begin(), call.sizes().end(), fits),
+              "this input of the applied network has shape ", *shape_, ", but was given ", call.sizes());
+    }
     return cast_.infer(call);
   }
 
@@ -37,13 +39,14 @@ class InputAdapter : public layers::GpuOperator {
   }
 
  private:
-  Shape shape_;
-  const GpuOperator& cast_;  // The registry keeps it.
+  std::optional<Shape> shape_;  // Nothing if any will do.
+  const GpuOperator& cast_;     // The registry keeps it.
 };
 
-Layer adapter_for(const TensorInfo& input) {
+Layer adapter_for(const TensorInfo& input, bool has_any_rank) {
   Layer layer = Cast(input.type).named(input.name);
-  graph::Access::edit(layer).definition = std::make_shared<InputAdapter>(input.shape, layer);
+  graph::Access::edit(layer).definition =
+      std::make_shared<InputAdapter>(has_any_rank ? std::nullopt : std::optional(input.shape), layer);
   return layer;
 }
 
@@ -66,7 +69,8 @@ std::vector<Value> Value::then_all(const Network& network, const std::vector<Val
 
   std::vector<int> ids(inner.values.size(), graph::no_value);
   const std::vector<TensorInfo> inputs = inner.describe(inner.inputs);
-  for (std::size_t i = 0; i < given.size(); ++i) ids[inner.inputs[i].value] = given[i].then(adapter_for(inputs[i])).id_;
+  for (std::size_t i = 0; i < given.size(); ++i)
+    ids[inner.inputs[i].value] = given[i].then(adapter_for(inputs[i], inner.inputs[i].has_any_rank)).id_;
   const auto own_id = [&](int id) {
     if (id == graph::no_value) return id;
     if (ids[id] == graph::no_value) {

@@ -52,7 +52,7 @@ def read_text(_: Path, __: Path) -> Outcome:
     page = Image.new("RGB", (480, 240), "white")
     for row, line in enumerate(LINES):
         ImageDraw.Draw(page).text((20, 25 + 70 * row), line, "black", ImageFont.load_default(32))
-    result = RapidOCR(params={"Global.log_level": "error"})(page)
+    result: Any = RapidOCR(params={"Global.log_level": "error"})(page)
     return (result.txts, result.boxes.tolist()), np.array(result.scores)
 
 

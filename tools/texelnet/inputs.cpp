@@ -18,6 +18,7 @@ bool names_tensor_file(std::string path) {
 }
 
 bool fits_declared(const Shape& shape, const Shape& declared) {
+  if (declared == Shape{any_size}) return true;  // It may take any number of axes, which the engine knows.
   return std::equal(shape.begin(), shape.end(), declared.begin(), declared.end(),
                     [](std::int64_t size, std::int64_t wanted) { return wanted == any_size || size == wanted; });
 }

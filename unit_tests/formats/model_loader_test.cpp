@@ -65,6 +65,8 @@ TEST(ModelLoader, TakesExternalDataAtAnyOffset) {
   const std::string weights = "??" + std::string(view_of(ramp({5}).to_bytes()));
   for (const std::size_t piece : {1, 5, 100}) {
     ModelLoader loader;
+    EXPECT_TRUE(fails_with(ErrorCode::invalid_argument, {"before the end"},
+                           [&] { give_in_pieces(loader, "parts/w.bin", weights, piece); }));
     give_in_pieces(loader, "", model_of_external_data("parts/w.bin").bytes(), piece);
     EXPECT_EQ(loader.external_files(), std::vector<std::string>{"parts/w.bin"});
     EXPECT_TRUE(fails_with(ErrorCode::io, {"parts/w.bin", "not given"}, [&] { loader.network(); }));

@@ -69,6 +69,11 @@ def test_single_node(tmp_path: Path, opset: int, op: str, operands: list[Array],
     np.testing.assert_allclose(run_model(model, X)[0], run_onnxruntime(model, X), rtol=1e-4, atol=1e-5, strict=True)
 
 
+def test_an_input_of_any_rank(tmp_path: Path) -> None:
+    model = save_model(tmp_path / "m.onnx", [make_node("Neg", ["x"], ["y"])], None)
+    np.testing.assert_array_equal(run_model(model, X)[0], -X, strict=True)
+
+
 FOLDED_NODES: list[tuple[str, list[Array], dict[str, Any]]] = [
     ("Shape", [X], {"start": -3, "end": 9}),
     ("Size", [X], {}),

@@ -187,3 +187,8 @@ def test_an_abandoned_context_fails_its_engines(gl):
     with pytest.raises(tn.Error) as caught:
         engine.run(tn.Source(PHOTO))
     assert caught.value.code == "context_lost"
+
+
+def test_a_path_is_no_picture():
+    with pytest.raises(TypeError, match="not a file"):
+        tn.Source("cat.jpg")

@@ -66,6 +66,22 @@ def test_an_input_may_leave_its_number_of_axes_open():
         engine.run([np.ones([1] * 7), X])
 
 
+def test_such_an_input_may_be_a_state_or_lie_inside_another_network():
+    model = parsed("appending (float[] s, float[] x) => (float[] y) { y = Concat<axis = 1>(s, x) }").SerializeToString()
+    for options in ({"shapes": {"s": (2, None)}}, {"initial_state": {"s": X[:, :0]}}):
+        engine = texelnet.Engine(model, state={"y": "s"}, **options)
+        engine.run(X)
+        engine.truncate_state(1)
+        np.testing.assert_array_equal(engine.run(X)["y"], np.hstack([X[:, :1], X]))
+    with pytest.raises(texelnet.Error, match='state "s" has, so give its shape'):
+        texelnet.Engine(model, state={"y": "s"})
+
+    network = texelnet.Network()
+    x = network.input("x", X.shape)
+    network.output("y", x.then(texelnet.load_model(model), [x]))
+    np.testing.assert_array_equal(texelnet.Engine(network).run(X)["y"], np.hstack([X, X]))
+
+
 @pytest.mark.parametrize("precision", ["fp32", "fp16"])
 def test_sequences_are_reversed_by_their_own_lengths(precision):
     text = "reverser (float[t, b, 2] x, int64[b] n) => (float[t, b, 2] y) { y = ReverseSequence(x, n) }"

@@ -143,7 +143,7 @@ export function makeTensor(given, input) {
   check(ArrayBuffer.isView(elements), `${what} must be a typed array`);
   const shape = (ArrayBuffer.isView(given) ? undefined : given.shape) ?? shapeFor(elements.length, input);
   const sizes = packShape(what, shape);
-  check(!shape.includes(-1), `${what} has open sizes, ${shape.join("x")}: give {data, shape}`);
+  check(!shape.includes(-1), `${what} has open sizes, ${shape.join("x").replaceAll("-1", "?")}: give {data, shape}`);
   // By name, since an array from another frame has that frame's classes.
   const arrayName = elements[Symbol.toStringTag]?.replace("Clamped", "");
   const [type] = [...TYPES].find(([, [, array]]) => array.name === arrayName) ?? [];

@@ -68,7 +68,9 @@ sessionTest("a cache stays on the GPU, and each run's stays valid until it is di
     stem.data.fill(9);
     left.dispose();
     const disposed = await kit.outcome(() => append(left, 0));
-    return { ...before, caches, changed: String((await append(stem, 6)).data), disposed };
+    const last = await append(stem, 6);
+    await session.release();
+    return { ...before, caches, changed: String(last.data), disposed };
   });
   assert.deepEqual({ reads, location }, { reads: 0, location: "gpu-buffer" });
   assert.deepEqual(caches, ["1,1,2,2,3,3,5,5", "1,1,2,2,4,4", "1,1,2,2"]);

@@ -1,5 +1,6 @@
 """Where a frame's pictures come from, and where they go. docs/embedding.md explains each setting."""
 
+import os
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
@@ -72,6 +73,8 @@ class Source:
         mean: Color | None = None,
         deviation: Color | None = None,
     ) -> None:
+        if isinstance(picture, str | bytes | os.PathLike):
+            raise TypeError("a Source takes pixels, and not a file: open it first, as with PIL.Image.open()")
         self._native = native = _native.Source()
         self._planes: list[Array] = []  # The native source only points to them.
         image: Any = picture

@@ -70,6 +70,7 @@ class InferenceSession:
         self._sess_options = sess_options
         self._options = _own_options(providers, provider_options)
         self._lock = threading.Lock()
+        self._overrides: dict[str, Array] = {}
         self._build({})
         self._metadata = onnx_metadata(path_or_bytes)
         weights = set(self._metadata["initializers"])

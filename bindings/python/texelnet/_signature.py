@@ -121,6 +121,8 @@ def _array_for(declared: TensorInfo, given: Input) -> Array:
     if _may_take_any_rank(declared):
         return array
     message = f"{subject} takes {shape_text(declared.shape)}, not {shape_text(array.shape)}"
+    if array.ndim == len(declared.shape) - 1 and declared.shape[0] in (1, None):
+        message += ". It may lack the axis of the batch"
     if len(declared.shape) == 4 and array.shape[2:] in ((3,), (4,)):
         message += ". If that is a picture, give texelnet.Source(picture)"
     raise Error(message)

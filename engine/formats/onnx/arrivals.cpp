@@ -38,10 +38,15 @@ void overwrite_varint(std::span<char> place, std::size_t value) {
 
 }  // namespace
 
-std::span<std::byte> Arrivals::Elements::room() {
-  if (!tensor)
-    tensor = detail::TensorAccess::filled_by(type, {length / static_cast<Index>(size_of(type))}, [](auto) {});
-  const std::span<const std::byte> packed = detail::TensorAccess::packed(tensor);
+std::span<std::byte> Arrivals::room_for(Elements& elements) {
+  if (!elements.tensor) {
+    const Index count = elements.length / static_cast<Index>(size_of(elements.type));
+    element_count_ += count;
+    require_support(element_count_ <= max_constant_elements, "its constants are past the limit of ",
+                    max_constant_elements, " elements");
+    elements.tensor = detail::TensorAccess::filled_by(elements.type, {count}, [](auto) {});
+  }
+  const std::span<const std::byte> packed = detail::TensorAccess::packed(elements.tensor);
   return {const_cast<std::byte*>(packed.data()), packed.size()};
 }
 
@@ -106,7 +111,7 @@ void Arrivals::start_payload(std::uint64_t field, Index length, std::size_t leng
   const bool is_raw_data = around.kind == Kind::tensor && field == static_cast<std::uint64_t>(TensorField::raw_data);
   if (is_raw_data && length >= fewest_bytes_taken_out) {
     if (Elements* elements = take_out(around, field_start_, length)) {
-      filling_ = elements->room();
+      filling_ = room_for(*elements);
       rest_.resize(field_start_);
     }
   }
@@ -144,12 +149,15 @@ std::vector<std::string> Arrivals::external_files() const {
 }
 
 void Arrivals::append_external(const std::string& file, std::span<const std::byte> bytes) {
+  const auto is_in_it = [&](const auto& entry) { return entry.second.file == file; };
+  require(open_.size() == 1 && std::any_of(taken_.begin(), taken_.end(), is_in_it), "the file \"", file,
+          "\" came before the end of the model, or is none of its external data");
   const Index first = std::exchange(arrived_[file], arrived_[file] + std::ssize(bytes));
   for (auto& [start, elements] : taken_) {
     if (elements.file != file || elements.offset >= arrived_[file]) continue;
     const Index from = std::max(first, elements.offset);
     const Index count = std::min(arrived_[file], elements.offset + elements.length) - from;
-    if (count > 0) std::copy_n(&bytes[from - first], count, &elements.room()[from - elements.offset]);
+    if (count > 0) std::copy_n(&bytes[from - first], count, &room_for(elements)[from - elements.offset]);
   }
 }
 

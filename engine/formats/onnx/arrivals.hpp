@@ -12,7 +12,7 @@
 namespace texelnet::onnx {
 
 // An ONNX model that arrives in pieces. The elements of each large tensor go straight into a Tensor, so that they never
-// lie in memory twice. The rest stays a protocol buffer. It refuses nothing: bytes that it cannot follow stay as they
+// lie in memory twice. The rest stays a protocol buffer. Bytes that it cannot follow stay as they
 // are, for an importer to judge.
 class Arrivals {
  public:
@@ -44,13 +44,11 @@ class Arrivals {
     std::int64_t length;  // In bytes.
     std::string file = {};
     std::int64_t offset = 0;
-    Tensor tensor = {};
-
-    // Makes the tensor when it is first asked for.
-    std::span<std::byte> room();
+    Tensor tensor = {};  // It is made when its first byte comes.
   };
 
   static Kind kind_inside(Kind kind, std::uint64_t field);
+  std::span<std::byte> room_for(Elements& elements);
   void read_field_header();
   void start_payload(std::uint64_t field, std::int64_t length, std::size_t length_start);
   Elements* take_out(const OpenMessage& tensor, std::size_t end, std::int64_t raw_length);
@@ -62,7 +60,8 @@ class Arrivals {
   std::int64_t position_ = 0;    // In the file.
   std::size_t field_start_ = 0;  // In rest_, of the field whose header is being read.
   std::int64_t payload_left_ = 0;
-  std::span<std::byte> filling_;  // Where the payload goes, if not to rest_.
+  std::span<std::byte> filling_;    // Where the payload goes, if not to rest_.
+  std::int64_t element_count_ = 0;  // Of the tensors that have been made.
 
   std::map<std::size_t, Elements> taken_;        // By the start of their TensorProto in rest_.
   std::map<std::string, std::int64_t> arrived_;  // The bytes so far of each external file.

@@ -45,7 +45,7 @@ class TEXELNET_API ModelLoader {
   /// Once the model has arrived, the files in which it keeps weights. Each is a path inside the model's folder.
   std::vector<std::string> external_files() const;
 
-  /// Takes the next bytes of one of those files. An empty name stands for the model itself.
+  /// After that, takes the next bytes of one of those files. An empty name stands for the model itself.
   void append(const std::string& file, std::span<const std::byte> bytes);
 
   /// Turns an ONNX model's input into a constant, as OnnxOptions::constant() does.

@@ -42,6 +42,8 @@ function describe({ name, type, shape }) {
 export class Session {
   #engine;
   #locations;
+  /** @type {import("./tensors.js").Unread} */
+  #unread = new Set();
 
   /**
    * @param {string | Uint8Array} model
@@ -94,7 +96,7 @@ export class Session {
       const [read, ...kept] = await Promise.all([frame, ...keeping]);
       const tensors = new Map([
         ...read.map((output) => /** @type {const} */ ([output.name, fromOutput(output, fetches[output.name])])),
-        ...kept.map((output) => /** @type {const} */ ([output.name, fromKept(output)])),
+        ...kept.map((output) => /** @type {const} */ ([output.name, fromKept(output, this.#unread)])),
       ]);
       return Object.fromEntries(wanted.map((name) => [name, /** @type {ort.Tensor} */ (tensors.get(name))]));
     } catch (error) {
@@ -103,7 +105,9 @@ export class Session {
     }
   }
 
+  /** ONNX Runtime's tensors outlive their session. */
   async dispose() {
+    await Promise.allSettled([...this.#unread].map((tensor) => tensor.deref()?.getData()));
     this.#engine.dispose();
   }
 
@@ -117,7 +121,7 @@ export class Session {
    */
   #staysOnGpu(name) {
     const location = typeof this.#locations === "string" ? this.#locations : this.#locations?.[name];
-    if (location) return !location.startsWith("cpu");
+    if (location?.startsWith("cpu")) return false;
     return name.startsWith("present") && this.inputNames.some((input) => input.startsWith("past"));
   }
 }

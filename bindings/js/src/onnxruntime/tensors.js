@@ -6,6 +6,7 @@ import { OUT, call, get, read, withArena } from "../native.js";
 import { numberOfType, typeOf } from "../tensors.js";
 
 /** @import * as api from "../types.js" */
+/** @typedef {Set<WeakRef<Tensor>>} Unread The tensors of a session that are only on the GPU. */
 
 /** The types that ONNX Runtime lets a tensor on the GPU have. */
 const GPU_TYPES = ["float32", "float16", "int32", "int64", "uint32", "uint8", "boolean"];
@@ -82,27 +83,35 @@ export function fromOutput({ name, type, shape, data }, into) {
  * Its location is "gpu-buffer", which tells a library to dispose of it. WebGL can read without a promise, so `data`
  * works too, and a program that knows nothing of the GPU need not change.
  * @param {api.KeptOutput} kept
+ * @param {Unread} unread
  * @returns {Tensor}
  */
-export function fromKept(kept) {
-  /** @type {Tensor | undefined} */
-  let onHost;
-  function toHost() {
-    onHost ??= fromOutput(kept.read());
+export function fromKept(kept, unread) {
+  if (!GPU_TYPES.includes(kept.type)) {
+    const output = kept.read();
     kept.dispose();
-    return onHost;
+    return fromOutput(output);
   }
-  if (!GPU_TYPES.includes(kept.type)) return toHost();
+  /** @type {any} */
+  let onHost;
+  function leaveGpu() {
+    kept.dispose();
+    unread.delete(reference);
+  }
   function elements() {
+    onHost ??= fromOutput(kept.read()).data;
     onGpu.delete(tensor);
-    return /** @type {any} */ (toHost().data);
+    leaveGpu();
+    return onHost;
   }
   const tensor = Tensor.fromGpuBuffer(/** @type {any} */ (kept), {
     dataType: spelled(kept.type),
     dims: [...kept.shape],
     download: async () => elements(),
-    dispose: () => kept.dispose(),
+    dispose: leaveGpu,
   });
+  const reference = new WeakRef(tensor);
+  unread.add(reference);
   onGpu.set(tensor, kept);
   return Object.defineProperty(tensor, "data", { get: elements });
 }
