@@ -11,6 +11,10 @@ if(NOT USE_MULTITHREADING)
 endif()
 # A module never exits.
 target_compile_options(texelnet_objects PRIVATE -fno-c++-static-destructors -fmerge-all-constants)
+# A current Emscripten's module would otherwise be 13 KB more to download.
+if(EMSCRIPTEN_VERSION VERSION_GREATER_EQUAL 4)
+  target_compile_options(texelnet_objects PRIVATE $<$<CONFIG:Release,MinSizeRel>:-flto>)
+endif()
 target_compile_options(texelnet PUBLIC -fwasm-exceptions)
 target_link_options(texelnet INTERFACE -fwasm-exceptions -sMAX_WEBGL_VERSION=2 -sALLOW_MEMORY_GROWTH)
 # The default stack fell from 5 MB to 64 KB, which a long chain of fused layers overflows.
