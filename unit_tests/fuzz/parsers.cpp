@@ -22,8 +22,10 @@ void plan_network(const Network& network, Bytes bytes) {
   constexpr std::array renderers{"llvmpipe", "Mali-G57", "Adreno (TM) 630"};
   const DeviceProfile device(renderers.at(bytes.size() % renderers.size()),
                              {.renders_half = true, .renders_float = true, .blends_float = true});
-  const compiler::Compilation compiled(
-      std::make_shared<compiler::Outline>(graph::resolve(graph::Access::graph(network), {}), device, Settings()));
+  const graph::Graph resolved = graph::resolve(graph::Access::graph(network), {});
+  // An engine divides a graph at its stops, and never compiles a layer that still waits for a value.
+  if (!graph::Resolution(resolved).waiting.empty()) return;
+  const compiler::Compilation compiled(std::make_shared<compiler::Outline>(resolved, device, Settings()));
 }
 
 void load_in_pieces(Bytes bytes) {
