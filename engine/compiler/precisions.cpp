@@ -142,6 +142,18 @@ void mark_accumulation(const ir::Terms& terms, const Term& state, const Term& ne
   for (const Term* term : way) marked[*term] = true;
 }
 
+// Halves can count a term's steps only if its values are still on them. What is picked from rounded values is not, and
+// counting would move it: ArgMax would then find no element that equals the largest.
+void narrow_what_loses_nothing(const ir::Terms& terms, Precisions& chosen) {
+  PerTerm<bool> is_off_steps(terms.all().size());
+  for (const Term& term : terms.all()) {
+    const bool picks_off_steps = (term.only_picks() || term.traits.only_picks) && has_operand_among(term, is_off_steps);
+    const bool is_half = chosen[term] == Precision::fp16;
+    chosen.is_narrowed[term] = !is_half && !picks_off_steps && term.bounds.fits_halves();
+    is_off_steps[term] = picks_off_steps || (is_half && term.kind != Kind::constant && !term.bounds.is_whole());
+  }
+}
+
 PerTerm<Precision> usual_precisions(const Lowered& lowered, const Settings& settings) {
   const bool is_fp16 = settings.precision != Precision::fp32;
   PerTerm<Precision> usual(lowered.terms.all().size(), is_fp16 ? Precision::fp16 : Precision::fp32);
@@ -213,8 +225,7 @@ Precisions choose_precisions(const Lowered& lowered, const Settings& settings) {
     if (chosen.is_raised[next]) chosen.is_raised[state] = true;
   });
 
-  for (const Term& term : terms)
-    chosen.is_narrowed[term] = chosen[term] == Precision::fp32 && term.bounds.fits_halves();
+  narrow_what_loses_nothing(lowered.terms, chosen);
   return chosen;
 }
 

@@ -35,6 +35,20 @@ TEST(ArgMax, BreaksTiesAsAsked) {
   expect_matches_reference(network_of_each({ArgMax(1), ArgMin(1).set("select_last_index", 1)}, flat), flat);
 }
 
+// Halves round these multiples of a step. The largest must be rounded like the rest, or no element would equal it.
+TEST(ArgMax, FindsTheBestOfQuantisedNumbers) {
+  const Tensor input = random_tensor({1, 9, 301}, -4, 4);
+  Network network;
+  const Value quantised = network.input("x", input.shape())
+                              .then(Mul().operand(1, filled({}, 24)))
+                              .then(Clip(-128, 127))
+                              .then(Layer("Round"))
+                              .then(Mul().operand(1, filled({}, 0.0123F)));
+  network.output("best", quantised.then(ArgMax(2)));
+  network.output("worst", quantised.then(ArgMin(1)));
+  expect_matches_reference(network, {input});
+}
+
 TEST(ArgMax, GivesIndicesThatHalfPrecisionCannotHold) {
   std::vector<float> values(5000);
   values[4099] = 1;
