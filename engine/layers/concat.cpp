@@ -71,7 +71,10 @@ class ConcatOperator : public GpuOperator {
     std::vector<Elements> parts(call.count());
     for (int i = 0; i < call.count(); ++i) parts[i] = (call.*elements_of)(i);
     const Index rows = element_count(call.shape(first_part(call)), 0, axis_of(call));
+    std::size_t count = 0;
+    for (const Elements& part : parts) count += part.size();
     Elements result;
+    result.reserve(count);
     for (Index row = 0; row < rows; ++row) {
       for (const Elements& part : parts) {
         const Index length = std::ssize(part) / rows;

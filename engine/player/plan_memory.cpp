@@ -11,7 +11,10 @@ namespace {
 using gl::UniformRange;
 
 // Weights go up in pieces of about this size, so that neither we nor the driver hold a second copy of all of them.
-constexpr int upload_bytes = 4 << 20;
+constexpr int upload_bytes = 1 << 19;
+
+// A browser queues uploads in memory of its own, which grows unless we wait for each. Asking for errors does that.
+void finish_upload(const gl::Device& device) { device.check("uploading weights"); }
 
 // Goes on from `hash`. It takes a word at a time, since it sees every weight.
 std::uint64_t hash_of(std::uint64_t hash, const ir::Texels& words) {
@@ -26,7 +29,7 @@ std::shared_ptr<const gl::Texture> constant_texture(gl::Device& device, const pl
                                                     const std::function<ir::Texels(const Strip&)>& contents,
                                                     Index& shared_bytes) {
   const Extent& extent = spec.extent;
-  const int rows = upload_bytes / (extent.width * texel_bytes(spec.storage));
+  const int rows = std::max(1, upload_bytes / (extent.width * texel_bytes(spec.storage)));
   std::uint64_t key =
       stable_hash(text("texture ", Shape{static_cast<Index>(spec.storage), extent.width, extent.height}));
   std::shared_ptr<const gl::Texture> texture;
@@ -40,9 +43,10 @@ std::shared_ptr<const gl::Texture> constant_texture(gl::Device& device, const pl
     for (int layer = 0; layer < extent.layers; ++layer) {
       for (int row = 0; row < extent.height; row += rows) {
         const Strip strip{layer, row, std::min(rows, extent.height - row)};
-        texels = contents(strip);
-        key = hash_of(key, texels);
-        texture->upload(extent.width, strip, texels.data());
+        const ir::Texels piece = contents(strip);
+        key = hash_of(key, piece);
+        texture->upload(extent.width, strip, piece.data());
+        finish_upload(device);
       }
     }
   }
@@ -50,7 +54,10 @@ std::shared_ptr<const gl::Texture> constant_texture(gl::Device& device, const pl
     shared_bytes += bytes_of(extent, spec.storage);
     return known;
   }
-  if (!texture) texture = std::make_shared<gl::Texture>(device, spec.storage, extent, texels.data());
+  if (!texture) {
+    texture = std::make_shared<gl::Texture>(device, spec.storage, extent, texels.data());
+    finish_upload(device);
+  }
   device.textures.add(key, texture);
   return texture;
 }
@@ -80,6 +87,7 @@ class UniformUploader {
     const auto buffer =
         std::make_shared<gl::UniformBuffer>(device_, 4 * std::ssize(words_) + profile_.uniform_block_bytes());
     buffer->write(0, words_);
+    finish_upload(device_);
     for (const std::shared_ptr<UniformRange>& range : waiting_) range->buffer = buffer;
     waiting_.clear();
     words_.clear();

@@ -16,6 +16,9 @@ import { withPrologue } from "../browsers/server.js";
 
 const MOST_RATIO = 1.3;
 
+// A plan, and the browser's own code for running it, take this much however small the weights are.
+const MOST_FIXED_BYTES = 40e6;
+
 // A fast connection. Chromium itself buffers a download that comes faster than a page can take it, as from loopback.
 const BYTES_PER_SECOND = 40e6;
 
@@ -95,5 +98,5 @@ for (const model of models) {
   const { bytes, loaded, run } = await measure(model);
   const size = `${Math.round(bytes / 1e6)} MB`;
   console.log(`${model}, of ${size}: ${loaded.toFixed(2)} times once it is loaded, ${run.toFixed(2)} after a frame`);
-  if (!(loaded <= MOST_RATIO)) process.exitCode = 1;
+  if (!(loaded <= MOST_RATIO && run <= Math.max(MOST_RATIO, 1 + MOST_FIXED_BYTES / bytes))) process.exitCode = 1;
 }
