@@ -5,7 +5,7 @@ import { TexelnetError, check, classOf, messageOf } from "./errors.js";
 /** @import { LoadOptions } from "./types.js" */
 
 /** Bytes go to the module in pieces, so that it never holds a second copy of them all. */
-const PIECE_BYTES = 1 << 22;
+const PIECE_BYTES = 1 << 18;
 
 /** @param {any} file */
 export const isUrl = (file) => typeof file === "string" || classOf(file) === "URL";
@@ -32,6 +32,16 @@ async function orError(file, reading) {
 }
 
 /**
+ * @param {any} file
+ * @returns {Uint8Array<ArrayBuffer> | undefined} Its bytes, if they are in memory already.
+ */
+function viewOf(file) {
+  if (classOf(file) === "ArrayBuffer") return new Uint8Array(file);
+  if (!ArrayBuffer.isView(file)) return undefined;
+  return new Uint8Array(/** @type {ArrayBuffer} */ (file.buffer), file.byteOffset, file.byteLength);
+}
+
+/**
  * One that fills our buffer again and again. A browser that lacks that leaves a buffer for each piece to its collector.
  * @param {ReadableStream} stream
  * @returns {ReadableStreamBYOBReader}
@@ -52,9 +62,8 @@ function readerOf(stream) {
  * @returns {AsyncGenerator<[Uint8Array<ArrayBuffer>, number]>}
  */
 async function* piecesOf(file, what, signal) {
-  if (classOf(file) === "ArrayBuffer") file = new Uint8Array(file);
-  if (ArrayBuffer.isView(file)) {
-    const bytes = new Uint8Array(/** @type {ArrayBuffer} */ (file.buffer), file.byteOffset, file.byteLength);
+  const bytes = viewOf(file);
+  if (bytes) {
     for (let at = 0; at < bytes.length; at += PIECE_BYTES) yield [bytes.subarray(at, at + PIECE_BYTES), bytes.length];
     return;
   }
@@ -104,8 +113,9 @@ export async function readInPieces(file, what, { progress, signal }, take) {
  * @param {Pick<LoadOptions, "progress" | "signal">} watcher
  */
 export async function bytesOf(file, what, watcher = {}) {
+  const view = viewOf(file);
   /** @type {Uint8Array<ArrayBuffer>[]} */
   const pieces = [];
-  await readInPieces(file, what, watcher, (piece) => pieces.push(piece.slice()));
-  return new Uint8Array(await new Blob(pieces).arrayBuffer());
+  await readInPieces(file, what, watcher, (piece) => view || pieces.push(piece.slice()));
+  return view ?? new Uint8Array(await new Blob(pieces).arrayBuffer());
 }

@@ -43,8 +43,10 @@ function locate(name, model, given) {
  * @param {NonNullable<api.LoadOptions["constants"]>} constants
  */
 function setConstants(loader, constants) {
+  if (Object.keys(constants).length === 0) return; // A .tflite model has no such metadata.
+  const { inputs } = metadataOf(loader);
   for (const [name, given] of Object.entries(constants)) {
-    const declared = metadataOf(loader).inputs.find((input) => input.name === name)?.shape ?? [-1];
+    const declared = inputs.find((input) => input.name === name)?.shape ?? [-1];
     const shape = declared.map((size) => (typeof size === "number" ? size : -1));
     const elements = typeof given === "number" ? Float64Array.of(given) : given;
     withArena((arena) => {
@@ -61,6 +63,8 @@ function setConstants(loader, constants) {
  */
 async function loadInPieces(model, options, inspect) {
   const { signature = "", constants = {}, externalData = {} } = options;
+  check(typeof signature === "string", "the signature must be a name");
+  check(isObject(constants) && isObject(externalData), "constants and externalData must be objects, by name");
   let loader = 0;
   // The module and the model are fetched at the same time.
   const started = start().then(() => ([loader] = call("texelnet_loader_create", OUT)));
@@ -94,9 +98,7 @@ async function loadInPieces(model, options, inspect) {
  * @returns {Promise<number>} A network's handle.
  */
 export async function readModel(model, options, inspect = () => {}) {
-  const { network, signature = "", constants = {}, externalData = {} } = options;
-  check(typeof signature === "string", "the signature must be a name");
-  check(isObject(constants) && isObject(externalData), "constants and externalData must be objects, by name");
+  const { network } = options;
   try {
     if (network === undefined) return await loadInPieces(model, options, inspect);
     const [bytes] = await Promise.all([bytesOf(model, "a model", options), start()]);
