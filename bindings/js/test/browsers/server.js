@@ -53,12 +53,14 @@ async function listen(server) {
 /**
  * Serves each folder under its name, as a plain static host would: {data: "x/y"} puts x/y/z at /data/z.
  * The root is a blank page. A path in the result's `missing` is not found, for as long as it is there.
+ * Its `headers` go with every answer.
  * @param {Record<string, string>} folders
  * @param {number} bytesPerSecond
  */
 export async function serve(folders, bytesPerSecond = Infinity) {
   const served = { ...OWN_FOLDERS, ...folders };
   const missing = new Set();
+  const headers = new Map();
 
   async function contentOf({ pathname, searchParams }) {
     if (missing.has(pathname)) throw new Error("missing");
@@ -73,6 +75,7 @@ export async function serve(folders, bytesPerSecond = Infinity) {
   }
 
   const server = createServer(async (request, response) => {
+    for (const [name, value] of headers) response.setHeader(name, value);
     try {
       const { type, body } = await contentOf(new URL(request.url, "http://127.0.0.1"));
       response.writeHead(200, { "Content-Type": type, "Content-Length": Buffer.byteLength(body) });
@@ -87,7 +90,7 @@ export async function serve(folders, bytesPerSecond = Infinity) {
       response.writeHead(404).end();
     }
   });
-  return { ...(await listen(server)), missing };
+  return { ...(await listen(server)), missing, headers };
 }
 
 /** A proxy that refuses everything. A browser that is sent to it for all but loopback can reach nothing else. */

@@ -71,6 +71,25 @@ test("it says what it will download first, shows the progress, and can cancel", 
   assert.equal(await page.isVisible("#offer"), false);
 });
 
+test("it answers with the model that it offers first, from a stand-in for Hugging Face", async () => {
+  // Like the real one, it sends each request on to another host.
+  const hub = "https://huggingface.co/HuggingFaceTB/SmolLM2-135M-Instruct/resolve/main/";
+  const cors = { "Access-Control-Allow-Origin": "*", "Access-Control-Allow-Headers": "*" };
+  for (const [name, value] of Object.entries(cors)) server.headers.set(name, value);
+  await page.context().route(`${hub}**`, (route) => {
+    const Location = route.request().url().replace(hub, `${server.url}model/`);
+    return route.fulfill({ status: 302, headers: { ...cors, Location } });
+  });
+  await page.reload();
+  await page.click("#look");
+  await waitForText(page, "#summary", /will download 18\d MB from HuggingFaceTB\/\S+ on Hugging Face/);
+  await page.click("#load");
+  await page.waitForSelector("#question, #message >> visible=true");
+  assert.equal(await page.isVisible("#message"), false, await page.textContent("#message"));
+  assert.match(await answerTo("What is the capital of France?"), /Paris/);
+  await page.reload();
+});
+
 test("it answers from a folder on this device, and remembers the chat", async () => {
   await page.setInputFiles("#folder", model);
   await waitForText(page, "#summary", /will read 18\d MB from the folder/);
