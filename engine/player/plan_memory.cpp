@@ -14,7 +14,7 @@ using gl::UniformRange;
 constexpr int upload_bytes = 1 << 19;
 
 // A browser queues uploads in memory of its own, which grows unless we wait for each. Asking for errors does that.
-void finish_upload(const gl::Device& device) { device.check("uploading weights"); }
+void finish_upload(const gl::Device& device) { device.check("allocating textures and buffers"); }
 
 // Goes on from `hash`. It takes a word at a time, since it sees every weight.
 std::uint64_t hash_of(std::uint64_t hash, const ir::Texels& words) {
