@@ -63,8 +63,6 @@ function setConstants(loader, constants) {
  */
 async function loadInPieces(model, options, inspect) {
   const { signature = "", constants = {}, externalData = {} } = options;
-  check(typeof signature === "string", "the signature must be a name");
-  check(isObject(constants) && isObject(externalData), "constants and externalData must be objects, by name");
   let loader = 0;
   // The module and the model are fetched at the same time.
   const started = start().then(() => ([loader] = call("texelnet_loader_create", OUT)));
@@ -98,7 +96,9 @@ async function loadInPieces(model, options, inspect) {
  * @returns {Promise<number>} A network's handle.
  */
 export async function readModel(model, options, inspect = () => {}) {
-  const { network } = options;
+  const { network, signature = "", constants = {}, externalData = {} } = options;
+  check(typeof signature === "string", "the signature must be a name");
+  check(isObject(constants) && isObject(externalData), "constants and externalData must be objects, by name");
   try {
     if (network === undefined) return await loadInPieces(model, options, inspect);
     const [bytes] = await Promise.all([bytesOf(model, "a model", options), start()]);
