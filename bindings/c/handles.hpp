@@ -12,6 +12,11 @@ struct texelnet_context {
   std::string report = context.report();
 };
 
+struct texelnet_loader {
+  texelnet::ModelLoader loader;
+  std::string answer = {};  // The text that a call gave last.
+};
+
 struct texelnet_network {
   texelnet::Network network;
   std::vector<texelnet::TensorInfo> inputs = network.inputs();

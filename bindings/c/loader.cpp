@@ -2,11 +2,6 @@
 
 namespace c = texelnet::c;
 
-struct texelnet_loader {
-  texelnet::ModelLoader loader;
-  std::string answer;  // The text that a call gave last.
-};
-
 texelnet_status texelnet_loader_create(texelnet_loader** loader) {
   return c::create(loader, [&] { return new texelnet_loader; });
 }

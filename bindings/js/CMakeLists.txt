@@ -19,9 +19,10 @@ function(texelnet_add_web_module target)
     list(TRANSFORM names REPLACE "\"" "_")
     list(APPEND exports ${names})
 
-    # The annotations are for tsc. Users get types.d.ts, and need not download them, or the lines of comment.
+    # The annotations are for tsc. Users get types.d.ts, and need not download them, or comments and indentation.
     string(REGEX REPLACE "\n *// [^\n]*" "" text "${text}")
     string(REGEX REPLACE "/\\*\\*([^*]+|\\*[^/])*\\*/\n? *" "" text "${text}")
+    string(REGEX REPLACE "\n[ \n]+" "\n" text "${text}")
     cmake_path(RELATIVE_PATH script BASE_DIRECTORY ${here}/src OUTPUT_VARIABLE name)
     file(GENERATE OUTPUT ${arg_FOLDER}/${name} CONTENT "${text}")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
@@ -37,16 +38,17 @@ function(texelnet_add_web_module target)
   get_target_property(version texelnet VERSION)
   configure_file(${here}/package.json.in ${arg_FOLDER}/package.json @ONLY)
 
-  add_executable(${target} ${here}/native/module.cpp ${arg_SOURCES})
+  add_executable(${target} ${here}/native/module.cpp ${here}/native/no_files.cpp ${arg_SOURCES})
   target_include_directories(${target} PRIVATE ${here}/native)
   target_link_libraries(${target} PRIVATE texelnet::texelnet)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME texelnet RUNTIME_OUTPUT_DIRECTORY ${arg_FOLDER} UNITY_BUILD OFF)
   target_link_options(${target} PRIVATE --no-entry -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker -sFILESYSTEM=0
                       -sMIN_WEBGL_VERSION=2 -sDYNAMIC_EXECUTION=0 $<$<CONFIG:Release>:-Oz> -sMALLOC=emmalloc
+                      -sGL_SUPPORT_AUTOMATIC_ENABLE_EXTENSIONS=0 -sGL_WORKAROUND_SAFARI_GETCONTEXT_BUG=0 -sTEXTDECODER=2
                       -sINCOMING_MODULE_JS_API=wasmBinary,locateFile
                       -sEXPORTED_FUNCTIONS=${exports} -sEXPORTED_RUNTIME_METHODS=GL,UTF8ToString,HEAPU8,HEAP32)
-  # A second round of Binaryen's passes still finds a few kilobytes.
-  target_link_options(${target} PRIVATE $<$<CONFIG:Release>:-sBINARYEN_EXTRA_PASSES=-Oz>)
+  # Further rounds of Binaryen's passes still find a few kilobytes.
+  target_link_options(${target} PRIVATE $<$<CONFIG:Release>:-sBINARYEN_EXTRA_PASSES=-Oz,--converge>)
 endfunction()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -202,8 +202,7 @@ ir::Addressing ShaderAccessors::addressing(const Term& term, Form form, Index x_
 ir::Addressing ShaderAccessors::table(ir::Table table) {
   const ir::Layout layout = compact_arrangement(table.packing(), device_);
   const int texture = first_table_ + static_cast<int>(tables_.size());
-  tables_.push_back({layout.storage, layout.extent(),
-                     [layout, rows = std::move(table)](const Strip& strip) { return pack(layout, rows, strip); }});
+  tables_.push_back(texture_holding(std::move(table), layout));
   return declare_texels(layout, as_open(layout.grid), texture, layout.extent()).for_multiples_of(1);
 }
 

@@ -57,14 +57,15 @@ bool can_afford_a_choice(const ir::Grid& grid, const Prices& prices) {
 
 // Lays a table out for a uniform block that holds the sheets of one draw at a time.
 void share_by_sheets(const ir::Table& table, Index tiles_per_draw, Index alignment, plan::Pass& pass,
-                     std::function<ir::Texels()>& contents) {
+                     plan::UniformContents& contents) {
   const Index per_draw = std::min(tiles_per_draw, pass.target.form.room.tiles_per_image());
   const Index sheet_words = table.rows * table.words_per_row();
   const Index stride = round_up(per_draw * sheet_words * 4, alignment);
   pass.sharing.tiles_per_draw = per_draw;
   pass.sharing.uniform_stride = stride;
   pass.uniform_bytes = ceil_div(table.sheets, per_draw) * stride;
-  contents = [=, bytes = pass.uniform_bytes] {
+  contents.origin = {table.origin.weights};
+  contents.pack = [=, bytes = pass.uniform_bytes] {
     ir::Texels words(bytes / 4);
     table.pack(words.data(), [&](Index sheet, Index row) {
       return sheet / per_draw * stride / 4 + sheet % per_draw * sheet_words + row * table.words_per_row();
@@ -172,7 +173,7 @@ class Emitter {
                                              .sharing = {task.variant.steps, task.variant.steps_per_draw},
                                              .is_needed = result->is_needed.number()});
     if (result->is_in_place) pass.kept_shape = result->operands[0]->shape.numbers();
-    std::function<ir::Texels()>& uniforms = compilation_.contents.uniforms.emplace_back();
+    plan::UniformContents& uniforms = compilation_.contents.uniforms.emplace_back();
     if (const std::optional<ir::Table>& rows = accessors.uniform_rows()) {
       share_by_sheets(*rows, task.variant.tiles_per_draw, plan_.device.limits.uniform_block_alignment, pass, uniforms);
     }

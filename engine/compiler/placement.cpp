@@ -44,10 +44,9 @@ void place_given_terms(const Outline& outline, Placement& placement) {
     const ir::Layout layout = compact_arrangement(packing, outline.device);
     placement.locations[term] = {layout, static_cast<int>(placement.textures.size()), grown[term] != nullptr};
     if (grown[term] != nullptr) placement.locations[*grown[term]] = placement.locations[term];
-    placement.textures.push_back({layout.storage, layout.extent()});
-    if (!is_constant) continue;
-    const ir::Table table = ir::table_of(term.value, layout.storage, layout.unit);
-    placement.textures.back().contents = [layout, table](const Strip& strip) { return pack(layout, table, strip); };
+    placement.textures.push_back(is_constant
+                                     ? texture_holding(ir::table_of(term.value, layout.storage, layout.unit), layout)
+                                     : TextureSpec{layout.storage, layout.extent()});
   }
 }
 
@@ -74,6 +73,18 @@ std::vector<Lifetime> lifetimes_of(const Outline& outline, const std::vector<Tas
 }
 
 }  // namespace
+
+TextureSpec texture_holding(ir::Table table, const ir::Layout& layout) {
+  ir::Origin origin = std::move(table.origin);
+  if (Shape& recipe = origin.recipe; !recipe.empty()) {
+    recipe.insert(recipe.end(),
+                  {table.sheets, table.rows, table.columns, static_cast<Index>(table.storage),
+                   same_bits<std::uint32_t>(table.unit), layout.wraps ? 1 : 0, layout.column_bits, layout.row_bits});
+    for (const Tensor& weights : origin.weights) recipe.push_back(detail::TensorAccess::serial_number(weights));
+  }
+  const auto pack_strip = [layout, rows = std::move(table)](const Strip& strip) { return pack(layout, rows, strip); };
+  return {layout.storage, layout.extent(), {pack_strip, std::move(origin)}};
+}
 
 Placement place(const Outline& outline, const Schedule& schedule) {
   Placement placement{ir::PerTerm<Location>(outline.lowered.terms.all().size() + schedule.intermediates.size())};

@@ -1,17 +1,19 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "compiler/schedule.hpp"
+#include "plan/contents.hpp"
 
 namespace texelnet::compiler {
 
 struct TextureSpec {
   Storage storage = Storage::half;
   Extent extent = {};
-  std::function<ir::Texels(const Strip&)> contents = {};  // Set if it is constant.
+  plan::TextureContents contents = {};
 };
+
+TextureSpec texture_holding(ir::Table table, const ir::Layout& layout);
 
 // Where a term lies, if it is stored.
 struct Location {

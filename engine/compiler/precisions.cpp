@@ -25,8 +25,9 @@ bool has_operand_among(const Term& term, const PerTerm<bool>& marked) {
 bool is_past_halves(float value) { return std::isfinite(value) && std::abs(value) > max_half; }
 
 bool has_values_past_halves(const Tensor& constant) {
+  if (size_of(constant.type()) == 1 || summarise(constant).largest <= max_half) return false;
   const FloatReader values(constant);
-  for (Index i = 0, count = std::ssize(constant); i < count && size_of(constant.type()) > 1; ++i) {
+  for (Index i = 0, count = std::ssize(constant); i < count; ++i) {
     if (is_past_halves(values[i])) return true;
   }
   return false;

@@ -16,6 +16,9 @@ namespace texelnet {
 inline constexpr std::array precision_names{"fp16", "fp32", "auto"};
 inline constexpr std::array limits_names{"device", "es30-min"};
 
+// Which of a plan's weights its engine will not read again, once the plan is loaded.
+enum class SpentWeights { none, those_with_recipes, all };
+
 // What an Options object holds, and so the default of each option.
 struct detail::Settings {
   struct State {
@@ -43,6 +46,7 @@ struct detail::Settings {
   bool restore_state = true;
   int frames_in_flight = 2;
   bool wait_for_build = true;
+  SpentWeights spent_weights = SpentWeights::none;  // No option. A stage sets it for each build.
 
   // What results can be expected to be as exact as.
   Precision coarser_precision() const { return arithmetic == Precision::fp16 ? arithmetic : precision; }

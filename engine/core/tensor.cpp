@@ -1,6 +1,7 @@
 #include "texelnet/tensor.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "core/data_type.hpp"
@@ -10,12 +11,19 @@
 
 namespace texelnet {
 
-// float32 lies in `floats`, int64 in `integers`, and any other type in `bytes`.
+// float32 lies in `floats`, int64 in `integers`, and any other type in `bytes`, unless the elements are `stored`.
 struct Tensor::Data {
+  static inline std::atomic<Index> latest_serial_number = 0;
+
+  const Data& in_memory() const { return stored ? *stored->take_out().data_ : *this; }
+
+  Index serial_number = ++latest_serial_number;
   std::span<const std::byte> packed;
   std::vector<std::byte> bytes;
   std::vector<float> floats;
   std::vector<std::int64_t> integers;
+  std::unique_ptr<StoredElements> stored;
+  std::size_t stored_count = 0;
 };
 
 namespace {
@@ -108,44 +116,58 @@ Tensor detail::TensorAccess::filled_by(DataType type, Shape shape,
   return tensor;
 }
 
+Tensor detail::TensorAccess::of_stored(DataType type, Index count, std::unique_ptr<StoredElements> elements) {
+  const auto data = std::make_shared<Tensor::Data>();
+  data->stored = std::move(elements);
+  data->stored_count = count;
+  Tensor tensor;
+  tensor.shape_ = {count};
+  tensor.type_ = type;
+  tensor.data_ = data;
+  return tensor;
+}
+
 std::size_t Tensor::size() const noexcept {
-  return data_ ? data_->packed.size() / with_element_type(type_, [](auto zero) { return sizeof zero; }) : 0;
+  if (!data_) return 0;
+  if (data_->stored) return data_->stored_count;
+  return data_->packed.size() / with_element_type(type_, [](auto zero) { return sizeof zero; });
 }
 
 std::span<const float> Tensor::floats() const {
   require(data_ != nullptr, "the tensor is missing");
   require(type_ == DataType::float32, "the tensor is ", type_, ": cast() it to float32 to read its floats");
-  return data_->floats;
+  return data_->in_memory().floats;
 }
 
 std::span<const std::int64_t> Tensor::integers() const {
   require(data_ != nullptr, "the tensor is missing");
   require(type_ == DataType::int64, "the tensor is ", type_, ": cast() it to int64 to read its integers");
-  return data_->integers;
+  return data_->in_memory().integers;
 }
 
 std::vector<std::byte> Tensor::to_bytes() const {
   if (!data_) return {};
-  return {data_->packed.begin(), data_->packed.end()};
+  const std::span<const std::byte> packed = data_->in_memory().packed;
+  return {packed.begin(), packed.end()};
 }
 
 std::shared_ptr<std::byte> Tensor::release_bytes() {
   const std::span<const std::byte> packed = detail::TensorAccess::packed(*this);
   Tensor own = std::exchange(*this, Tensor());
   if (own.data_.use_count() > 1) own = from_bytes(own.type_, own.shape_, packed);
-  return {own.data_, const_cast<std::byte*>(own.data_->packed.data())};
+  return {own.data_, const_cast<std::byte*>(own.data_->in_memory().packed.data())};
 }
 
 Tensor Tensor::cast(DataType type) const {
   require(data_ != nullptr, "the tensor is missing");
   if (type == type_) return *this;
-  if (type == DataType::float32) return {shape_, converted<float>(type_, data_->packed)};
-  if (type == DataType::int64) return from_integers(shape_, converted<std::int64_t>(type_, data_->packed));
+  const std::span<const std::byte> packed = data_->in_memory().packed;
+  if (type == DataType::float32) return {shape_, converted<float>(type_, packed)};
+  if (type == DataType::int64) return from_integers(shape_, converted<std::int64_t>(type_, packed));
   // Going through double or int64 spares code for every pair of types.
   return from_bytes(type, shape_,
-                    is_floating(type_) || is_floating(type)
-                        ? narrowed(converted<double>(type_, data_->packed), type)
-                        : narrowed(converted<std::int64_t>(type_, data_->packed), type));
+                    is_floating(type_) || is_floating(type) ? narrowed(converted<double>(type_, packed), type)
+                                                            : narrowed(converted<std::int64_t>(type_, packed), type));
 }
 
 Tensor Tensor::reshaped(Shape shape) const {
@@ -157,7 +179,15 @@ Tensor Tensor::reshaped(Shape shape) const {
 
 std::span<const std::byte> detail::TensorAccess::packed(const Tensor& tensor) {
   require(tensor.data_ != nullptr, "the tensor is missing");
-  return tensor.data_->packed;
+  return tensor.data_->in_memory().packed;
+}
+
+StoredElements* detail::TensorAccess::stored(const Tensor& tensor) {
+  return tensor.data_ ? tensor.data_->stored.get() : nullptr;
+}
+
+Index detail::TensorAccess::serial_number(const Tensor& tensor) {
+  return tensor.data_ ? tensor.data_->serial_number : 0;
 }
 
 std::vector<float> floats_of(const Tensor& tensor) {
@@ -168,13 +198,19 @@ std::vector<Index> integers_of(const Tensor& tensor) {
   return converted<Index>(tensor.type(), detail::TensorAccess::packed(tensor));
 }
 
-FloatReader::FloatReader(Tensor tensor)
+ByteReader::ByteReader(Tensor tensor)
     : tensor_(std::move(tensor)),
-      floats_(tensor_.type() == DataType::float32 ? tensor_.floats().data() : nullptr),
-      packed_(detail::TensorAccess::packed(tensor_).data()),
-      widen_(with_element_type(tensor_.type(), [](auto zero) {
-        return +[](const std::byte* packed, Index i) {
-          return static_cast<float>(number_at<decltype(zero)>(packed, i));
+      stored_(detail::TensorAccess::stored(tensor_)),
+      packed_(stored_ == nullptr ? detail::TensorAccess::packed(tensor_).data() : nullptr) {}
+
+FloatReader::FloatReader(const Tensor& tensor)
+    : bytes_(tensor),
+      floats_(tensor.type() == DataType::float32 && detail::TensorAccess::stored(tensor) == nullptr
+                  ? tensor.floats().data()
+                  : nullptr),
+      widen_(with_element_type(tensor.type(), [](auto zero) {
+        return +[](const ByteReader& bytes, Index i) {
+          return static_cast<float>(number_at<decltype(zero)>(bytes.at(i * Index{sizeof zero}), 0));
         };
       })) {}
 

@@ -43,8 +43,7 @@ void Build::compile(Workshop& workshop, const Settings& settings) {
 
 // Where an input lies matters only if the network is cut before something that reads it.
 bool Build::suits(const FrameSizes& sizes) const {
-  const bool is_cut = division.rest || division.loop || !division.host.graph.nodes.empty();
-  for (std::size_t i = 0; i < outlasts_head_.size() && is_cut; ++i) {
+  for (std::size_t i = 0; i < outlasts_head_.size() && is_cut(); ++i) {
     if (outlasts_head_[i] && sizes.whereabouts[i] != first_sizes_.whereabouts[i]) return false;
   }
   return sizes.kinds == first_sizes_.kinds;

@@ -31,6 +31,7 @@ class Build {
   const FrameSizes& first_sizes() const { return first_sizes_; }
   bool is_at_first_sizes() const { return variables_ == first_sizes_.variables; }
   bool ready() const { return !head || head->ready(); }
+  bool is_cut() const { return division.rest || division.loop || !division.host.graph.nodes.empty(); }
 
   // The tensors that the current sizes give, in the order of Division::known.
   const std::vector<Tensor>& known() const { return known_; }

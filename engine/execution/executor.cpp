@@ -32,7 +32,8 @@ bool may_build_again(const Runner& runner) {
 }  // namespace
 
 Executor::Parts::Parts(const graph::Graph& network, Settings settings, runtime::GlBackend::DeviceSource source)
-    : workshop(std::move(settings), std::move(source)), runner(network, prepared(workshop, network)) {}
+    : workshop(std::move(settings), std::move(source)),
+      runner(network, prepared(workshop, network), /*may_spend_weights=*/true) {}
 
 Executor::Executor(const graph::Graph& network, Settings settings, runtime::GlBackend::DeviceSource source) try {
   const graph::Graph whole = with_own_states(network, settings);

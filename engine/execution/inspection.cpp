@@ -135,7 +135,7 @@ PrecisionChoice search_precision(const graph::Graph& network, Workshop& workshop
   exact.limits = settings.limits;
   const gl::Device::Scope scope(workshop.gl->open());
   Workshop trials(exact, [&] { return workshop.gl->device(); });
-  Runner runner(network, trials);
+  Runner runner(network, trials, /*may_spend_weights=*/false);
 
   using Samples = std::vector<std::vector<Tensor>>;
   std::vector<std::pair<std::shared_ptr<Build>, Samples>> found;

@@ -12,9 +12,9 @@ namespace texelnet::execution {
 using player::Datum;
 using player::SourceData;
 
-Runner::Runner(const graph::Graph& network, Workshop& workshop)
+Runner::Runner(const graph::Graph& network, Workshop& workshop, bool may_spend_weights)
     : workshop_(workshop),
-      stage_(with_states(network, workshop.settings), workshop),
+      stage_(with_states(network, workshop.settings), workshop, may_spend_weights),
       states_(graph(), workshop.settings),
       inputs_(graph().describe(given_inputs(graph()))),
       latest_(graph().outputs.size()) {

@@ -15,7 +15,7 @@ namespace texelnet::execution {
 class Runner : Run::Owner {
  public:
   // Builds at once if the inputs' sizes are known. `workshop` must outlive it.
-  Runner(const graph::Graph& network, Workshop& workshop);
+  Runner(const graph::Graph& network, Workshop& workshop, bool may_spend_weights);
 
   const graph::Graph& graph() const { return stage_.graph(); }
   Stage& stage() { return stage_; }

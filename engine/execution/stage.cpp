@@ -20,8 +20,8 @@ graph::Graph with_folded_constants(graph::Graph graph) {
 
 }  // namespace
 
-Stage::Stage(graph::Graph graph, Workshop& workshop)
-    : graph_(with_folded_constants(std::move(graph))), workshop_(workshop) {}
+Stage::Stage(graph::Graph graph, Workshop& workshop, bool may_spend_weights)
+    : graph_(with_folded_constants(std::move(graph))), workshop_(workshop), may_spend_weights_(may_spend_weights) {}
 
 std::shared_ptr<SizeHistory> Stage::history_of_this_kind() const {
   for (const std::shared_ptr<Build>& build : builds_) {
@@ -62,6 +62,7 @@ std::shared_ptr<Build> Stage::make_build(std::span<const Given> inputs) try {
   // Tuning takes far too long to repeat whenever the engine grows.
   Settings settings = workshop_.settings;
   settings.tunes = settings.tunes && tuned_patterns_.insert(build->sizing.pattern()).second;
+  settings.spent_weights = weights_spent_by(*build);
   try {
     build->sizing.make_room(build->division.counts);
     build->compile(workshop_, settings);
@@ -76,6 +77,12 @@ std::shared_ptr<Build> Stage::make_build(std::span<const Given> inputs) try {
   return build;
 } catch (const std::bad_alloc&) {
   fail(ErrorCode::out_of_memory, "there is too little memory to build the engine");
+}
+
+// What follows a stop may read the same weights, in the middle of a frame. That could not wait for them to come back.
+SpentWeights Stage::weights_spent_by(const Build& build) const {
+  if (!may_spend_weights_ || build.is_cut()) return SpentWeights::none;
+  return leaves_sizes_open(graph_) ? SpentWeights::those_with_recipes : SpentWeights::all;
 }
 
 // Builds share the stages that follow them, so that those are not built again when this one grows.

@@ -6,7 +6,9 @@
 
 namespace texelnet {
 
-ModelLoader::ModelLoader() : arrivals_(std::make_unique<onnx::Arrivals>()) {}
+ModelLoader::ModelLoader() : ModelLoader(nullptr) {}
+ModelLoader::ModelLoader(std::shared_ptr<detail::WeightStore> store)
+    : arrivals_(std::make_unique<onnx::Arrivals>(std::move(store))) {}
 ModelLoader::~ModelLoader() = default;
 
 void ModelLoader::append(std::span<const std::byte> bytes) { append("", bytes); }

@@ -245,9 +245,10 @@ class Divider {
 
 bool is_same_constant(const Tensor& a, const Tensor& b) {
   if (!a || !b) return !a && !b;
+  if (detail::TensorAccess::serial_number(a) == detail::TensorAccess::serial_number(b)) return true;
   const std::span<const std::byte> first = detail::TensorAccess::packed(a);
   const std::span<const std::byte> second = detail::TensorAccess::packed(b);
-  return first.data() == second.data() || std::equal(first.begin(), first.end(), second.begin(), second.end());
+  return std::equal(first.begin(), first.end(), second.begin(), second.end());
 }
 
 }  // namespace

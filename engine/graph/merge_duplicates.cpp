@@ -17,10 +17,9 @@ void describe(const Graph& graph, int id, Integers& key) {
   key.insert(key.end(), shape.begin(), shape.end());
   for (const Number& number : known.numbers.numbers()) key.insert(key.end(), {number.constant, number.formula});
   if (!known.value) return;
-  const std::span<const std::byte> bytes = detail::TensorAccess::packed(known.value);
   if (std::ssize(known.value) > most_followed_numbers)
-    return key.push_back(reinterpret_cast<std::intptr_t>(bytes.data()));
-  for (const std::byte byte : bytes) key.push_back(static_cast<Index>(byte));
+    return key.push_back(detail::TensorAccess::serial_number(known.value));
+  for (const std::byte byte : detail::TensorAccess::packed(known.value)) key.push_back(static_cast<Index>(byte));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "core/elements.hpp"
 #include "core/half.hpp"
+#include "core/summary.hpp"
 #include "ir/bounds.hpp"
 #include "ir/layout.hpp"
 
@@ -18,24 +19,6 @@ struct NarrowForm {
 };
 
 namespace narrowing {
-
-// Of the sizes that are not zero.
-struct Summary {
-  float smallest = std::numeric_limits<float>::max();
-  float largest = 0;
-  std::uint32_t set_bits = 0;  // In any of them.
-};
-
-template <class Read>
-Summary summarise(Index count, const Read& read, Summary summary = {}) {
-  for (Index i = 0; i < count; ++i) {
-    const float size = std::abs(read(i));
-    summary.set_bits |= same_bits<std::uint32_t>(size);
-    summary.largest = std::isnan(size) ? std::numeric_limits<float>::infinity() : std::max(summary.largest, size);
-    summary.smallest = size == 0 ? summary.smallest : std::min(summary.smallest, size);
-  }
-  return summary;
-}
 
 // A power of two that makes normal halves of them all. GPUs may take smaller halves for zero.
 inline std::optional<float> binary_unit(const Summary& summary) {
@@ -71,22 +54,26 @@ std::optional<float> quantisation_step(const Summary& summary, Index count, cons
 
 template <class Read>
 std::optional<float> unit_for_halves(Index count, const Read& read) {
-  const narrowing::Summary summary = narrowing::summarise(count, read);
+  const Summary summary = summarise(count, read);
   const std::optional<float> unit = narrowing::binary_unit(summary);
   return unit ? unit : narrowing::quantisation_step(summary, count, read);
 }
 
 template <class Read>
-std::optional<NarrowForm> narrow_form(Index count, const Read& read) {
-  const narrowing::Summary summary = narrowing::summarise(count, read);
+std::optional<NarrowForm> narrow_form(const Summary& summary, Index count, const Read& read) {
   if (const auto form = narrowing::binary_form(summary)) return form;
   if (const auto step = narrowing::quantisation_step(summary, count, read)) return NarrowForm{Storage::half, *step};
   return std::nullopt;
 }
 
+template <class Read>
+std::optional<NarrowForm> narrow_form(Index count, const Read& read) {
+  return narrow_form(summarise(count, read), count, read);
+}
+
 inline std::optional<NarrowForm> narrow_form(const Tensor& tensor) {
   const FloatReader values(tensor);
-  return narrow_form(std::ssize(tensor), [&](Index i) { return values[i]; });
+  return narrow_form(summarise(tensor), std::ssize(tensor), [&](Index i) { return values[i]; });
 }
 
 }  // namespace texelnet::ir

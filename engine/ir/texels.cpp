@@ -138,7 +138,13 @@ Table table_of(const Tensor& tensor, Storage storage, float unit) {
       for (Index x = 0; x < grid.width; ++x) values[4 * x + c] = elements[start + x];
     }
   };
-  return {grid.images * grid.slices(), grid.height, grid.width, storage, fill, unit};
+  return {grid.images * grid.slices(),
+          grid.height,
+          grid.width,
+          storage,
+          fill,
+          {{tensor}, {grid.images, grid.channels}},
+          unit};
 }
 
 void pack(const Layout& layout, const Grid& grid, std::span<const float> values, std::uint32_t* texels) {

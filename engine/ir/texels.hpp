@@ -6,11 +6,21 @@
 #include <vector>
 
 #include "ir/layout.hpp"
+#include "texelnet/tensor.hpp"
 
 namespace texelnet::ir {
 
 // The contents of a layout's extent, as GL transfers them.
 using Texels = std::vector<std::uint32_t>;
+
+// Where a table's numbers come from.
+struct Origin {
+  std::vector<Tensor> weights;
+
+  // All else that they depend on, so that a later plan can find the table on the GPU without making it. Empty if a plan
+  // for other sizes may lay these weights out in another way.
+  Shape recipe = {};
+};
 
 // Sheets of rows of vec4s that a kernel looks up, such as its weights. They are made row by row as they are uploaded.
 struct Table {
@@ -19,7 +29,8 @@ struct Table {
   Index columns = 0;  // In vec4s.
   Storage storage = Storage::single;
   std::function<void(Index sheet, Index row, float* values)> fill;  // The values start as zeros.
-  float unit = 1;                                                   // As Packing has it.
+  Origin origin = {};
+  float unit = 1;  // As Packing has it.
 
   // If set, this stands in for `fill`, and writes the row as the texture holds it.
   std::function<void(Index sheet, std::uint32_t* words)> fill_words = {};

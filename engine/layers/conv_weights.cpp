@@ -75,8 +75,12 @@ ir::Table weight_table(const Convolution& convolution, const ir::Variant& varian
       }
     }
   };
-  return {step.span.tiles * variant.partial_sums(), step.positions, variant.steps_per_draw * step_vec4s,
-          variant.weight_storage, fill};
+  return {step.span.tiles * variant.partial_sums(),
+          step.positions,
+          variant.steps_per_draw * step_vec4s,
+          variant.weight_storage,
+          fill,
+          {{convolution.weights}}};
 }
 
 ir::Table bias_table(const Convolution& convolution, const ir::Variant& variant, const std::vector<float>& scales) {
@@ -84,7 +88,7 @@ ir::Table bias_table(const Convolution& convolution, const ir::Variant& variant,
   const auto fill = [bias, scales](Index /*sheet*/, Index row, float* values) {
     std::copy_n((row == 0 ? bias : scales).begin(), bias.size(), values);
   };
-  const auto summary = ir::narrowing::summarise(std::ssize(bias), [&](Index i) { return bias[i]; });
+  const auto summary = summarise(std::ssize(bias), [&](Index i) { return bias[i]; });
   const bool is_plain_halves = scales.size() == 1 && ir::narrowing::binary_unit(summary) == 1;
   return {1, scales.size() > 1 ? 2 : 1, round_up(ceil_div(convolution.outputs, 4), variant.block.slices),
           is_plain_halves ? Storage::half : Storage::single, fill};

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "core/data_type.hpp"
 #include "core/text.hpp"
@@ -28,14 +27,12 @@ bool have_one_form(const WeightMatrix& a, const WeightMatrix& b) {
 }
 
 MatrixTables::MatrixTables(const std::vector<WeightMatrix>& matrices) {
-  ir::narrowing::Summary summary;
+  Summary summary;
   for (const WeightMatrix& matrix : matrices) {
     parts_.emplace_back(matrix);
     outputs_ = round_up(outputs_, 4) + matrix.outputs;
     if (matrix.gives_integers()) continue;
-    const Tensor& reals = matrix.is_real() ? matrix.codes : matrix.scales;
-    summary = ir::narrowing::summarise(
-        std::ssize(reals), [numbers = FloatReader(reals)](Index i) { return numbers[i]; }, summary);
+    summary = summary.joined(summarise(matrix.is_real() ? matrix.codes : matrix.scales));
   }
   narrow_ = ir::narrowing::binary_form(summary);
   largest_ = summary.largest;
@@ -52,7 +49,8 @@ ir::Variant MatrixTables::variant_for(ir::Block block, const ir::Situation& situ
 }
 
 // A sheet for each slice of outputs, with one row.
-ir::Table MatrixTables::table(Index columns, Storage storage, Number number, float factor) const {
+ir::Table MatrixTables::table(Tensor WeightMatrix::*source, Number number, Index columns, Storage storage,
+                              float factor) const {
   const auto fill = [=, parts = parts_](Index sheet, Index /*row*/, float* values) {
     const CodeReader& part = part_with(parts, sheet);
     const Index lanes = std::min<Index>(4, part.matrix.outputs - 4 * sheet);
@@ -60,18 +58,27 @@ ir::Table MatrixTables::table(Index columns, Storage storage, Number number, flo
       for (Index i = 0; i < lanes; ++i) values[4 * column + i] = (part.*number)(4 * sheet + i, column) * factor;
     }
   };
-  return {ceil_div(outputs_, 4), 1, columns, storage, fill};
+  const Index kind = source == &WeightMatrix::codes ? 0 : source == &WeightMatrix::scales ? 1 : 2;
+  ir::Origin origin{{}, {kind, columns, same_bits<std::uint32_t>(factor)}};
+  for (const CodeReader& part : parts_) {
+    const WeightMatrix& matrix = part.matrix;
+    origin.weights.push_back(matrix.*source);
+    origin.recipe.insert(origin.recipe.end(), {matrix.outputs, matrix.bits, matrix.input_step, matrix.output_step,
+                                               static_cast<Index>(matrix.codes.type())});
+  }
+  return {ceil_div(outputs_, 4), 1, columns, storage, fill, std::move(origin)};
 }
 
 ir::Table MatrixTables::codes(Storage storage, float factor) const {
-  ir::Table all = table(first().inputs, storage, &CodeReader::code, first().is_real() ? factor : 1);
+  ir::Table all =
+      table(&WeightMatrix::codes, &CodeReader::code, first().inputs, storage, first().is_real() ? factor : 1);
   all.columns = steps() * inputs_in_step();
   if (!std::all_of(parts_.begin(), parts_.end(), std::mem_fn(&CodeReader::has_plain_words))) return all;
   all.fill_words = [parts = parts_, texels = steps()](Index sheet, std::uint32_t* words) {
     const CodeReader& part = part_with(parts, sheet);
     for (Index i = 0; i < 4; ++i) {
-      const std::byte* given = part.codes_of(std::min(4 * sheet + i, part.matrix.outputs - 1));
-      for (Index texel = 0; texel < texels; ++texel) std::memcpy(&words[4 * texel + i], given + 4 * texel, 4);
+      const Index output = std::min(4 * sheet + i, part.matrix.outputs - 1);
+      for (Index texel = 0; texel < texels; ++texel) words[4 * texel + i] = part.word(output, texel);
     }
   };
   return all;
@@ -100,8 +107,10 @@ ir::Bindings MatrixTables::bindings(ir::Accessors& accessors, const ir::Variant&
   };
   bind("codes", codes(variant.weight_storage, factor));
   const Storage zero_storage = is_floating(form.zero_points.type()) ? Storage::single : Storage::bytes;
-  if (!shares_zero) bind("zeros", table(form.groups(), zero_storage, &CodeReader::zero_point));
-  if (form.scales) bind("scales", table(form.groups(), variant.scale_storage, &CodeReader::scale, factor));
+  if (!shares_zero)
+    bind("zeros", table(&WeightMatrix::zero_points, &CodeReader::zero_point, form.groups(), zero_storage));
+  if (form.scales)
+    bind("scales", table(&WeightMatrix::scales, &CodeReader::scale, form.groups(), variant.scale_storage, factor));
   return bindings;
 }
 

@@ -33,7 +33,8 @@ class MatrixTables {
  private:
   using Number = float (CodeReader::*)(Index output, Index column) const;
 
-  ir::Table table(Index columns, Storage storage, Number number, float factor = 1) const;
+  // `number` reads `source`.
+  ir::Table table(Tensor WeightMatrix::*source, Number number, Index columns, Storage storage, float factor = 1) const;
   ir::Table codes(Storage storage, float factor) const;
   float factor_for_halves() const;
 

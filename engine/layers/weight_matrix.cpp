@@ -4,7 +4,7 @@ namespace texelnet::layers {
 
 CodeReader::CodeReader(WeightMatrix given)
     : matrix(std::move(given)),
-      bytes_(detail::TensorAccess::packed(matrix.codes).data()),
+      bytes_(matrix.codes),
       shift_(matrix.codes.type() == DataType::int8 ? 128 : 0),
       reals_(matrix.codes),
       zero_points_(matrix.zero_points),

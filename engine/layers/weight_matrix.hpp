@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <memory>
 
 #include "core/elements.hpp"
@@ -30,8 +31,8 @@ struct WeightMatrix {
 };
 
 // Number `position` of the codes of this many bits that are packed in `bytes`.
-inline int code_at(const std::byte* bytes, Index position, int bits) {
-  return std::to_integer<int>(bytes[position * bits / 8] >> (position * bits % 8)) & ((1 << bits) - 1);
+inline int code_at(const ByteReader& bytes, Index position, int bits) {
+  return std::to_integer<int>(*bytes.at(position * bits / 8) >> (position * bits % 8)) & ((1 << bits) - 1);
 }
 
 // Reads a matrix with its codes and zero points shifted so that no code is negative.
@@ -49,12 +50,16 @@ class CodeReader {
 
   // Whether a texture can take each output's codes as they lie, a word at a time. If so, the second gives them.
   bool has_plain_words() const;
-  const std::byte* codes_of(Index output) const { return bytes_ + output * matrix.output_step * matrix.bits / 8; }
+  std::uint32_t word(Index output, Index position) const {
+    std::uint32_t codes = 0;
+    std::memcpy(&codes, bytes_.at(output * matrix.output_step * matrix.bits / 8 + 4 * position), sizeof codes);
+    return codes;
+  }
 
   WeightMatrix matrix;
 
  private:
-  const std::byte* bytes_;
+  ByteReader bytes_;
   int shift_;
   FloatReader reals_;
   FloatReader zero_points_;

@@ -7,11 +7,21 @@
 
 namespace texelnet::plan {
 
+struct TextureContents {
+  std::function<ir::Texels(const Strip&)> pack = {};  // Empty for a texture that is not constant.
+  ir::Origin origin = {};
+};
+
+struct UniformContents {
+  std::function<ir::Texels()> pack = {};  // Empty for a pass that has none.
+  ir::Origin origin = {};
+};
+
 // What fills a plan's constants. It is read once, while the plan is loaded, and packs each piece as it is uploaded. So
 // the weights are never in the host's memory twice.
 struct Contents {
-  std::vector<std::function<ir::Texels(const Strip&)>> textures;  // Empty for one that is not constant.
-  std::vector<std::function<ir::Texels()>> uniforms;              // For each pass. Empty if it has none.
+  std::vector<TextureContents> textures;
+  std::vector<UniformContents> uniforms;  // For each pass.
 };
 
 }  // namespace texelnet::plan

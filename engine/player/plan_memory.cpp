@@ -4,6 +4,7 @@
 
 #include "core/cache_folder.hpp"
 #include "core/text.hpp"
+#include "player/stored_weights.hpp"
 
 namespace texelnet::player {
 namespace {
@@ -25,9 +26,10 @@ std::uint64_t hash_of(std::uint64_t hash, const ir::Texels& words) {
   return hash;
 }
 
-std::shared_ptr<const gl::Texture> constant_texture(gl::Device& device, const plan::Texture& spec,
-                                                    const std::function<ir::Texels(const Strip&)>& contents,
-                                                    Index& shared_bytes) {
+// It is shared if the device has the same texels, even from another copy of the model.
+std::shared_ptr<const gl::Texture> packed_texture(gl::Device& device, const plan::Texture& spec,
+                                                  const std::function<ir::Texels(const Strip&)>& contents,
+                                                  Index& shared_bytes) {
   const Extent& extent = spec.extent;
   const int rows = std::max(1, upload_bytes / (extent.width * texel_bytes(spec.storage)));
   std::uint64_t key =
@@ -58,6 +60,19 @@ std::shared_ptr<const gl::Texture> constant_texture(gl::Device& device, const pl
     texture = std::make_shared<gl::Texture>(device, spec.storage, extent, texels.data());
     finish_upload(device);
   }
+  device.textures.add(key, texture);
+  return texture;
+}
+
+std::shared_ptr<const gl::Texture> constant_texture(gl::Device& device, const plan::Texture& spec,
+                                                    const plan::TextureContents& contents, Index& shared_bytes) {
+  if (contents.origin.recipe.empty()) return packed_texture(device, spec, contents.pack, shared_bytes);
+  const std::uint64_t key = stable_hash(text("recipe ", contents.origin.recipe));
+  if (auto known = device.textures.find(key)) {
+    shared_bytes += bytes_of(spec.extent, spec.storage);
+    return known;
+  }
+  auto texture = packed_texture(device, spec, contents.pack, shared_bytes);
   device.textures.add(key, texture);
   return texture;
 }
@@ -102,20 +117,24 @@ class UniformUploader {
 
 }  // namespace
 
-PlanMemory::PlanMemory(const plan::Plan& plan, const plan::Contents& contents, gl::Device& device,
+PlanMemory::PlanMemory(const plan::Plan& plan, const plan::Contents& contents, SpentWeights spent, gl::Device& device,
                        const std::function<void()>& made_texture) {
+  StoredWeights stored(contents, spent);
   for (std::size_t i = 0; i < plan.textures.size(); ++i) {
     const plan::Texture& spec = plan.textures[i];
-    textures.push_back(contents.textures[i]
+    textures.push_back(contents.textures[i].pack
                            ? constant_texture(device, spec, contents.textures[i], shared_bytes)
                            : std::make_shared<gl::Texture>(device, spec.storage, spec.extent, nullptr));
+    stored.note_uploaded(contents.textures[i].origin);
     made_texture();
   }
   device.check("allocating textures");
 
   UniformUploader uploader(device, plan.device);
-  for (const std::function<ir::Texels()>& words : contents.uniforms)
-    uniforms.push_back(words ? uploader.add(words(), shared_bytes) : nullptr);
+  for (const auto& [pack, origin] : contents.uniforms) {
+    uniforms.push_back(pack ? uploader.add(pack(), shared_bytes) : nullptr);
+    stored.note_uploaded(origin);
+  }
   uploader.flush();
 }
 

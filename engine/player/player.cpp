@@ -34,7 +34,8 @@ Player::Player(std::shared_ptr<const plan::Plan> plan, const plan::Contents& con
     programs.push_back(device.program(shaders.vertex, shaders.fragment, cache));
     report_progress(++done / steps);
   }
-  memory_ = std::make_unique<PlanMemory>(*plan_, contents, device, [&] { report_progress(++done / steps); });
+  memory_ = std::make_unique<PlanMemory>(*plan_, contents, settings.spent_weights, device,
+                                         [&] { report_progress(++done / steps); });
   for (const std::shared_ptr<const gl::Texture>& texture : memory_->textures)
     surfaces_.push_back(std::make_shared<Surface>(texture));
 

@@ -118,7 +118,7 @@ void add_to_report(const LoadedPlan& loaded, backends::DrawingReport& report) {
   for (const plan::Port& input : plan.inputs) report.input_bytes += input.place.form.room.bytes();
   std::set<const gl::Texture*> constants;  // Equal ones are held once.
   for (std::size_t i = 0; i < plan.textures.size(); ++i) {
-    if (compilation.contents.textures[i] && constants.insert(&loaded.player().texture(i)).second)
+    if (compilation.contents.textures[i].pack && constants.insert(&loaded.player().texture(i)).second)
       report.constant_bytes += bytes_of(plan.textures[i].extent, plan.textures[i].storage);
   }
   report.textures += std::ssize(textures);

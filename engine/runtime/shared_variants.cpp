@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/cache_folder.hpp"
 #include "core/elements.hpp"
 #include "core/text.hpp"
 
@@ -13,14 +12,13 @@ namespace {
 // twice.
 double most_cost_of_sharing(Sharer sharer) { return sharer == Sharer::same_engine ? 1.5 : 1.15; }
 
-// From where the layer's weights lie in the host's memory, which a living engine keeps. 0 if it has none.
+// 0 if the layer has no weights.
 std::uint64_t key_of_weights(const compiler::Lowered& lowered, const ir::Term& kernel) {
   const std::vector<int>& inputs = lowered.node_of(kernel).inputs;
   if (!kernel.traits.has_weights || inputs.size() < 2 || inputs[1] == graph::no_value ||
       !lowered.graph.values[inputs[1]].value)
     return 0;
-  const std::byte* weights = detail::TensorAccess::packed(lowered.graph.values[inputs[1]].value).data();
-  return stable_hash(text("variant ", std::uint64_t{reinterpret_cast<std::uintptr_t>(weights)}));
+  return detail::TensorAccess::serial_number(lowered.graph.values[inputs[1]].value);
 }
 
 std::string weight_layout(const ir::Variant& variant) {

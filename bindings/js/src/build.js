@@ -5,6 +5,7 @@ import { OUT, call, get, read, wasm, withArena } from "./native.js";
 import { setPicture, sizeOf, upload } from "./sources.js";
 import { Drawing } from "./targets.js";
 import { describe, describeOne, makeTensor, positionOf, toTensor } from "./tensors.js";
+import { unlessMissed } from "./weights.js";
 
 /** @import { Elements, Picture, Shaped, Target, Tensor } from "./types.js" */
 /** @typedef {Shaped | Picture | KeptOutput | {build: Build, output: string}} BuildInput */
@@ -18,7 +19,13 @@ import { describe, describeOne, makeTensor, positionOf, toTensor } from "./tenso
 /** The C API's engine on one device. It is replaced when that is lost. */
 export class Build {
   #handle = 0;
+  #network;
+  #options;
   #ports;
+  /** @type {import("./options.js").Input[]} */
+  inputs = [];
+  /** @type {ReturnType<Build["latestOutputs"]>} */
+  outputs = [];
   /** @type {{drawing: Drawing, end: () => void} | undefined} A frame that draws, and rests at a stop. */
   #undrawn;
   /**
@@ -35,25 +42,32 @@ export class Build {
   #fences = new Set();
 
   /**
-   * @param {number} network
+   * It has no engine until make() or ready() has made that.
+   * @param {import("./models.js").Read} network
    * @param {number} options
    * @param {WebGL2RenderingContext | undefined} gl
    * @param {readonly import("./options.js").Input[]} ports All the network's inputs.
    */
   constructor(network, options, gl, ports) {
+    this.#network = network;
+    this.#options = options;
     this.#ports = ports;
     this.device = Device.acquire(gl);
-    try {
-      this.device.enter(
-        () => ([this.#handle] = call("texelnet_engine_create", network, this.device.context, options, OUT)),
-      );
-      this.outputs = this.latestOutputs();
-      this.inputs = this.latestInputs().map(({ name }) => this.#portCalled(name));
-      this.precisionChoice = wasm.UTF8ToString(call("texelnet_engine_precision_choice", this.#handle, OUT)[0]);
-    } catch (error) {
-      this.dispose();
-      throw error;
-    }
+  }
+
+  get isMade() {
+    return this.#handle !== 0;
+  }
+
+  make() {
+    const args = [this.#network.handle, this.device.context, this.#options];
+    this.device.enter(() => ([this.#handle] = call("texelnet_engine_create", ...args, OUT)));
+    this.outputs = this.latestOutputs();
+    this.inputs = this.latestInputs().map(({ name }) => this.#portCalled(name));
+  }
+
+  precisionChoice() {
+    return wasm.UTF8ToString(call("texelnet_engine_precision_choice", this.#handle, OUT)[0]);
   }
 
   latestInputs() {
@@ -68,9 +82,12 @@ export class Build {
     return wasm.UTF8ToString(call("texelnet_engine_report", this.#handle, OUT)[0]);
   }
 
-  /** Whether the shaders are compiled, and no frame rests at a stop. It does not wait. */
+  /** Whether the weights are at hand, the shaders are compiled, and no frame rests at a stop. It does not wait. */
   ready() {
-    return this.device.enter(() => this.#advance());
+    const { weights } = this.#network;
+    if (!weights.every((each) => each.ready())) return false;
+    if (!this.isMade) unlessMissed(weights, () => this.make());
+    return this.isMade && this.device.enter(() => this.#advance());
   }
 
   /**

@@ -18,7 +18,13 @@ function makeHiddenContext() {
   throw new TexelnetError("no_device", `this browser has no WebGL2${where}, or has it switched off`);
 }
 
-const contextLost = () => new TexelnetError("context_lost", "the WebGL2 context was lost");
+/** The context of engines that are given none. A lost one is replaced. */
+export function hiddenContext() {
+  if (!hidden || hidden.isContextLost()) hidden = makeHiddenContext();
+  return hidden;
+}
+
+export const contextLost = () => new TexelnetError("context_lost", "the WebGL2 context was lost");
 
 /** A WebGL2 context as the engine knows it. Once lost it stays lost: a restored context is a new device. */
 export class Device {
@@ -31,8 +37,7 @@ export class Device {
    * @param {WebGL2RenderingContext | undefined} gl
    */
   static acquire(gl) {
-    if (!gl && (!hidden || hidden.isContextLost())) hidden = makeHiddenContext();
-    gl ??= /** @type {WebGL2RenderingContext} */ (hidden);
+    gl ??= hiddenContext();
     let device = devices.get(gl);
     if (!device || device.lost) devices.set(gl, (device = new Device(gl)));
     device.#users++;

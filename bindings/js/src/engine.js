@@ -1,4 +1,5 @@
 import { Build } from "./build.js";
+import { contextLost } from "./device.js";
 import { TexelnetError, check } from "./errors.js";
 import { toSources } from "./inputs.js";
 import { OUT, call, get, read, withArena } from "./native.js";
@@ -6,6 +7,7 @@ import { Network } from "./network.js";
 import { setPicture, toPicture } from "./sources.js";
 import { toTarget } from "./targets.js";
 import { positionOf, withAliases } from "./tensors.js";
+import { unlessMissed } from "./weights.js";
 
 /** @import * as api from "./types.js" */
 /** @import { BuildInput, Poll } from "./build.js" */
@@ -60,6 +62,7 @@ export class Engine {
   #inputs;
   #outputs;
   #hasState;
+  #precisionChoice;
   #disposed = false;
   #pumping = false;
   /** @type {Build | undefined} The build that holds a state, until the caller resets that or hears of its loss. */
@@ -81,17 +84,21 @@ export class Engine {
     this.#network = Network.retain(network);
     this.#options = options;
     this.#gl = gl;
+    let build;
     try {
-      this.#build = new Build(this.#network.handle, options, gl, ports);
+      this.#build = build = new Build(this.#network, options, gl, ports);
+      build.make();
     } catch (error) {
+      build?.dispose();
       this.#network.release();
       throw error;
     }
+    this.#precisionChoice = this.#build.precisionChoice();
     // Building again, after a lost context, happens inside a frame, which must not block for minutes.
     call("texelnet_options_set", options, "tune", "false");
     if (this.report().precision === "auto") {
       call("texelnet_options_set", options, "precision", "fp16");
-      call("texelnet_options_precision_choice", options, this.#build.precisionChoice);
+      call("texelnet_options_precision_choice", options, this.#precisionChoice);
     }
     this.#aliases = Network.aliasesOf(network);
     this.#inputs = this.inputs;
@@ -101,12 +108,16 @@ export class Engine {
 
   /** @returns {readonly api.TensorInfo[]} */
   get inputs() {
-    return this.#disposed ? this.#inputs : withAliases(this.#build.latestInputs(), this.#aliases.inputs);
+    return this.#disposed || !this.#build.isMade
+      ? this.#inputs
+      : withAliases(this.#build.latestInputs(), this.#aliases.inputs);
   }
 
   /** @returns {readonly api.TensorInfo[]} */
   get outputs() {
-    return this.#disposed ? this.#outputs : withAliases(this.#build.latestOutputs(), this.#aliases.outputs);
+    return this.#disposed || !this.#build.isMade
+      ? this.#outputs
+      : withAliases(this.#build.latestOutputs(), this.#aliases.outputs);
   }
 
   /** @param {Engine} engine */
@@ -206,11 +217,12 @@ export class Engine {
 
   report() {
     check(!this.#disposed, "the engine was disposed of");
+    if (!this.#build.isMade) throw contextLost();
     return JSON.parse(this.#build.report());
   }
 
   precisionChoice() {
-    return JSON.parse(this.#build.precisionChoice);
+    return JSON.parse(this.#precisionChoice);
   }
 
   dispose() {
@@ -257,7 +269,7 @@ export class Engine {
     const copies = () => given.map((source) => this.#build.copyOf(source));
     let sources = startsNow ? given : copies();
     const tryToStart = (/** @type {Build} */ build) => {
-      const poll = start(build, this.#toBuildInputs(sources));
+      const poll = unlessMissed(this.#network.weights, () => start(build, this.#toBuildInputs(sources)));
       if (!poll && sources === given) sources = copies();
       return poll;
     };
@@ -310,7 +322,8 @@ export class Engine {
       if (!("engine" in source)) return source;
       const producer = this.#producerOf(source);
       const { name } = producer.#outputs[positionOf("output", producer.#outputs, source.output ?? 0)];
-      if (producer.#build.device.lost) throw new TexelnetError("context_lost", `"${name}" was lost with the context`);
+      if (producer.#build.device.lost || !producer.#build.isMade)
+        throw new TexelnetError("context_lost", `"${name}" was lost with the context`);
       return { build: producer.#build, output: name };
     });
   }
@@ -338,7 +351,7 @@ export class Engine {
     this.#finishFrames();
     this.#startFrames();
     const lost = this.#build;
-    this.#build = new Build(this.#network.handle, this.#options, this.#gl, this.#ports);
+    this.#build = new Build(this.#network, this.#options, this.#gl, this.#ports);
     lost.dispose();
   }
 

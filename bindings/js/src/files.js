@@ -10,6 +10,9 @@ const PIECE_BYTES = 1 << 18;
 /** @param {any} file */
 export const isUrl = (file) => typeof file === "string" || classOf(file) === "URL";
 
+/** @param {any} file */
+export const isBlob = (file) => ["Blob", "File"].includes(classOf(file));
+
 /**
  * @param {any} file
  * @returns {string | undefined} What messages call it.
@@ -58,20 +61,19 @@ function readerOf(stream) {
  * Gives each piece of a file, with the size of the whole where that is known.
  * @param {any} file
  * @param {string} what Such as "a model".
- * @param {AbortSignal} [signal]
+ * @param {RequestInit} request
  * @returns {AsyncGenerator<[Uint8Array<ArrayBuffer>, number]>}
  */
-async function* piecesOf(file, what, signal) {
+async function* piecesOf(file, what, request) {
   const bytes = viewOf(file);
   if (bytes) {
     for (let at = 0; at < bytes.length; at += PIECE_BYTES) yield [bytes.subarray(at, at + PIECE_BYTES), bytes.length];
     return;
   }
-  const isBlob = ["Blob", "File"].includes(classOf(file));
-  check(isBlob || isUrl(file), `${what} must be a URL, a Blob, an ArrayBuffer or a typed array`);
-  const response = isBlob ? new Response(file) : await orError(file, fetch(file, { signal }));
+  check(isBlob(file) || isUrl(file), `${what} must be a URL, a Blob, an ArrayBuffer or a typed array`);
+  const response = isBlob(file) ? new Response(file) : await orError(file, fetch(file, request));
   if (!response.ok) throw new TexelnetError("io", `${file} cannot be fetched: the server answered ${response.status}`);
-  const total = isBlob ? file.size : Number(response.headers.get("Content-Length"));
+  const total = isBlob(file) ? file.size : Number(response.headers.get("Content-Length"));
   if (!response.body) return;
   const reader = readerOf(response.body);
   try {
@@ -89,13 +91,13 @@ async function* piecesOf(file, what, signal) {
 /**
  * @param {any} file
  * @param {string} what
- * @param {Pick<LoadOptions, "progress" | "signal">} watcher
+ * @param {Pick<LoadOptions, "progress" | "signal"> & {cache?: RequestCache}} watcher
  * @param {(piece: Uint8Array<ArrayBuffer>) => unknown} take It is awaited.
  */
-export async function readInPieces(file, what, { progress, signal }, take) {
+export async function readInPieces(file, what, { progress, signal, cache }, take) {
   let loaded = 0;
   try {
-    for await (const [piece, total] of piecesOf(file, what, signal)) {
+    for await (const [piece, total] of piecesOf(file, what, { signal, cache })) {
       signal?.throwIfAborted();
       await take(piece);
       loaded += piece.length;

@@ -6,6 +6,7 @@ import { READING_KEYS, WATCHING_KEYS, readModel } from "./models.js";
 import { OUT, call, get, start } from "./native.js";
 import { Network } from "./network.js";
 import { setOptions, toOptions } from "./options.js";
+import { withWeights } from "./weights.js";
 
 /** @import * as api from "./types.js" */
 
@@ -22,7 +23,7 @@ export async function loadNetwork(model, options = {}) {
 /** @type {typeof api.createNetwork} */
 export async function createNetwork() {
   await start();
-  return new Network(call("texelnet_network_create", OUT)[0]);
+  return new Network({ handle: call("texelnet_network_create", OUT)[0], weights: [] });
 }
 
 /**
@@ -46,7 +47,7 @@ export async function load(model, given = {}) {
   check(!isNetwork || options.network === undefined, "a hand-coded network needs its weights, and not a Network");
   const late = READING_KEYS.find((key) => Reflect.get(options, key));
   check(!isNetwork || !late, `a Network has been read already: give the ${late} to loadNetwork()`);
-  const network = isNetwork ? model : new Network(await readModel(model, options));
+  const network = isNetwork ? model : new Network(await readModel(model, options), true);
   const { progress, signal } = options;
   /** @type {Engine | undefined} */
   let engine;
@@ -55,8 +56,9 @@ export async function load(model, given = {}) {
   try {
     progress?.({ stage: "build" });
     signal?.throwIfAborted();
-    engine = makeEngine(network, options);
-    return await Engine.whenReady(engine);
+    return await Engine.whenReady(
+      await withWeights(Network.weightsOf(network), options, () => (engine = makeEngine(network, options))),
+    );
   } catch (error) {
     abort();
     throw signal?.aborted ? signal.reason : error;

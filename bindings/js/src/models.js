@@ -1,13 +1,15 @@
 // From a model's URL or bytes to the C API's network.
 
 import { TexelnetError, check, isObject } from "./errors.js";
-import { bytesOf, isUrl, nameOf, readInPieces } from "./files.js";
+import { bytesOf, isBlob, isUrl, nameOf, readInPieces } from "./files.js";
 import { OUT, call, get, start, wasm, withArena } from "./native.js";
 import { makeTensor } from "./tensors.js";
+import { Weights, withWeights } from "./weights.js";
 
 /** @import * as api from "./types.js" */
 /** @typedef {{name: string, type: number, shape: (number | string | null)[] | null}} DeclaredPort */
 /** @typedef {{inputs: DeclaredPort[], outputs: DeclaredPort[]}} Metadata */
+/** @typedef {{handle: number, weights: Weights[]}} Read A network of the C API. */
 
 const UNNAMED = "the model in memory";
 
@@ -20,6 +22,12 @@ export const WATCHING_KEYS = ["progress", "signal"];
  */
 export const metadataOf = (loader) =>
   JSON.parse(wasm.UTF8ToString(call("texelnet_loader_onnx_metadata", loader, OUT)[0]));
+
+/**
+ * Bytes may have changed by then, and pages revoke a blob: URL once they have loaded it.
+ * @param {unknown} file
+ */
+const canBeReadAgain = (file) => isBlob(file) || (isUrl(file) && !String(file).startsWith("blob:"));
 
 /**
  * Where a file of the model's weights is: as the caller says, or else beside the model.
@@ -58,21 +66,31 @@ function setConstants(loader, constants) {
 
 /**
  * @param {unknown} model
- * @param {api.Options} options
+ * @param {api.Options & Required<Pick<api.Options, "signature" | "constants" | "externalData">>} options
  * @param {(loader: number) => void} inspect
+ * @returns {Promise<Read>}
  */
 async function loadInPieces(model, options, inspect) {
-  const { signature = "", constants = {}, externalData = {} } = options;
+  const { signature, constants, externalData, progress, signal } = options;
+  const weights = new Weights(options.context);
+  const goesToGpu = [model, ...Object.values(externalData)].every(canBeReadAgain);
   let loader = 0;
   // The module and the model are fetched at the same time.
-  const started = start().then(() => ([loader] = call("texelnet_loader_create", OUT)));
+  const started = start().then(
+    () => (loader = goesToGpu ? weights.makeLoader() : call("texelnet_loader_create", OUT)[0]),
+  );
   const settled = started.catch(() => {});
-  /** @type {(name: string, file: unknown, what: string) => Promise<void>} */
-  const append = (name, file, what) =>
-    readInPieces(file, what, options, async (piece) => {
+  /** @type {(name: string, file: any, what: string) => Promise<void>} */
+  async function append(name, file, what) {
+    // A relative address would lead elsewhere once the page has changed its own.
+    const base = globalThis.document?.baseURI ?? location.href;
+    await readInPieces(file, what, { progress, signal }, async (piece) => {
       await started;
       call("texelnet_loader_append", loader, name, piece, piece.length);
+      weights.throwIfFailed();
     });
+    if (goesToGpu) weights.files.push([name, isUrl(file) ? new URL(file, base) : file]);
+  }
   try {
     await append("", model, "a model");
     await started;
@@ -83,7 +101,10 @@ async function loadInPieces(model, options, inspect) {
     }
     setConstants(loader, constants);
     inspect(loader);
-    return call("texelnet_loader_network", loader, signature, OUT)[0];
+    const [handle] = await withWeights([weights], options, () =>
+      call("texelnet_loader_network", loader, signature, OUT),
+    );
+    return { handle, weights: [weights] };
   } finally {
     void settled.then(() => loader && get("texelnet_loader_destroy", loader));
   }
@@ -93,16 +114,17 @@ async function loadInPieces(model, options, inspect) {
  * @param {unknown} model With a hand-coded `network`, it is that network's weights.
  * @param {api.Options} options
  * @param {(loader: number) => void} inspect Is shown the model once it has all arrived.
- * @returns {Promise<number>} A network's handle.
+ * @returns {Promise<Read>}
  */
 export async function readModel(model, options, inspect = () => {}) {
   const { network, signature = "", constants = {}, externalData = {} } = options;
   check(typeof signature === "string", "the signature must be a name");
   check(isObject(constants) && isObject(externalData), "constants and externalData must be objects, by name");
   try {
-    if (network === undefined) return await loadInPieces(model, options, inspect);
+    if (network === undefined)
+      return await loadInPieces(model, { ...options, signature, constants, externalData }, inspect);
     const [bytes] = await Promise.all([bytesOf(model, "a model", options), start()]);
-    return call("texelnet_web_network", String(network), bytes, bytes.length, OUT)[0];
+    return { handle: call("texelnet_web_network", String(network), bytes, bytes.length, OUT)[0], weights: [] };
   } catch (error) {
     const name = nameOf(model);
     const isUnnamed = error instanceof TexelnetError && !error.cause && !error.message.startsWith(`${name} `);

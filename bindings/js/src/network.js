@@ -10,15 +10,28 @@ const NO_VALUE = -1;
 /** @implements {api.Network} */
 export class Network {
   #handle;
+  #weights;
+  #isPrivate;
   #disposed = false;
   /** How many engines may need the handle, to build again after a lost context. */
   #engines = 0;
   /** @type {WeakMap<object, number>} */
   #numbersOfValues = new WeakMap();
 
-  /** @param {number} handle It is taken over. */
-  constructor(handle) {
+  /**
+   * @param {import("./models.js").Read} read It is taken over.
+   * @param {boolean} isPrivate Whether it is only for one engine, and the caller never sees it.
+   */
+  constructor({ handle, weights }, isPrivate = false) {
     this.#handle = handle;
+    this.#weights = [...weights];
+    this.#isPrivate = isPrivate;
+    if (!isPrivate) this.#addHolders(1, 0);
+  }
+
+  /** @param {Network} network */
+  static weightsOf(network) {
+    return network.#weights;
   }
 
   /**
@@ -28,10 +41,13 @@ export class Network {
   static retain(network) {
     const handle = network.#readable();
     network.#engines++;
+    network.#addHolders(0, 1);
     return {
       handle,
+      weights: network.#weights,
       release() {
         network.#engines--;
+        network.#addHolders(0, -1);
         network.#freeIfUnused();
       },
     };
@@ -99,7 +115,12 @@ export class Network {
     check(network instanceof Network, "apply() takes a network from loadNetwork() or createNetwork()");
     const inner = network.#readable();
     const count = get("texelnet_network_output_count", inner);
-    return this.#add("texelnet_network_add_network", [inner], this.#numbersOf("a network", inputs), count);
+    const outputs = this.#add("texelnet_network_add_network", [inner], this.#numbersOf("a network", inputs), count);
+    for (const weights of network.#weights.filter((each) => !this.#weights.includes(each))) {
+      this.#weights.push(weights);
+      weights.addHolders(1, 0);
+    }
+    return outputs;
   }
 
   /** @type {api.Network["output"]} */
@@ -111,13 +132,20 @@ export class Network {
   /** @type {api.Network["decoder"]} */
   decoder(topTokens = 0) {
     check(Number.isInteger(topTokens), "topTokens must be a whole number");
-    return new Network(call("texelnet_network_decoder", this.#readable(), topTokens, OUT)[0]);
+    const [handle] = call("texelnet_network_decoder", this.#readable(), topTokens, OUT);
+    return new Network({ handle, weights: this.#weights });
   }
 
   dispose() {
     if (this.#disposed) return;
     this.#disposed = true;
+    if (!this.#isPrivate) this.#addHolders(-1, 0);
     this.#freeIfUnused();
+  }
+
+  /** @type {import("./weights.js").Weights["addHolders"]} */
+  #addHolders(networks, engines) {
+    for (const weights of this.#weights) weights.addHolders(networks, engines);
   }
 
   #freeIfUnused() {

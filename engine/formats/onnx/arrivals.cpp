@@ -16,6 +16,10 @@ constexpr Index fewest_bytes_taken_out = 256;
 constexpr std::size_t longest_field_header = 15;  // A key, and a number of 64 bits.
 constexpr std::size_t most_open_messages = 64;
 
+// A small model stays in memory, so that a lost context never has to fetch it again.
+constexpr Index most_bytes_kept = 4 << 20;
+constexpr Index fewest_bytes_stored = 1 << 14;
+
 // Nothing if its last byte has yet to come.
 std::optional<std::uint64_t> take_varint(std::string_view& bytes) {
   std::uint64_t value = 0;
@@ -38,16 +42,34 @@ void overwrite_varint(std::span<char> place, std::size_t value) {
 
 }  // namespace
 
-std::span<std::byte> Arrivals::room_for(Elements& elements) {
-  if (!elements.tensor) {
-    const Index count = elements.length / static_cast<Index>(size_of(elements.type));
+void Arrivals::choose_place(Elements& elements) {
+  const bool is_weights = is_floating(elements.type) || size_of(elements.type) == 1;
+  if (!store_ || !is_weights || elements.length < fewest_bytes_stored) return;
+  if (bytes_kept_ + elements.length <= most_bytes_kept) {
+    bytes_kept_ += elements.length;
+    return;
+  }
+  const Index pieces = ceil_div(elements.length, StoredElements::piece_bytes);
+  if (pieces > INT32_MAX - piece_count_) return;  // The limit on elements will refuse this model.
+  elements.first_piece = std::exchange(piece_count_, piece_count_ + static_cast<int>(pieces));
+}
+
+// A tensor's bytes come in order.
+void Arrivals::fill(Elements& elements, Index position, std::span<const std::byte> bytes) {
+  using detail::TensorAccess;
+  const auto& [type, length, file, offset, first_piece, tensor] = elements;
+  if (!tensor) {
+    const Index count = length / static_cast<Index>(size_of(type));
     element_count_ += count;
     require_support(element_count_ <= max_constant_elements, "its constants are past the limit of ",
                     max_constant_elements, " elements");
-    elements.tensor = detail::TensorAccess::filled_by(elements.type, {count}, [](auto) {});
+    elements.tensor =
+        first_piece < 0
+            ? TensorAccess::filled_by(type, {count}, [](auto) {})
+            : TensorAccess::of_stored(type, count, std::make_unique<StoredElements>(store_, first_piece, type, length));
   }
-  const std::span<const std::byte> packed = detail::TensorAccess::packed(elements.tensor);
-  return {const_cast<std::byte*>(packed.data()), packed.size()};
+  if (StoredElements* stored = TensorAccess::stored(tensor)) return stored->append(bytes);
+  std::copy(bytes.begin(), bytes.end(), const_cast<std::byte*>(&TensorAccess::packed(tensor)[position]));
 }
 
 Arrivals::Kind Arrivals::kind_inside(Kind kind, std::uint64_t field) {
@@ -65,11 +87,11 @@ void Arrivals::append(std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
     const bool is_header = payload_left_ == 0;
     const auto piece = bytes.first(is_header ? 1 : std::min<Index>(payload_left_, std::ssize(bytes)));
-    if (filling_.empty()) {
+    if (filling_ == nullptr) {
       rest_ += view_of(piece);
     } else {
-      std::copy(piece.begin(), piece.end(), filling_.begin());
-      filling_ = filling_.subspan(piece.size());
+      fill(*filling_, filling_->length - payload_left_, piece);
+      if (std::ssize(piece) == payload_left_) filling_ = nullptr;
     }
     bytes = bytes.subspan(piece.size());
     position_ += std::ssize(piece);
@@ -110,10 +132,8 @@ void Arrivals::start_payload(std::uint64_t field, Index length, std::size_t leng
 
   const bool is_raw_data = around.kind == Kind::tensor && field == static_cast<std::uint64_t>(TensorField::raw_data);
   if (is_raw_data && length >= fewest_bytes_taken_out) {
-    if (Elements* elements = take_out(around, field_start_, length)) {
-      filling_ = room_for(*elements);
-      rest_.resize(field_start_);
-    }
+    filling_ = take_out(around, field_start_, length);
+    if (filling_ != nullptr) rest_.resize(field_start_);
   }
   field_start_ = rest_.size();
 }
@@ -124,6 +144,7 @@ Arrivals::Elements* Arrivals::take_out(const OpenMessage& tensor, std::size_t en
   if (!packed || (raw_length < 0 ? packed->file.empty() : !packed->file.empty() || packed->length != raw_length))
     return nullptr;
   Elements& elements = taken_[tensor.start] = {packed->type, packed->length, packed->file, packed->offset};
+  choose_place(elements);
   return &elements;
 }
 
@@ -157,7 +178,7 @@ void Arrivals::append_external(const std::string& file, std::span<const std::byt
     if (elements.file != file || elements.offset >= arrived_[file]) continue;
     const Index from = std::max(first, elements.offset);
     const Index count = std::min(arrived_[file], elements.offset + elements.length) - from;
-    if (count > 0) std::copy_n(&bytes[from - first], count, &room_for(elements)[from - elements.offset]);
+    if (count > 0) fill(elements, from - elements.offset, bytes.subspan(from - first, count));
   }
 }
 

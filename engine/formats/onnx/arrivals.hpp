@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/weight_store.hpp"
 #include "texelnet/tensor.hpp"
 
 namespace texelnet::onnx {
@@ -16,6 +18,9 @@ namespace texelnet::onnx {
 // are, for an importer to judge.
 class Arrivals {
  public:
+  // With a store, all but the first few megabytes of weights go there.
+  explicit Arrivals(std::shared_ptr<detail::WeightStore> store = nullptr) : store_(std::move(store)) {}
+
   void append(std::span<const std::byte> bytes);
 
   // The model so far, without the elements that were taken out.
@@ -44,11 +49,13 @@ class Arrivals {
     std::int64_t length;  // In bytes.
     std::string file = {};
     std::int64_t offset = 0;
-    Tensor tensor = {};  // It is made when its first byte comes.
+    int first_piece = -1;  // If they go to the store.
+    Tensor tensor = {};    // It is made when its first byte comes.
   };
 
   static Kind kind_inside(Kind kind, std::uint64_t field);
-  std::span<std::byte> room_for(Elements& elements);
+  void choose_place(Elements& elements);
+  void fill(Elements& elements, std::int64_t position, std::span<const std::byte> bytes);
   void read_field_header();
   void start_payload(std::uint64_t field, std::int64_t length, std::size_t length_start);
   Elements* take_out(const OpenMessage& tensor, std::size_t end, std::int64_t raw_length);
@@ -60,8 +67,12 @@ class Arrivals {
   std::int64_t position_ = 0;    // In the file.
   std::size_t field_start_ = 0;  // In rest_, of the field whose header is being read.
   std::int64_t payload_left_ = 0;
-  std::span<std::byte> filling_;    // Where the payload goes, if not to rest_.
+  Elements* filling_ = nullptr;     // Where the payload goes, if not to rest_.
   std::int64_t element_count_ = 0;  // Of the tensors that have been made.
+
+  std::shared_ptr<detail::WeightStore> store_;
+  std::int64_t bytes_kept_ = 0;  // Of weights that could have gone there.
+  int piece_count_ = 0;
 
   std::map<std::size_t, Elements> taken_;        // By the start of their TensorProto in rest_.
   std::map<std::string, std::int64_t> arrived_;  // The bytes so far of each external file.

@@ -45,11 +45,11 @@ Tensor with_codes_apart(const Tensor& packed, int bits, Index length) {
   Shape shape = packed.shape();
   require(!shape.empty() && shape.back() == ceil_div(length * bits, 8), "rows of ", length,
           " codes do not suit the shape ", shape);
-  const Index row_bytes = std::exchange(shape.back(), length);
-  const std::byte* given = detail::TensorAccess::packed(packed).data();
+  const Index row_codes = std::exchange(shape.back(), length) * 8 / bits;
+  const ByteReader given(packed);
   return detail::TensorAccess::filled_by(DataType::uint8, shape, [&](std::span<std::byte> bytes) {
     for (Index i = 0; i < std::ssize(bytes); ++i)
-      bytes[i] = static_cast<std::byte>(layers::code_at(given + i / length * row_bytes, i % length, bits));
+      bytes[i] = static_cast<std::byte>(layers::code_at(given, i / length * row_codes + i % length, bits));
   });
 }
 

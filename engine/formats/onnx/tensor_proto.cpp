@@ -94,9 +94,9 @@ Tensor decode_elements(std::string_view tensor_proto, const TensorHeader& header
 
   if (header.external && header.length >= 0) require_length(header.length);
   if (const Tensor arrived = origin.arrivals != nullptr ? origin.arrivals->elements_of(tensor_proto) : Tensor()) {
-    const std::span<const std::byte> bytes = detail::TensorAccess::packed(arrived);
-    require_length(std::ssize(bytes));
-    return arrived.type() == type ? arrived.reshaped(header.shape) : Tensor::from_bytes(type, header.shape, bytes);
+    require_length(std::ssize(arrived) * static_cast<Index>(size_of(arrived.type())));
+    if (arrived.type() == type) return arrived.reshaped(header.shape);
+    return Tensor::from_bytes(type, header.shape, detail::TensorAccess::packed(arrived));
   }
   if (header.external) {
     require_support(origin.file != nullptr, "its data is in the file \"", header.location,

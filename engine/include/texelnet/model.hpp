@@ -12,6 +12,10 @@
 
 namespace texelnet {
 
+namespace detail {
+class WeightStore;
+}  // namespace detail
+
 namespace onnx {
 class Arrivals;
 }  // namespace onnx
@@ -35,6 +39,10 @@ class TEXELNET_API ModelLoader {
  public:
   /// A loader that has been given nothing yet.
   ModelLoader();
+
+  /// For texelnet's own bindings.
+  explicit ModelLoader(std::shared_ptr<detail::WeightStore> store);
+
   ~ModelLoader();
   ModelLoader(const ModelLoader&) = delete;
   ModelLoader& operator=(const ModelLoader&) = delete;

@@ -54,7 +54,7 @@ export class Session {
     /** @type {Metadata} */
     let metadata = { inputs: [], outputs: [] };
     const reading = { ...options, constants, externalData };
-    const network = new Network(await readModel(model, reading, (loader) => (metadata = metadataOf(loader))));
+    const network = new Network(await readModel(model, reading, (loader) => (metadata = metadataOf(loader))), true);
     try {
       return new Session(await load(network, options), metadata, sessionOptions.preferredOutputLocation);
     } finally {
