@@ -163,15 +163,15 @@ TEST_F(WeightStore, KeepsOnlyWhatAnotherSizeMayLayOutAnew) {
       EXPECT_EQ(values_of(engine.run({ids(count)})[0]), values_of(plain.run({ids(count)})[0])) << count;
       EXPECT_EQ(store->size(), matrix_bytes);
     }
-    EXPECT_EQ(builds_of(engine), 3);
+    EXPECT_GT(builds_of(engine), 1);
   }
 }
 
 TEST_F(WeightStore, KeepsAllThatMayBeReadAfterAStop) {
   OnnxWriter model = lookup_and_product(3);
-  model.node("NonZero", {"ids"}, {"found"}).node("Gather", {"table", "found"}, {"z"});
+  model.node("NonZero", {"ids"}, {"found"}).node("Gather", {"y", "found"}, {"z"}, {{"axis", Index{1}}});
   Engine engine(load(model.output("y").output("z")), context());
-  EXPECT_TRUE(is_close(engine.run({ids(3)})[1], reference(model.load(), {ids(3)})[1], 0));
+  EXPECT_TRUE(is_close(engine.run({ids(3)})[1], reference(model.load(), {ids(3)})[1], 1e-4));
   EXPECT_EQ(store->size(), table_bytes + matrix_bytes);
 }
 

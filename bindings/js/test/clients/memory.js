@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-// How much the peak memory of a page's process grows, over a model's bytes, while it loads that model and runs a first
-// frame. The GPU's copy is in another process. It reads Linux's /proc.
+// How much memory a page takes, over a model's bytes, while it loads that model and runs a first frame. That is the
+// growth of its process's peak, from Linux's /proc, and what it asks of WebGL: on a phone the two share one memory.
 // No driver is attached to the browser, since that would keep a copy of each download in the page's process.
 
 import assert from "node:assert/strict";
@@ -16,8 +16,8 @@ import { withPrologue } from "../browsers/server.js";
 
 const MOST_RATIO = 1.3;
 
-// A plan, and the browser's own code for running it, take this much however small the weights are.
-const MOST_FIXED_BYTES = 40e6;
+// A plan, and the browser's own code for running it, take this much of the page however large the weights are.
+const MOST_PAGE_BYTES = 64e6;
 
 // A fast connection. Chromium itself buffers a download that comes faster than a page can take it, as from loopback.
 const BYTES_PER_SECOND = 40e6;
@@ -39,50 +39,25 @@ function peakBytes(profile) {
   return Math.max(...peaks);
 }
 
-async function inPage(url) {
-  async function mark(stage, bytes = 0) {
-    console.log(`MARK ${stage} ${bytes}`);
-    await new Promise((resolve) => setTimeout(resolve, 500));
-  }
-  const { createNetwork, load, loadNetwork } = await import("/module/index.js");
-  const tiny = await createNetwork();
-  tiny.output("y", tiny.layer("Neg", [tiny.input("x", [1])]));
-  await (await load(tiny)).run(Float32Array.of(1));
-  await mark("started");
-
-  const sizes = new Map();
-  const network = await loadNetwork(url, { progress: ({ file, loaded }) => sizes.set(file, loaded) });
-  const isDecoder = network.inputs.some(({ name }) => name.startsWith("past"));
-  const engine = await load(isDecoder ? network.decoder(1) : network);
-  const bytes = [...sizes.values()].reduce((a, b) => a + b);
-  await mark("loaded", bytes);
-  const inputs = engine.inputs.map(({ shape }) => {
-    const known = shape.map((size, axis) => (size >= 0 ? size : [1, shape.length === 4 ? 3 : 8, 224, 224][axis]));
-    return { data: new Uint8Array(known.reduce((a, b) => a * b)).fill(1), shape: known };
-  });
-  await engine.run(inputs);
-  await mark("run", bytes);
-}
-
 async function measure(model) {
-  const server = await serve({ module, model: path.dirname(model) }, BYTES_PER_SECOND);
+  const server = await serve({ module, clients: import.meta.dirname, model: path.dirname(model) }, BYTES_PER_SECOND);
   const profile = mkdtempSync(path.join(tmpdir(), "texelnet-memory-"));
-  const script = `(${inPage})("/model/${path.basename(model)}").catch((error) => console.log("MARK " + error))`;
+  const script = `import("/clients/memory_page.js").then((page) => page.loadAndRun("/model/${path.basename(model)}"))
+    .catch((error) => console.log("MARK " + error))`;
   const flags = ["--headless", "--no-sandbox", "--enable-logging=stderr", "--remote-debugging-port=0"];
   const browser = spawn(
     findChromium(),
     [...[...flags, ...BACKENDS.vulkan, ...OFFLINE, `--user-data-dir=${profile}`], withPrologue(server.url, script)],
     { stdio: ["ignore", "ignore", "pipe"] },
   );
-  const ratios = {};
-  let atStart = 0;
+  const stages = {};
   try {
     for await (const line of createInterface(browser.stderr)) {
       if (!line.includes('"MARK ')) continue;
-      const [, stage, bytes] = line.match(/MARK (started|loaded|run) (\d+)/) ?? assert.fail(line);
-      if (stage === "started") atStart = peakBytes(profile);
-      else ratios[stage] = (peakBytes(profile) - atStart) / Number(bytes);
-      if (stage === "run") return { ...ratios, bytes };
+      const [, stage, numbers] = line.match(/MARK (started|loaded|run|grown) ([\d ]+)/) ?? assert.fail(line);
+      const [bytes, gpu, gpuPeak, downloads] = numbers.split(" ").map(Number);
+      stages[stage] = { bytes, gpu, gpuPeak, downloads, page: peakBytes(profile) - (stages.started?.page ?? 0) };
+      if (stage === "grown") return stages;
     }
     throw new Error("Chromium ended early");
   } finally {
@@ -95,8 +70,13 @@ async function measure(model) {
 }
 
 for (const model of models) {
-  const { bytes, loaded, run } = await measure(model);
-  const size = `${Math.round(bytes / 1e6)} MB`;
-  console.log(`${model}, of ${size}: ${loaded.toFixed(2)} times once it is loaded, ${run.toFixed(2)} after a frame`);
-  if (!(loaded <= MOST_RATIO && run <= Math.max(MOST_RATIO, 1 + MOST_FIXED_BYTES / bytes))) process.exitCode = 1;
+  const { loaded, run, grown } = await measure(model);
+  const { bytes } = loaded;
+  const peaks = [loaded.page + loaded.gpuPeak, run.page + run.gpuPeak, run.page + run.gpu];
+  const [loading, building, running] = peaks.map((peak) => (peak / bytes).toFixed(2));
+  console.log(
+    `${model}, of ${Math.round(bytes / 1e6)} MB: ${loading} times while it loads, ${building} in the first frame, ` +
+      `and ${running} after that, with ${Math.round(run.page / 1e6)} MB in the page. Downloads: ${grown.downloads}`,
+  );
+  if (!(peaks[0] <= MOST_RATIO * bytes && run.page <= MOST_PAGE_BYTES && grown.downloads === 1)) process.exitCode = 1;
 }
