@@ -69,7 +69,8 @@ void StoredElements::make_room() {
   if (displaced != this && displaced != nullptr) displaced->free_fetched();
 
   const bool is_in_order = reads_ - std::exchange(reads_at_last_fetch_, reads_) >= fewest_reads_in_order;
-  if (!is_in_order || fetch_order_.size() < pieces_kept_in_order) return;
+  const bool is_second_sweep = ++fetches_ > piece_count();  // A third may follow, as for Winograd's transforms.
+  if (!is_in_order || is_second_sweep || fetch_order_.size() < pieces_kept_in_order) return;
   fetched_[fetch_order_.front()] = std::vector<std::byte>();
   fetch_order_.erase(fetch_order_.begin());
 }
@@ -94,6 +95,7 @@ const Tensor& StoredElements::take_out() {
 void StoredElements::free_fetched() {
   for (const Index piece : fetch_order_) fetched_[piece] = std::vector<std::byte>();
   fetch_order_.clear();
+  fetches_ = 0;
 }
 
 void StoredElements::spend() {

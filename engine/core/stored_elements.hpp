@@ -55,6 +55,7 @@ class StoredElements {
 
   std::vector<std::vector<std::byte>> fetched_;  // For each piece. Empty unless it is in memory.
   std::vector<Index> fetch_order_;               // Of those that are, the oldest first.
+  Index fetches_ = 0;                            // Since it last had no piece in memory.
   Index reads_ = 0;
   Index reads_at_last_fetch_ = 0;
   Tensor taken_out_;

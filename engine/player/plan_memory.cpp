@@ -67,7 +67,7 @@ std::shared_ptr<const gl::Texture> packed_texture(gl::Device& device, const plan
 std::shared_ptr<const gl::Texture> constant_texture(gl::Device& device, const plan::Texture& spec,
                                                     const plan::TextureContents& contents, Index& shared_bytes) {
   if (contents.origin.recipe.empty()) return packed_texture(device, spec, contents.pack, shared_bytes);
-  const std::uint64_t key = stable_hash(text("recipe ", contents.origin.recipe));
+  const std::uint64_t key = stable_hash(view_of(std::as_bytes(std::span(contents.origin.recipe))));
   if (auto known = device.textures.find(key)) {
     shared_bytes += bytes_of(spec.extent, spec.storage);
     return known;

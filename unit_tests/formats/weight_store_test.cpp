@@ -139,8 +139,10 @@ TEST_F(WeightStore, IsReadOnceAlongRowsOrDownColumns) {
     return std::exchange(store->bytes_read, 0);
   };
   EXPECT_EQ(bytes_to_sweep(side, 1), 4U * side * side);
-  EXPECT_EQ(bytes_to_sweep(side, 1), 4U * side * side) << "a sweep along the rows keeps all that it has read";
-  EXPECT_LE(bytes_to_sweep(1, side), 4U * side * side);
+  EXPECT_GT(bytes_to_sweep(side, 1), 0U) << "one sweep along the rows keeps all that it has read";
+  EXPECT_EQ(bytes_to_sweep(side, 1), 0U);
+  detail::TensorAccess::stored(matrix)->free_fetched();
+  EXPECT_EQ(bytes_to_sweep(1, side), 4U * side * side);
 }
 
 TEST_F(WeightStore, IsEmptyOnceAnEngineOfFixedSizesIsBuilt) {

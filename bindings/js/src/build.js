@@ -5,7 +5,6 @@ import { OUT, call, get, read, wasm, withArena } from "./native.js";
 import { setPicture, sizeOf, upload } from "./sources.js";
 import { Drawing } from "./targets.js";
 import { describe, describeOne, makeTensor, positionOf, toTensor } from "./tensors.js";
-import { unlessMissed } from "./weights.js";
 
 /** @import { Elements, Picture, Shaped, Target, Tensor } from "./types.js" */
 /** @typedef {Shaped | Picture | KeptOutput | {build: Build, output: string}} BuildInput */
@@ -84,10 +83,9 @@ export class Build {
 
   /** Whether the weights are at hand, the shaders are compiled, and no frame rests at a stop. It does not wait. */
   ready() {
-    const { weights } = this.#network;
-    if (!weights.every((each) => each.ready())) return false;
-    if (!this.isMade) unlessMissed(weights, () => this.make());
-    return this.isMade && this.device.enter(() => this.#advance());
+    if (!this.#network.weights.every((each) => each.ready(!this.isMade))) return false;
+    if (!this.isMade) this.make();
+    return this.device.enter(() => this.#advance());
   }
 
   /**

@@ -57,7 +57,7 @@ export async function load(model, given = {}) {
     progress?.({ stage: "build" });
     signal?.throwIfAborted();
     return await Engine.whenReady(
-      await withWeights(Network.weightsOf(network), options, () => (engine = makeEngine(network, options))),
+      await withWeights(Network.weightsOf(network), signal, () => (engine = makeEngine(network, options))),
     );
   } catch (error) {
     abort();

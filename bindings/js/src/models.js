@@ -101,7 +101,7 @@ async function loadInPieces(model, options, inspect) {
     }
     setConstants(loader, constants);
     inspect(loader);
-    const [handle] = await withWeights([weights], options, () =>
+    const [handle] = await withWeights([weights], signal, () =>
       call("texelnet_loader_network", loader, signature, OUT),
     );
     return { handle, weights: [weights] };

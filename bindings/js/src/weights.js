@@ -6,9 +6,10 @@ import { TexelnetError } from "./errors.js";
 import { readInPieces } from "./files.js";
 import { OUT, call, get, wasm } from "./native.js";
 
-/** @import { LoadOptions } from "./types.js" */
 /** @import { Store } from "./texelnet.js" */
-/** @typedef {Pick<LoadOptions, "progress" | "signal">} Watcher */
+
+/** One download may follow a lost context, and one more a build that failed after it had spent some weights. */
+const MOST_DOWNLOADS_AGAIN = 2;
 
 /** @type {Map<number, Partial<Store>>} */
 const stores = new Map();
@@ -54,7 +55,9 @@ export class Weights {
   #spent = new Set();
   #networks = 0;
   #engines = 0;
+  #hasDeletedSpent = false;
   #keepsAll = false;
+  #hasModelChanged = false;
   #closing = new AbortController();
   /** @type {Promise<void> | undefined} */
   #fetching;
@@ -88,16 +91,19 @@ export class Weights {
     if (failure) throw failure;
   }
 
-  /** False while the model is fetched again. */
-  ready() {
+  /**
+   * False while the model is fetched again.
+   * @param {boolean} needsAll Otherwise it is fetched only once a read has failed.
+   */
+  ready(needsAll) {
     this.throwIfFailed();
-    if (this.isMissed && !this.#fetching) this.fetchAgain({}).catch((error) => (this.#failure = error));
+    if (needsAll && !this.#fetching && !this.#isWhole()) this.#miss();
+    if (this.isMissed && !this.#fetching) this.fetchAgain().catch((error) => (this.#failure = error));
     return !this.isMissed;
   }
 
-  /** @param {Watcher} watcher */
-  fetchAgain({ progress, signal = this.#closing.signal }) {
-    return (this.#fetching ??= this.#refill({ progress, signal }).finally(() => {
+  fetchAgain() {
+    return (this.#fetching ??= this.#refill().finally(() => {
       this.isMissed = false;
       this.#fetching = undefined;
     }));
@@ -111,15 +117,12 @@ export class Weights {
 
   /** @type {Store["read"]} */
   read(piece, bytes) {
-    const gl = /** @type {WebGL2RenderingContext} */ (this.#gl);
-    const buffer = this.#bufferOf(piece);
+    const buffer = this.#liveBuffers().get(piece);
     if (!buffer) {
-      this.isMissed = true;
-      // An engine that has needed a spent piece may do so again, and one more download is enough.
-      this.#keepsAll = !gl.isContextLost();
+      this.#miss();
       return false;
     }
-    this.#withBound(buffer, () => gl.getBufferSubData(gl.COPY_READ_BUFFER, 0, bytes));
+    this.#withBound(buffer, (gl) => gl.getBufferSubData(gl.COPY_READ_BUFFER, 0, bytes));
     // A context that is being lost gives nothing, and does not say so.
     return checksumOf(bytes) === this.#checksums.get(piece);
   }
@@ -140,25 +143,31 @@ export class Weights {
     this.#closing.abort();
   }
 
-  /** @param {Watcher} watcher */
-  async #refill(watcher) {
+  #miss() {
+    this.isMissed = true;
+    // An engine that has needed spent weights may do so again, and one more download is enough.
+    this.#keepsAll ||= this.#hasDeletedSpent;
+  }
+
+  async #refill() {
     const awaited = new Set(this.#checksums.keys());
     const loader = loaderFor({
       write: (piece, bytes) => {
         if (checksumOf(bytes) !== this.#checksums.get(piece)) return;
         awaited.delete(piece);
-        if (!this.#bufferOf(piece)) this.#upload(piece, bytes);
+        if (!this.#liveBuffers().has(piece)) this.#upload(piece, bytes);
       },
     });
     try {
-      for (const [name, file] of this.files) {
-        await readInPieces(file, "a model", { ...watcher, cache: "force-cache" }, (bytes) => {
+      for (const [name, file] of this.#hasModelChanged ? [] : this.files) {
+        await readInPieces(file, "a model", { signal: this.#closing.signal, cache: "force-cache" }, (bytes) => {
           call("texelnet_loader_append", loader, name, bytes, bytes.length);
           this.throwIfFailed();
         });
       }
-      if (this.#gl?.isContextLost()) throw contextLost();
-      if (awaited.size > 0) throw new TexelnetError("io", "the model has changed since it was loaded");
+      this.#hasModelChanged = [...awaited].some((piece) => this.#checksums.has(piece));
+      if (this.#hasModelChanged) throw new TexelnetError("io", "the model has changed since it was loaded");
+      if (!this.#isWhole()) throw contextLost();
     } catch (error) {
       if (error instanceof TexelnetError) error.message = `the weights must be read again, but ${error.message}`;
       throw error;
@@ -173,9 +182,12 @@ export class Weights {
    */
   #upload(piece, bytes) {
     try {
+      const buffers = this.#liveBuffers();
       const gl = (this.#gl = this.#context ?? hiddenContext());
+      gl.canvas.addEventListener("webglcontextlost", this.#forgetBuffers, { signal: this.#closing.signal });
+      while (this.#context && gl.getError()); // Those are the page's.
       const buffer = gl.createBuffer();
-      this.#buffers.set(piece, buffer);
+      buffers.set(piece, buffer);
       this.#withBound(buffer, () => gl.bufferData(gl.COPY_READ_BUFFER, bytes, gl.STATIC_DRAW));
       // This also waits, so that the browser's queue of uploads does not grow.
       if (gl.getError() === gl.OUT_OF_MEMORY) {
@@ -187,33 +199,44 @@ export class Weights {
     }
   }
 
-  /** @param {number} piece */
-  #bufferOf(piece) {
-    const buffer = this.#buffers.get(piece);
-    return buffer && this.#gl?.isBuffer(buffer) ? buffer : undefined;
+  #liveBuffers() {
+    if (this.#gl?.isContextLost()) this.#forgetBuffers();
+    return this.#buffers;
+  }
+
+  /** @type {(event?: Event) => void} A context that has been replaced may tell of its loss only now. */
+  #forgetBuffers = (event) => {
+    if (event && event.target !== this.#gl?.canvas) return;
+    this.#buffers.clear();
+    this.#hasDeletedSpent = false;
+  };
+
+  #isWhole() {
+    return this.#liveBuffers().size === this.#checksums.size;
   }
 
   #deleteSpent() {
     if (this.#networks > 0 || this.#keepsAll) return;
     for (const piece of this.#spent) this.#delete(piece);
+    this.#hasDeletedSpent ||= this.#spent.size > 0;
     this.#spent.clear();
   }
 
   /** @param {number} piece */
   #delete(piece) {
-    this.#gl?.deleteBuffer(this.#bufferOf(piece) ?? null);
+    this.#gl?.deleteBuffer(this.#liveBuffers().get(piece) ?? null);
     this.#buffers.delete(piece);
   }
 
   /**
    * @param {WebGLBuffer} buffer
-   * @param {() => void} work
+   * @param {(gl: WebGL2RenderingContext) => void} work
    */
   #withBound(buffer, work) {
     const gl = /** @type {WebGL2RenderingContext} */ (this.#gl);
     const before = gl.getParameter(gl.COPY_READ_BUFFER_BINDING);
     gl.bindBuffer(gl.COPY_READ_BUFFER, buffer);
-    work();
+    work(gl);
     gl.bindBuffer(gl.COPY_READ_BUFFER, before);
   }
 }
@@ -237,13 +260,17 @@ export function unlessMissed(weights, work) {
  * Does work that reads weights, and first fetches those that it turns out to miss.
  * @template T
  * @param {readonly Weights[]} weights
- * @param {Watcher} watcher
+ * @param {AbortSignal | undefined} signal It ends only the wait, since others may be waiting too.
  * @param {() => T} work
  */
-export async function withWeights(weights, watcher, work) {
-  for (;;) {
+export async function withWeights(weights, signal, work) {
+  for (let downloads = 0; downloads < MOST_DOWNLOADS_AGAIN; downloads++) {
     const result = unlessMissed(weights, work);
     if (result !== undefined) return result;
-    for (const each of weights) if (each.isMissed) await each.fetchAgain(watcher);
+    await new Promise((resolve, reject) => {
+      signal?.addEventListener("abort", () => reject(signal.reason));
+      Promise.all(weights.map((each) => each.isMissed && each.fetchAgain())).then(resolve, reject);
+    });
   }
+  return work();
 }

@@ -49,19 +49,17 @@ export function serve(model) {
 /** Follows the buffers that hold weights as they arrived. */
 export function watchBuffers() {
   const sizes = new Map();
-  const watch = { bytes: () => [...sizes.values()].reduce((a, b) => a + b, 0) };
+  const watch = {
+    bytes: () => [...sizes].reduce((sum, [buffer, size]) => sum + (watch.gl.isBuffer(buffer) ? size : 0), 0),
+  };
   const methods = WebGL2RenderingContext.prototype;
-  const { bufferData, deleteBuffer } = methods;
+  const { bufferData } = methods;
   methods.bufferData = function (target, data, ...rest) {
     if (target === this.COPY_READ_BUFFER) {
       watch.gl = this;
       sizes.set(this.getParameter(this.COPY_READ_BUFFER_BINDING), data.length);
     }
     bufferData.call(this, target, data, ...rest);
-  };
-  methods.deleteBuffer = function (buffer) {
-    sizes.delete(buffer);
-    deleteBuffer.call(this, buffer);
   };
   return watch;
 }

@@ -96,18 +96,51 @@ weightsTest(
     const { server, ids, isRight, largeModel } = globalThis.large;
     const engine = await texelnet.load("/large.onnx");
     const outcomes = [];
-    for (const model of [undefined, largeModel(3, 1), largeModel(3), undefined]) {
+    for (const model of [undefined, largeModel(3), undefined]) {
       server.model = model;
       const [outcome, result] = await Promise.all([kit.outcome(() => engine.verify(ids(3))), engine.run(ids(3))]);
       outcomes.push(`${outcome}, ${isRight(result, 3)}`);
     }
     return outcomes;
   },
-  ([missing, changed, ...rest]) => {
+  ([missing, ...rest]) => {
     assert.match(missing, /^io: the weights must be read again, but .*large.onnx .* 404, true$/);
-    assert.match(changed, /^io: .*the model has changed since it was loaded, true$/);
     assert.deepEqual(rest, ["ok, true", "ok, true"]);
   },
+);
+
+weightsTest(
+  "a model that has changed on its server is refused, and fetched no more",
+  { length: 3, ...LOSES_CONTEXT },
+  async () => {
+    const { buffers, server, ids, largeModel } = globalThis.large;
+    const engine = await texelnet.load("/large.onnx");
+    server.model = largeModel(3, 1);
+    await kit.lose(buffers.gl);
+    const frame = () => kit.outcome(() => engine.run(ids(3)));
+    return { outcomes: [await frame(), await frame()], requests: server.requests };
+  },
+  ({ outcomes, requests }) => {
+    for (const outcome of outcomes) assert.match(outcome, /^io: .*the model has changed since it was loaded$/);
+    assert.equal(requests, 2);
+  },
+);
+
+weightsTest(
+  "a GPU that loses its context in every download ends the load",
+  { length: 3, ...LOSES_CONTEXT },
+  async () => {
+    const { server } = globalThis.large;
+    const methods = WebGL2RenderingContext.prototype;
+    const { bufferData } = methods;
+    let uploads = 0;
+    methods.bufferData = function (...args) {
+      if (++uploads % 30 === 0) this.getExtension("WEBGL_lose_context").loseContext();
+      bufferData.apply(this, args);
+    };
+    return [(await kit.outcome(() => texelnet.load("/large.onnx"))).split(":")[0], server.requests];
+  },
+  (result) => assert.deepEqual(result, ["context_lost", 2]),
 );
 
 for (const length of [3, undefined]) {
@@ -148,9 +181,9 @@ weightsTest(
     const progress = ({ loaded }) =>
       loaded > 1e6 && losses-- > 0 && buffers.gl.getExtension("WEBGL_lose_context").loseContext();
     const engine = await texelnet.load("/large.onnx", { progress });
-    return { right: isRight(await engine.run(ids(3)), 3), requests: server.requests };
+    return { right: isRight(await engine.run(ids(3)), 3), left: buffers.bytes(), requests: server.requests };
   },
-  (result) => assert.deepEqual(result, { right: true, requests: 2 }),
+  (result) => assert.deepEqual(result, { right: true, left: 0, requests: 2 }),
 );
 
 weightsTest(
@@ -165,9 +198,9 @@ weightsTest(
     const isBound = gl.getParameter(gl.COPY_READ_BUFFER_BINDING) === own;
     const restore = await kit.lose(gl);
     await restore();
-    return [buffers.gl === gl, isBound, isRight(await engine.run(ids(3)), 3)];
+    return [buffers.gl === gl, isBound, isRight(await engine.run(ids(3)), 3), buffers.bytes()];
   },
-  (result) => assert.deepEqual(result, [true, true, true]),
+  (result) => assert.deepEqual(result, [true, true, true, 0]),
 );
 
 weightsTest(

@@ -10,6 +10,7 @@ import { mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
+import { parseArgs } from "node:util";
 import { serve } from "../browser.js";
 import { BACKENDS, OFFLINE, findChromium } from "../browsers/chromium.js";
 import { withPrologue } from "../browsers/server.js";
@@ -22,8 +23,12 @@ const MOST_PAGE_BYTES = 64e6;
 // A fast connection. Chromium itself buffers a download that comes faster than a page can take it, as from loopback.
 const BYTES_PER_SECOND = 40e6;
 
-const [module, ...models] = process.argv.slice(2);
-assert.ok(models.length > 0, "usage: memory.js PACKAGE_FOLDER MODEL...");
+const options = { model: { type: "string", multiple: true }, decoder: { type: "string", multiple: true } };
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
+const [module] = positionals;
+const { model: others = [], decoder: decoders = [] } = values;
+const models = [...decoders, ...others];
+assert.ok(module && models.length > 0, "usage: memory.js PACKAGE_FOLDER [--model FILE]... [--decoder FILE]...");
 
 /** Of the largest page's process of the browser that has this profile. */
 function peakBytes(profile) {
@@ -42,7 +47,8 @@ function peakBytes(profile) {
 async function measure(model) {
   const server = await serve({ module, clients: import.meta.dirname, model: path.dirname(model) }, BYTES_PER_SECOND);
   const profile = mkdtempSync(path.join(tmpdir(), "texelnet-memory-"));
-  const script = `import("/clients/memory_page.js").then((page) => page.loadAndRun("/model/${path.basename(model)}"))
+  const given = [`/model/${path.basename(model)}`, decoders.includes(model)];
+  const script = `import("/clients/memory_page.js").then((page) => page.loadAndRun(...${JSON.stringify(given)}))
     .catch((error) => console.log("MARK " + error))`;
   const flags = ["--headless", "--no-sandbox", "--enable-logging=stderr", "--remote-debugging-port=0"];
   const browser = spawn(
@@ -78,5 +84,7 @@ for (const model of models) {
     `${model}, of ${Math.round(bytes / 1e6)} MB: ${loading} times while it loads, ${building} in the first frame, ` +
       `and ${running} after that, with ${Math.round(run.page / 1e6)} MB in the page. Downloads: ${grown.downloads}`,
   );
-  if (!(peaks[0] <= MOST_RATIO * bytes && run.page <= MOST_PAGE_BYTES && grown.downloads === 1)) process.exitCode = 1;
+  // With fixed sizes, loading makes the plan too. That may be larger than the file, as Winograd's weights are.
+  const isLean = peaks[0] <= MOST_RATIO * Math.max(bytes, loaded.gpu) && run.page <= MOST_PAGE_BYTES;
+  if (!isLean || grown.downloads !== 1) process.exitCode = 1;
 }

@@ -39,7 +39,7 @@ function inputsOf(engine, tokens, past) {
   });
 }
 
-export async function loadAndRun(url) {
+export async function loadAndRun(url, isDecoder) {
   const gpuBytes = countGpuBytes();
   const sizes = new Map();
   async function mark(stage) {
@@ -54,17 +54,19 @@ export async function loadAndRun(url) {
   await (await load(tiny)).run(Float32Array.of(1));
   await mark("started");
 
-  const read = await loadNetwork(url, { progress: ({ file, loaded }) => sizes.set(file, loaded) });
-  const isDecoder = read.inputs.some(({ name }) => name.startsWith("past"));
-  const network = isDecoder ? read.decoder(1) : read;
-  const engine = await load(network);
-  read.dispose();
-  network.dispose();
+  const watcher = { progress: ({ file, loaded = 0 }) => sizes.set(file, loaded) };
+  async function loadDecoder() {
+    const network = await loadNetwork(url, watcher);
+    const decoder = network.decoder(1);
+    network.dispose();
+    return load(decoder).finally(() => decoder.dispose());
+  }
+  const engine = await (isDecoder ? loadDecoder() : load(url, watcher));
   await mark("loaded");
   await engine.run(inputsOf(engine, 8, 0));
   await mark("run");
 
-  // Each of these needs another plan.
+  // For text, each of these needs another plan.
   await engine.run(inputsOf(engine, 1, isDecoder ? 8 : 0));
   await engine.run(inputsOf(engine, 140, isDecoder ? 9 : 0));
   await mark("grown");
