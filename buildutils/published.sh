@@ -36,6 +36,19 @@ copy_files_from_hub() {
   hf download --quiet "$1" "${patterns[@]}" --local-dir "${*: -1}" > /dev/null
 }
 
+# fix_sizes MODEL SIZES COPY: gives the model's first input these sizes, such as 1,3,224,224.
+fix_sizes() {
+  need_python onnx
+  python - "$@" << 'END'
+import sys
+import onnx
+model = onnx.load(sys.argv[1])
+for axis, size in zip(model.graph.input[0].type.tensor_type.shape.dim, sys.argv[2].split(","), strict=True):
+    axis.dim_value = int(size)
+onnx.save(model, sys.argv[3])
+END
+}
+
 # lay_out_in_four_bits EXPORTED FOLDER: quantises what optimum has exported, in the layout of transformers.js.
 lay_out_in_four_bits() {
   need_python onnx onnxruntime onnx-ir

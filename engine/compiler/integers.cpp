@@ -139,7 +139,7 @@ void IntegerRules::follow_new_terms(ir::Terms& terms, bool hold_integers, bool c
   for (const std::size_t end = terms.all().size(); limits_.size() < end;) {
     const Term& term = terms.all()[limits_.size()];
     limits_.push_back(hold_integers || term.kind == Term::Kind::constant ? limit_of(term) : no_limit);
-    if (!hold_integers || term.only_picks() || term.traits.only_picks) continue;
+    if (!hold_integers || term.computes_no_value()) continue;
     if (!term.addends) {
       check_operands(terms, term);
       continue;
@@ -159,7 +159,7 @@ double IntegerRules::limit_of(const Term& term) const {
   if (term.bounds.largest_size() <= last_certain) return no_limit;
   if (term.kind == Term::Kind::constant) return are_exact_as_floats(term.value) ? no_limit : last_certain;
   double limit = no_limit;
-  if (!term.only_picks() && !term.traits.only_picks) {
+  if (!term.computes_no_value()) {
     limit = term.kind == Term::Kind::kernel && term.bounds.largest_size() > last_exact ? last_certain : last_exact;
   }
   for (const Term* operand : term.operands) {

@@ -136,9 +136,7 @@ void mark_accumulation(const ir::Terms& terms, const Term& state, const Term& ne
     way.push_back(term);
     waiting.insert(waiting.end(), term->operands.begin(), term->operands.end());
   }
-  const auto only_picks = [](const Term* term) {
-    return term->only_picks() || term->traits.only_picks || term->kind == Kind::input;
-  };
+  const auto only_picks = [](const Term* term) { return term->computes_no_value() || term->kind == Kind::input; };
   if (std::all_of(way.begin(), way.end(), only_picks)) return;
   for (const Term* term : way) marked[*term] = true;
 }
@@ -148,7 +146,7 @@ void mark_accumulation(const ir::Terms& terms, const Term& state, const Term& ne
 void narrow_what_loses_nothing(const ir::Terms& terms, Precisions& chosen) {
   PerTerm<bool> is_off_steps(terms.all().size());
   for (const Term& term : terms.all()) {
-    const bool picks_off_steps = (term.only_picks() || term.traits.only_picks) && has_operand_among(term, is_off_steps);
+    const bool picks_off_steps = term.computes_no_value() && has_operand_among(term, is_off_steps);
     const bool is_half = chosen[term] == Precision::fp16;
     chosen.is_narrowed[term] = !is_half && !picks_off_steps && term.bounds.fits_halves();
     is_off_steps[term] = picks_off_steps || (is_half && term.kind != Kind::constant && !term.bounds.is_whole());

@@ -10,8 +10,8 @@ class StoredElements;
 
 namespace detail {
 
-// Holds a model's weights outside the process's memory, in numbered pieces. A page's is the GPU: see "Weights in a
-// browser" in docs/architecture.md. It and its tensors are for one thread.
+// Holds a model's weights outside the process's memory, in numbered pieces. A page's is the GPU: see "Shared
+// weights" in docs/architecture.md. It and its tensors are for one thread.
 class WeightStore {
  public:
   virtual ~WeightStore() = default;

@@ -101,6 +101,9 @@ struct Term {
   // Whether each of its elements is one of its operands' elements, with no kernel.
   bool only_picks() const;
 
+  // The same, with a kernel or without.
+  bool computes_no_value() const { return only_picks() || traits.only_picks; }
+
   // Whether it is its operand, in the same shape or another.
   bool keeps_elements() const {
     return kind == Kind::reshape || (expression.role == Role::choice && operands.size() == 1);

@@ -53,8 +53,8 @@ class Writer:
         return helper.make_model(graph, opset_imports=opsets, ir_version=10).SerializeToString()
 
 
-def spelled_out():
-    """As optimum exports a Llama."""
+def spelled_out(experts=1):
+    """As optimum exports a Llama. Each block adds up the results of all its `experts`."""
     op = Writer()
     ids, mask, positions = (
         op.input(name, TensorProto.INT64, "batch", name) for name in ("input_ids", "attention_mask", "position_ids")
@@ -103,10 +103,10 @@ def spelled_out():
         attended = op("MatMul", op("Where", op("IsNaN", weights), 0.0, weights), values)
         x = op("Add", x, product(op("Reshape", op("Transpose", attended, perm=[0, 2, 1, 3]), [0, 0, -1]), WIDTH, WIDTH))
         y = norm(x)
-        gate = product(y, WIDTH, INNER)
-        x = op(
-            "Add", x, product(op("Mul", op("Mul", gate, op("Sigmoid", gate)), product(y, WIDTH, INNER)), INNER, WIDTH)
-        )
+        for _ in range(experts):
+            gate = product(y, WIDTH, INNER)
+            inner = op("Mul", op("Mul", gate, op("Sigmoid", gate)), product(y, WIDTH, INNER))
+            x = op("Add", x, product(inner, INNER, WIDTH))
     op("MatMul", norm(x), op("Transpose", table), gives=["logits"])
     return op.to_bytes()
 

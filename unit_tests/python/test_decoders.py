@@ -54,6 +54,13 @@ def test_a_conversation_follows_onnx_runtime(model, options):
     assert_close(engine.read_state("past_key_values.1.key"), expected["present.1.key"])
 
 
+def test_blocks_with_many_products_of_one_input_keep_their_own_weights():
+    model = small_decoders.spelled_out(experts=6)
+    engine = texelnet.Engine(texelnet.load_model(model).decoder())
+    for inputs, expected in steps(model, [9, 1]):
+        assert_close(engine.run(inputs)["logits"], expected["logits"][:, -1:])
+
+
 def test_fp16_and_verifying(model):
     engine = texelnet.Engine(texelnet.load_model(model).decoder(), precision="fp16")
     for inputs, expected in steps(model, [9, 1]):

@@ -1,4 +1,4 @@
-// A model's weights on the GPU, from when they arrive until a plan has them. See "Weights in a browser" in
+// A model's weights on the GPU, from when they arrive until a plan has them. See "Shared weights" in
 // docs/architecture.md.
 
 import { contextLost, hiddenContext } from "./device.js";
