@@ -216,7 +216,10 @@ export type Operand = Value | number | Elements | null;
 /** A layer's attributes, as ONNX names them. */
 export type Attributes = Record<string, number | string | readonly number[]>;
 
-/** A description of a computation. Its engines in one context share their weights. It cannot change while it has any. */
+/**
+ * A description of a computation. Its engines in one context share their weights. It cannot change while it has any.
+ * It holds a copy of the weights, so dispose of it once you have made your engines.
+ */
 export interface Network {
   /** An open size is -1. */
   readonly inputs: readonly TensorInfo[];

@@ -17,8 +17,8 @@ import { withPrologue } from "../browsers/server.js";
 
 const MOST_RATIO = 1.3;
 
-// A plan, and the browser's own code for running it, take this much of the page however large the weights are.
-const MOST_PAGE_BYTES = 64e6;
+// A plan, and the browser's own code for running it, take up to 60 MB. A copy of any model here would take more.
+const MOST_PAGE_BYTES = 80e6;
 
 // A fast connection. Chromium itself buffers a download that comes faster than a page can take it, as from loopback.
 const BYTES_PER_SECOND = 40e6;
