@@ -10,11 +10,14 @@
 #include "core/text.hpp"
 
 namespace texelnet {
+namespace {
+
+std::atomic<Index> latest_serial_number = 0;
+
+}  // namespace
 
 // float32 lies in `floats`, int64 in `integers`, and any other type in `bytes`, unless the elements are `stored`.
 struct Tensor::Data {
-  static inline std::atomic<Index> latest_serial_number = 0;
-
   const Data& in_memory() const { return stored ? *stored->take_out().data_ : *this; }
 
   Index serial_number = ++latest_serial_number;

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "core/elements.hpp"
-#include "onnx_writer.hpp"
+#include "formats/onnx_writer.hpp"
 #include "support/support.hpp"
 
 namespace texelnet::test {
